@@ -120,8 +120,6 @@ def verdict(engine, sql, answer):
         for value, row in zip(values, rows, strict=True)
     ):
         return "same", ""
-    if refusal == "an error" and None in values:
-        return "unseen error", ""  # a NULL decided the result, so the rest was not worked out
     return "different", f"we give {type_.name} {values}; zetasql gives {refusal or rows}"
 
 
@@ -140,5 +138,4 @@ def test_generated_expressions(tmp_path):
     different = [f"{sql}\n    {detail}" for sql, (word, detail) in pairs if word == "different"]
     assert not different, "\n".join(different)
     assert counts["unsupported"] <= 0.05 * len(queries)
-    assert counts["unseen error"] <= 0.002 * len(queries)
     assert counts["same"] >= 0.6 * len(queries)

@@ -183,7 +183,8 @@ class TranslatingEngine:
     def _database(self) -> Database:
         from assay.engine.database import Database
 
-        return Database(self._limits)
+        # Sharing an expression between two uses would work it out where coalesce never reaches it.
+        return Database(self._limits, {"disabled_optimizers": "common_subexpressions"})
 
     def _fetch(self, statement: str) -> list[Row]:
         import duckdb

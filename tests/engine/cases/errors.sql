@@ -104,3 +104,6 @@ select nullif(id, id) / (1 / (id - 1)) from t
 select a[0] / (1 / (id - 1)) from u
 select case when id < 0 then 4294967296::int end from t
 select id in (1 / (id - 1), 1) from t
+null::int + 1 / 0
+(1 / 0) * nullif(1, 1)
+select nullif(id, id) + 1 / (id - id) from t

@@ -18,3 +18,4 @@ select percentile_cont(0.5) within group (order by n), percentile_disc(0.5) with
 select stddev(f), stddev_pop(f), variance(id), var_pop(id), corr(id, f) from t where id = 1
 to_char(1234.5, '9,999.99'), to_char(5, '000'), to_char(-5, 'FM000'), to_char(0.5, '990.00'), to_char(0.5, '9.99'), to_char(12.5, 'FM999.00'), to_char(12, 'FM99.99'), to_char(0, '99')
 null::int / 0, num_nulls(1, null), num_nonnulls(1, null, 'a'), scale(1.50), trim_scale(1.500), trim_scale(100.0), true and null, not null, null is true, (1 = 1) is not false
+select null::int + 1 / (id - id) as x from t

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assay.engine.base import SqlError, UnsupportedSql
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.catalog import Overload, Role
+from assay.engine.translate.eager import with_every_argument
 from assay.engine.translate.typed import ABSENT, NULL, Typed
 from assay.engine.translate.wire import constant, storage
 from assay.engine.types import INSTANTS, NUMBERS, UNKNOWN, Kind, SqlType
@@ -75,7 +76,7 @@ def resolve(binder: Binder, name: str, args: Sequence[Typed]) -> Call:
     if absent and makes_null and overload.role is Role.SCALAR:
         results = {o.result for o, _ in fitting}
         known = binder.dialect.families.get(overload.result, UNKNOWN) if len(results) == 1 else UNKNOWN
-        return Call(overload, [], known, is_null=True)
+        return Call(overload, list(args), known, is_null=True)
     call = _converted(binder, overload, parameters, args)
     if absent and makes_null and len({o.result for o, _ in fitting}) > 1 and overload.role is not Role.ROWS:
         return Call(overload, call.args, UNKNOWN, is_null=True)
@@ -165,8 +166,13 @@ def _converted(binder: Binder, overload: Overload, parameters: Sequence[str], ar
 
 def emit(binder: Binder, call: Call, clauses: Clauses = _NO_CLAUSES) -> Typed:
     overload, args, result = call.overload, call.args, call.result
+
+    def finished(sql: str) -> str:
+        is_strict_scalar = overload.strict and overload.role is Role.SCALAR
+        return with_every_argument(binder, sql, args) if is_strict_scalar else sql
+
     if call.is_null:
-        return Typed(constant(None, result), result)
+        return Typed(finished(constant(None, result)), result)
     if overload.template is not None:
         template = overload.template
         if template.startswith("{unsupported:") and overload.role not in (Role.SCALAR, Role.ROWS):
@@ -177,14 +183,14 @@ def emit(binder: Binder, call: Call, clauses: Clauses = _NO_CLAUSES) -> Typed:
             binder, *args, *([] if overload.role in (Role.SCALAR, Role.ROWS) else [clauses])
         )
         if isinstance(built, Typed):
-            return built
+            return replace(built, sql=finished(built.sql))
         sql = built
     else:
         assert overload.python is not None
         if overload.role in (Role.AGGREGATE, Role.ORDERED_SET):
             args = [collected(binder, arg, clauses) for arg in args]
         return Typed(binder.python(overload.python, args, result, overload.strict), result)
-    return Typed(f"CAST({sql} AS {storage(result)})", result)
+    return Typed(finished(f"CAST({sql} AS {storage(result)})"), result)
 
 
 def collected(binder: Binder, value: Typed, clauses: Clauses) -> Typed:

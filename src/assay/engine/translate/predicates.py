@@ -10,6 +10,7 @@ from sqlglot import exp
 from assay.engine.base import SqlError, UnsupportedSql
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.calls import function_name
+from assay.engine.translate.eager import with_every_argument
 from assay.engine.translate.nested import fields_of
 from assay.engine.translate.overloads import apply
 from assay.engine.translate.parsing import only, unsupported
@@ -33,7 +34,11 @@ _MATCHES: dict[type[exp.Expr], str] = {exp.Like: "like", exp.ILike: "ilike", exp
 
 def compare(binder: Binder, operator: str, left: Typed, right: Typed) -> Typed:
     first, second = binder.comparable([left, right], ordered=operator in ("<", "<=", ">", ">="))
-    return binder.boolean(f"{first} {operator} {second}")
+    sql = f"{first} {operator} {second}"
+    if binder.node is None or not isinstance(binder.node.find_ancestor(exp.Join, exp.Select), exp.Join):
+        # A join needs its plain condition to be quick, and warehouses do not try it on every pair either.
+        sql = with_every_argument(binder, sql, [Typed(first, left.type), Typed(second, right.type)])
+    return binder.boolean(sql)
 
 
 def _quantifier(node: exp.Expr) -> tuple[str, exp.Expr] | None:

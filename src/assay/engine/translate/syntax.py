@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -111,9 +111,17 @@ def _check_tokens(tokens: list[Token], dialect: TranslatedDialect) -> None:
         raise SqlError("Syntax error: this bracket is never closed.", tokens[opened[-1]].start)
 
 
-def _may_be_array(start: list[Token]) -> bool:
-    kinds = [token.token_type for token in start]
-    return TokenType.UNNEST in kinds[:1] or (TokenType.DOT in kinds and TokenType.IDENTIFIER not in kinds)
+def _may_be_array(tokens: list[Token], start: int) -> bool:
+    """UNNEST, or a path from a name that is no dataset, because it also stands with no dot after it."""
+    kinds = [token.token_type for token in tokens[start : start + 2]]
+    if kinds[1:] != [TokenType.DOT]:
+        return kinds[:1] == [TokenType.UNNEST]
+    name = tokens[start].text.lower()
+    return any(
+        token.text.lower().rpartition(".")[2] == name
+        and (after is None or after.token_type is not TokenType.DOT)
+        for token, after in zip_longest(tokens, tokens[1:])
+    )
 
 
 def _check_joins(tokens: list[Token], dialect: TranslatedDialect) -> None:
@@ -125,9 +133,7 @@ def _check_joins(tokens: list[Token], dialect: TranslatedDialect) -> None:
     for index, token in enumerate(tokens):
         kind = token.token_type
         if kind is TokenType.JOIN and before.isdisjoint((TokenType.CROSS, TokenType.NATURAL)):
-            if not (
-                dialect.joins_without_condition == "lateral" and _may_be_array(tokens[index + 1 : index + 3])
-            ):
+            if not (dialect.joins_without_condition == "lateral" and _may_be_array(tokens, index + 1)):
                 waiting.append(token)
         elif kind in (TokenType.ON, TokenType.USING) and waiting and TokenType.DISTINCT not in before:
             waiting.pop()

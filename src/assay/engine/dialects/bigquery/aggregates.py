@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from decimal import Decimal
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -23,7 +24,7 @@ window = partial(FUNCTIONS.sql, role=Role.WINDOW)
 builder = partial(FUNCTIONS.builder, role=Role.AGGREGATE)
 _NOT_FINITE = "bool_or<<NOT isfinite({0})>>"
 _HUGE = "bool_or<<abs({0}) > 1e150>>"  # its square overflows
-_NO_SPREAD = "{unsupported:The spread of huge numbers, infinities or NaN is not supported.}"
+_NO_SPREAD = "The spread of huge numbers, infinities or NaN is not supported."
 
 aggregate("count() -> int64", "count<<*>>", strict=False)
 aggregate("count(any) -> int64", "count<<{0}>>", strict=False)
@@ -35,7 +36,12 @@ aggregate(
     + _NOT_FINITE
     + " THEN {unsupported:A sum of floats that overflows is not supported.} ELSE sum<<{0}>> END",
 )
-aggregate("avg(int64|float64) -> float64", "avg<<{0}>>")
+aggregate("avg(float64) -> float64", "avg<<{0}>>")
+aggregate(  # whether each is rounded to a float before they cancel is not documented
+    "avg(int64) -> float64",
+    f"CASE WHEN max<<{{0}}>> > {2**53} AND min<<{{0}}>> < 0 OR min<<{{0}}>> < -{2**53} AND max<<{{0}}>> > 0 "
+    "THEN {unsupported:The average of huge integers of both signs is not supported.} ELSE avg<<{0}>> END",
+)
 aggregate("logical_and(bool) -> bool", "bool_and<<{0}>>")
 aggregate("logical_or(bool) -> bool", "bool_or<<{0}>>")
 aggregate("any_value(T) -> T", "any_value<<{0}>>")
@@ -55,11 +61,37 @@ for _names, _name in (
 ):
     aggregate(
         _names + "(float64) -> float64",
-        f"CASE WHEN {_HUGE} THEN {_NO_SPREAD} ELSE {_name}<<{{0}}>> END",
+        f"CASE WHEN {_HUGE} THEN {{unsupported:{_NO_SPREAD}}} ELSE {_name}<<{{0}}>> END",
     )
-for _name in ("covar_pop", "covar_samp"):
-    aggregate(_name + "(float64, float64) -> float64", _name + "<<{all}>>")
-aggregate("corr(float64, float64) -> float64", "CASE WHEN count<<{0} + {1}>> > 1 THEN corr<<{all}>> END")
+
+
+def _covariance(lost: int, xs: list[float | None], ys: list[float | None]) -> float | None:
+    """Exact, so that it is 0 for a constant, where DuckDB's leaves a rounding error."""
+    pairs = [(x, y) for x, y in zip(xs, ys, strict=True) if x is not None and y is not None]
+    if len(pairs) <= lost:
+        return None
+    if not all(abs(number) <= 1e150 for pair in pairs for number in pair):
+        raise UnsupportedSql(_NO_SPREAD)
+    left, right = ([Fraction(number) for number in side] for side in zip(*pairs, strict=True))
+    products = sum(x * y for x, y in zip(left, right, strict=True))
+    return float((products - sum(left) * sum(right) / len(pairs)) / (len(pairs) - lost))
+
+
+@FUNCTIONS.python("covar_pop(float64, float64) -> float64", role=Role.AGGREGATE)
+def covar_pop(xs: list[float | None], ys: list[float | None]) -> float | None:
+    return _covariance(0, xs, ys)
+
+
+@FUNCTIONS.python("covar_samp(float64, float64) -> float64", role=Role.AGGREGATE)
+def covar_samp(xs: list[float | None], ys: list[float | None]) -> float | None:
+    return _covariance(1, xs, ys)
+
+
+aggregate(
+    "corr(float64, float64) -> float64",
+    f"CASE WHEN bool_or<<greatest(abs({{0}}), abs({{1}})) > 1e150>> THEN {{unsupported:{_NO_SPREAD}}} "
+    "WHEN count<<{0} + {1}>> > 1 THEN corr<<{all}>> END",
+)
 
 
 def _declare_decimal(type_: SqlType) -> None:

@@ -168,5 +168,5 @@ def total(spans: list[Interval | None]) -> Interval | None:
 
 @python("avg(interval) -> interval", role=Role.AGGREGATE)
 def average(spans: list[Interval | None]) -> Interval | None:
-    summed = total(spans)
-    return summed and divided(summed, len(spans) - spans.count(None))
+    present = [span for span in spans if span is not None]
+    return divided(Interval(*map(sum, zip(*present, strict=True))), len(present)) if present else None

@@ -15,6 +15,7 @@ from assay.engine.dialects.bigquery.binary import held, raw
 from assay.engine.dialects.bigquery.templates import declare
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.catalog import Catalog
+from assay.engine.translate.eager import with_every_argument
 from assay.engine.translate.overloads import apply
 from assay.engine.translate.typed import ABSENT, Typed
 from assay.engine.types import Kind
@@ -129,9 +130,11 @@ def concat(binder: Binder, *values: Typed) -> Typed:
         if kinds - {Kind.BINARY, Kind.UNKNOWN} or any(value.literal is not None for value in values):
             raise UnsupportedSql("Joining BYTES with another type is not supported.")
         digits = [f"substr({binder.cast(value, families['bytes']).sql}, 3)" for value in values]
-        return Typed("('\\x' || " + " || ".join(digits) + ")", families["bytes"])
-    texts = [binder.cast(value, families["string"]).sql for value in values]
-    return Typed(f"({' || '.join(texts)})", families["string"])
+        whole = Typed("('\\x' || " + " || ".join(digits) + ")", families["bytes"])
+    else:
+        values = tuple(binder.cast(value, families["string"]) for value in values)
+        whole = Typed(f"({' || '.join(value.sql for value in values)})", families["string"])
+    return Typed(with_every_argument(binder, whole.sql, values), whole.type)
 
 
 @builder("||(any, any) -> string", strict=False)

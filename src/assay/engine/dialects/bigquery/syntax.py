@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from assay.engine.base import QueryProblem, SqlError, UnsupportedSql
 from assay.engine.dialects.bigquery import intervals, types
+from assay.engine.dialects.bigquery.text_syntax import WORD_ARGUMENTS
 from assay.engine.translate.calls import function_name, positional
 from assay.engine.translate.overloads import apply
 from assay.engine.translate.parsing import only, unsupported
@@ -62,6 +63,8 @@ def _call(node: exp.Expr, scope: Scope) -> Typed | None:
         return apply(scope.binder, name, *[scope.bind(arg) if arg.parent else skipped for arg in placed])
     if name in ("generate_date_array", "generate_timestamp_array") and len(written) > 2:
         return apply(scope.binder, name, *map(scope.bind, written[:-1]), *_step(written[-1], scope))
+    if name in WORD_ARGUMENTS and len(written) == 2 and not isinstance(written[1], exp.Column):
+        raise SqlError(f"The mode of {name} is a bare word, such as NFKC.")
     match = _TEMPORAL.fullmatch(name)
     if match is None:
         return None

@@ -7,7 +7,7 @@ from datetime import date, datetime, time
 from functools import partial
 from typing import Any
 
-from assay.engine.base import SqlError
+from assay.engine.base import SqlError, UnsupportedSql
 from assay.engine.dialects.bigquery import text_forms
 from assay.engine.dialects.bigquery.templates import declare, once
 from assay.engine.dialects.bigquery.types import DATE, DATETIME, INT64, TIME, TIMESTAMP
@@ -46,6 +46,8 @@ def _refused(part: str | None, value: Typed) -> SqlError:
 
 def _valid(make: Callable[..., Any]) -> Callable[..., Any]:
     def construct(*parts: Any) -> Any:
+        if any(isinstance(part, int) and abs(part) >= 2**31 for part in parts):
+            raise UnsupportedSql("A part of a date or time beyond 32 bits is not supported.")
         try:
             return make(*parts)
         except (ValueError, OverflowError):

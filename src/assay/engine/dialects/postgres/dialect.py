@@ -145,6 +145,7 @@ class Postgres(TranslatedDialect):
         }
     )
     intervals_are_casts = True
+    arguments_beside_null = "planned"
 
     def parse_type(self, text: str) -> SqlType:
         return types.parse_type(text)
