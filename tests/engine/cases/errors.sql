@@ -107,3 +107,4 @@ select id in (1 / (id - 1), 1) from t
 null::int + 1 / 0
 (1 / 0) * nullif(1, 1)
 select nullif(id, id) + 1 / (id - id) from t
+select case id when 9 then interval '1 month' / 0 when 0 then coalesce(interval '1 month') / 5 end from t

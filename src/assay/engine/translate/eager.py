@@ -14,6 +14,15 @@ _MAY_FAIL = re.compile(rf"error\(|{UDF}|SELECT|abs\(|[-+*] |AS (?:TINYINT|SMALLI
 _LITERAL = re.compile(r"(?:CAST\(|\()*(?:-?[\d.]+|True|False|'[^']*')(?: AS \w+\)|\))*")
 
 
+def forcing(sql: str) -> str:
+    """A WHEN that works the value out and is never taken.
+
+    No hash is 1, but DuckDB cannot know that, and it would drop a CASE that could only be NULL.
+    """
+    never = failure(UnsupportedSql("A value whose hash is 1 is not supported here."), -1)
+    return f"WHEN hash({sql}) = 1 THEN {never}"
+
+
 def with_every_argument(binder: Binder, sql: str, args: Sequence[Typed]) -> str:
     """The same value. Where it is NULL, the arguments that may have been skipped are worked out."""
     mode = binder.dialect.arguments_beside_null
@@ -29,9 +38,7 @@ def with_every_argument(binder: Binder, sql: str, args: Sequence[Typed]) -> str:
     ]
     if not skipped:
         return sql
-    # No hash is 1, but DuckDB cannot know that, and it would drop a CASE that could only be NULL.
-    never = failure(UnsupportedSql("A value whose hash is 1 is not supported here."), -1)
-    steps = {index: f"WHEN hash({args[index].sql}) = 1 THEN {never}" for index in skipped}
+    steps = {index: forcing(args[index].sql) for index in skipped}
     early = [steps.pop(index) for index in constants if index in steps]
     spared = [
         f"WHEN {args[index].sql} IS NULL THEN NULL" for index in constants if mode == "planned" and steps

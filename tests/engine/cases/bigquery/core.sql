@@ -65,3 +65,4 @@ regexp_extract('a', 'a', 9223372036854775807, 2)
 normalize('a', 'NFC')
 (select a || left('x', b) from (select cast(null as string) as a, -1 as b))
 (select coalesce(a, cast(b as int64)) + coalesce(a + 1, cast(b as int64)) from (select 1 as a, 'x' as b))
+pow(0.0, cast('-inf' as float64)) > 1e308

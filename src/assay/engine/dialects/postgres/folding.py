@@ -11,6 +11,7 @@ from sqlglot import exp
 
 from assay.engine.translate.calls import function_name
 from assay.engine.translate.catalog import Role
+from assay.engine.translate.eager import forcing
 from assay.engine.translate.predicates import compare
 from assay.engine.translate.scope import Scope
 
@@ -65,7 +66,7 @@ def planning(node: exp.Expr, scope: Scope) -> str | None:
         if isinstance(node, exp.Cast) and (isinstance(node.this, exp.Null) or node.this.is_string):
             return None
         if not isinstance(node, exp.Order | exp.Ordered | exp.Distinct | exp.Where | exp.Tuple | exp.Slice):
-            return f"CASE WHEN hash({scope.bind(node).sql}) = 0 THEN CAST(NULL AS BOOLEAN) END"
+            return f"CASE {forcing(scope.bind(node).sql)} ELSE CAST(NULL AS BOOLEAN) END"
     if isinstance(node, exp.Case):
         return _case(node, scope)
     if isinstance(node, exp.Connector):
