@@ -17,6 +17,7 @@ demo: .venv/installed
 test: postgres
 	$(BIN)/pytest -n 2
 
+# The report's page is tested in Chromium, which must be on PATH with chromedriver.
 test-slow: postgres .venv-scaffold/installed .venv-warehouses/installed
 	$(BIN)/pytest -n 2 -m slow
 

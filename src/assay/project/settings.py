@@ -25,6 +25,7 @@ class Settings:
     ] = ()  # signatures and expressions, which the engine reads
     collation: str | None = None
     lint: Item | None = None  # read by the layer that knows the rules
+    personal_tags: tuple[str, ...] = ()  # the report masks these too
 
 
 def read_settings(root: Path) -> Settings:
@@ -32,7 +33,7 @@ def read_settings(root: Path) -> Settings:
         return Settings()
     document = parse_yaml(read_text(root, SETTINGS_FILE), SETTINGS_FILE)
     given = document.as_mapping(
-        SETTINGS_FILE, ("adapter", "catalog", "collation", "functions", "limits", "lint")
+        SETTINGS_FILE, ("adapter", "catalog", "collation", "functions", "limits", "lint", "report")
     )
     adapter, catalog, limits = given.get("adapter"), given.get("catalog"), given.get("limits")
     if catalog and not (root / catalog.as_text("'catalog'")).is_file():
@@ -45,7 +46,13 @@ def read_settings(root: Path) -> Settings:
         functions=_functions(given.get("functions")),
         collation=_collation(given.get("collation")),
         lint=given.get("lint"),
+        personal_tags=_personal_tags(given.get("report")),
     )
+
+
+def _personal_tags(report: Item | None) -> tuple[str, ...]:
+    listed = report.as_mapping("'report'", ("personal_tags",)).get("personal_tags") if report else None
+    return tuple(tag.as_text("A tag").strip() for tag in listed.as_list("'personal_tags'")) if listed else ()
 
 
 def _functions(item: Item | None) -> tuple[tuple[str, str, Position], ...]:

@@ -1,0 +1,90 @@
+"""`assay report`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from assay.audit.warehouse import Warehouse
+from assay.cli import terminal
+from assay.cli.options import project_options
+from assay.dbt.operation_project import Call
+from assay.dbt.options import ProjectOptions
+from assay.dbt.program import find_program
+from assay.errors import AssayError
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("report")
+@click.option("--output", "-o", type=_FILE, required=True, help="The HTML file to write.")
+@click.option(
+    "--rows",
+    type=click.IntRange(0, 10_000),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="The most stored failures to include for each test. With 0, nothing connects.",
+)
+@click.option(
+    "--results",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder of dbt's run_results.json and sources.json. Default: the project's target folder.",
+)
+@click.option(
+    "--history", type=_FILE, help="The file of past runs. Default: assay_history.db in the project."
+)
+@project_options
+def command(
+    options: ProjectOptions, output: Path, rows: int, results: Path | None, history: Path | None
+) -> None:
+    """Write one HTML page on data quality, from dbt's last run.
+
+    \b
+    Examples:
+      dbt build --store-failures; assay report --output quality.html
+      assay report --output quality.html --target prod --rows 0
+    """
+    from assay.report.facts import Request, gather
+    from assay.report.history import HISTORY_FILE
+    from assay.report.html import render_page
+
+    project = terminal.load(options)
+    if output.resolve() == (history or project.root / HISTORY_FILE).resolve():
+        raise click.UsageError("--output is the history file. Give the page a name of its own.")
+
+    def on_start(total: int) -> Callable[[], object]:
+        tests = terminal.count_of(total, "test")
+        terminal.notice(f"Reading the stored failures of {tests} from the target '{project.target.name}'.")
+        steps = terminal.with_progress(range(total), total, "Reading")
+        return lambda: next(steps, None)
+
+    def ask_each(calls: Sequence[Call]) -> list[Any]:
+        return Warehouse(project, find_program(options.dbt), on_start).ask_each(calls)
+
+    request = Request(
+        options,
+        ask_each,
+        rows,
+        results,
+        history,
+        lambda each, total: terminal.with_progress(each, total, "Testing"),
+    )
+    facts = gather(project, request)
+    faults = {f"Some rows are not in the page: {each.fault}" for each in facts.stored.values() if each.fault}
+    for line in filter(None, [facts.caveat, *sorted(faults)]):
+        terminal.notice(line)
+    page = render_page(facts)
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(page)
+    except OSError as error:
+        raise AssayError(f"{output} cannot be written: {error.strerror}.") from None
+    click.echo(
+        f"Wrote {output}: {terminal.count_of(len(facts.problems), 'problem')}. Of "
+        f"{terminal.count_of(len(facts.tests), 'data test')}, {facts.counts['passed']:,} passed and "
+        f"{facts.counts['not_run']:,} did not run."
+    )

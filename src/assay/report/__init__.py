@@ -1,0 +1,1 @@
+"""One HTML page on the quality of a project's data."""

@@ -1,0 +1,84 @@
+"""Who owns a node, and which exposures rest on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from assay.project.model import Node, Project
+
+Entry = Mapping[str, Any]  # a node in the manifest
+
+
+@dataclass(frozen=True, order=True)
+class Exposure:
+    name: str
+    kind: str
+    url: str  # empty unless it is a web address
+
+
+class Graph:
+    def __init__(self, project: Project) -> None:
+        rest = project.load_rest()
+        self.entries: dict[str, Entry] = {key: node.entry for key, node in project.nodes.items()}
+        for section in rest.values():
+            self.entries.update(section)
+        self._group_owners = {group["name"]: group.get("owner") for group in rest["groups"].values()}
+        self._exposures: dict[str, set[Exposure]] = {}
+        for key, entry in rest["exposures"].items():
+            url = entry.get("url") or ""
+            is_web = url.lower().startswith(("https://", "http://"))
+            exposure = Exposure(entry.get("label") or entry["name"], entry["type"], url if is_web else "")
+            for above in self.with_ancestors([key]):
+                self._exposures.setdefault(above, set()).add(exposure)
+
+    def parents(self, key: str) -> list[str]:
+        listed = (self.entries[key].get("depends_on") or {}).get("nodes") or ()
+        return [parent for parent in dict.fromkeys(listed) if parent in self.entries]
+
+    def with_ancestors(self, keys: Iterable[str]) -> set[str]:
+        found = set(keys)
+        waiting = list(found)
+        while waiting:
+            new = set(self.parents(waiting.pop())) - found
+            found |= new
+            waiting += new
+        return found
+
+    def affected(self, keys: Iterable[str]) -> list[Exposure]:
+        return sorted({exposure for key in keys for exposure in self._exposures.get(key, ())})
+
+    def owner(self, keys: Iterable[str]) -> str:
+        """The first `meta.owner` among the nodes, or else the owner of the first that is in a group."""
+        entries = [self.entries[key] for key in keys]
+        owners = [
+            *(meta_of(entry).get("owner") for entry in entries),
+            *(
+                self._group_owners.get(entry.get("group") or config_of(entry).get("group"))
+                for entry in entries
+            ),
+        ]
+        return next(filter(None, map(_person, owners)), "")
+
+
+def config_of(entry: Entry) -> Entry:
+    return entry.get("config") or {}
+
+
+def meta_of(entry: Entry) -> Entry:
+    return {
+        **(entry.get("source_meta") or {}),
+        **(entry.get("meta") or {}),
+        **(config_of(entry).get("meta") or {}),
+    }
+
+
+def label_of(node: Node) -> str:
+    return ".".join(filter(None, [node.source_name, node.name, node.version and f"v{node.version}"]))
+
+
+def _person(owner: object) -> str:
+    if isinstance(owner, dict):
+        return _person(owner.get("name") or owner.get("email"))
+    return ", ".join(map(_person, owner)) if isinstance(owner, list) else str(owner or "")

@@ -1,0 +1,139 @@
+"""The rows that failing tests stored, read from the warehouse."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from assay.audit.tables import stored_table
+from assay.dbt.operation_project import Call
+from assay.errors import AssayError
+from assay.project.model import Node, Project
+from assay.render.names import own_relation
+from assay.report.artifacts import Run
+from assay.report.checks import Check
+from assay.report.graph import Entry, Graph, config_of
+from assay.report.wording import count_of, counts_rows
+
+AskEach = Callable[[Sequence[Call]], list[Any]]
+MOST_TESTS = 200
+LONGEST_VALUE = 500
+MASK = "(hidden)"
+_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
+_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][-+]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Stored:
+    notes: Sequence[str]
+    columns: Sequence[str] = ()
+    masked: Sequence[str] = ()
+    rows: Sequence[Sequence[str | None]] = ()
+    total: int = 0
+    fault: str = ""  # for whoever runs the command, never for the page
+
+    def as_csv(self) -> bytes:
+        text = io.StringIO()
+        rows = ([_inert(cell or "") for cell in row] for row in (self.columns, *self.rows))
+        csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
+        return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads accents
+
+
+def read_stored(
+    project: Project, graph: Graph, run: Run, problems: Sequence[Check], limit: int, ask_each: AskEach
+) -> dict[str, Stored]:
+    """By test. `ask_each` is not called unless some failing test stored its rows in this very run."""
+    found: dict[str, Stored] = {}
+    wanted: list[Node] = []
+    for check in problems:
+        key = check.unique_id
+        test = graph.entries.get(key)
+        if not test or check.status == "errored" or not key.startswith("test.") or not _stores(test, run):
+            continue
+        node = _as_node(test)
+        if run.results[key].relation != own_relation(project, node).render():
+            fault = (
+                f"dbt stored {check.name} in {run.results[key].relation}. Use the same --vars and profile."
+            )
+            found[key] = Stored(
+                ["Its rows were stored somewhere that this report did not read."], fault=fault
+            )
+        elif len(wanted) == MOST_TESTS:
+            found[key] = Stored([f"Rows are included for only the first {MOST_TESTS} checks."])
+        else:
+            wanted.append(node)
+    if not wanted:
+        return found
+
+    from assay.report.personal import PersonalData
+
+    personal = PersonalData(project, graph, run)
+    shared = {"limit": limit, "longest": LONGEST_VALUE, "mask": MASK}
+    calls = [
+        Call(
+            "assay._stored_failures",
+            {"names": stored_table(project, node).names, **personal.masking(node.unique_id), **shared},
+        )
+        for node in wanted
+    ]
+    try:
+        answers = ask_each(calls)
+    except AssayError as error:
+        answers = [error] * len(calls)
+    for node, answer in zip(wanted, answers, strict=True):
+        found[node.unique_id] = _stored(node.entry, run.results[node.unique_id].failures, answer)
+    return found
+
+
+def _stores(test: Entry, run: Run) -> bool:
+    """A table that an earlier run left behind is not this run's."""
+    configured = config_of(test).get("store_failures")
+    return run.stores_failures if configured is None else bool(configured)
+
+
+def _stored(test: Entry, failures: int | None, answer: Any) -> Stored:
+    if isinstance(answer, AssayError):
+        return Stored(["Its rows were stored, but could not be read for this report."], fault=str(answer))
+    notes, total = [], answer["total"]
+    if config_of(test).get("store_failures_as") == "view":
+        notes.append("These rows are from when this report was made, not from when the check ran.")
+    if counts_rows(test) and total != failures:
+        notes.append(f"The stored rows have changed since the check ran: {count_of(total, 'row')} now.")
+    rows = [[_cut(cell) for cell in row] for row in answer["rows"]]
+    if rows != answer["rows"]:
+        notes.append(f"Long values are cut at {LONGEST_VALUE} characters.")
+    return Stored(notes, answer["columns"], answer["masked"], rows, total)
+
+
+def _cut(cell: str | None) -> str | None:
+    return cell[:LONGEST_VALUE] + "…" if cell and len(cell) > LONGEST_VALUE else cell
+
+
+def _inert(cell: str) -> str:
+    """A spreadsheet would run a cell that starts as a formula does."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def _as_node(test: Entry) -> Node:
+    return Node(
+        unique_id=test["unique_id"],
+        resource_type="test",
+        package=test["package_name"],
+        name=test["name"],
+        path=test["original_file_path"],
+        fqn=tuple(test["fqn"]),
+        database=test.get("database"),
+        schema=test.get("schema"),
+        identifier=test.get("alias") or test["name"],
+        source_name=None,
+        version=None,
+        latest_version=None,
+        tags=(),
+        parents=(),
+        config=config_of(test),
+        entry=test,
+    )
