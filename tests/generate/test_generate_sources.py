@@ -150,13 +150,8 @@ def test_a_wrong_schema_or_name_is_explained(filled):
 
 def test_each_warehouse_gives_exact_types(warehouse):
     project = warehouse.project({}, packages=())
-    if warehouse.name == "spark":  # or its tables would live only in the process that made them
-        profiles = json.loads((project.folder / "profiles.yml").read_text())
-        settings = profiles["demo"]["outputs"]["dev"]["server_side_parameters"]
-        settings["spark.hadoop.javax.jdo.option.ConnectionURL"] = (
-            f"jdbc:derby:{project.folder}/metastore;create=true"
-        )
-        project.write({"profiles.yml": json.dumps(profiles)})
+    if warehouse.name == "spark":
+        project.keep_tables()
     type_, spelt = {
         "duckdb": ("decimal(10, 2)", "DECIMAL(10,2)"),
         "postgres": ("decimal(10, 2)", "numeric(10,2)"),

@@ -1,25 +1,27 @@
 """Real dbt, without the two seconds that it takes to start: for tests that parse hundreds of projects."""
 
 import os
-import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 from support.remote import Remote
 
 from assay.dbt import parse
+from assay.dbt.program import Program
 
 
 def parse_in_one_process(patch, folder, cache):
     """`cache` keeps each parse between runs, under assay's own key. Gives the worker to close."""
     worker = Remote(Path(sys.executable), "dbt_worker.py", folder)
-    start_process, slow_parse = subprocess.run, parse._parse
+    start, slow_parse = Program.start, parse._parse
 
-    def run(command, **options):
-        if list(command[1:2]) != ["parse"]:
-            return start_process(command, **options)
-        output = worker.call("parse", command[1:], str(options["cwd"]), options["env"])
-        return subprocess.CompletedProcess(command, output is not None, output or "")
+    def start_in_worker(program, arguments, folder, env):
+        if arguments[0] != "parse":
+            return start(program, arguments, folder, env)
+        output = worker.call("parse", arguments, str(folder), dict(env))
+        return nullcontext(SimpleNamespace(returncode=output is not None, communicate=lambda: [output or ""]))
 
     def remembered(snapshot, program, target, variables, env):
         key = snapshot.key(program.fingerprint, target.scratch_profiles(), variables, snapshot.named_env(env))
@@ -29,6 +31,6 @@ def parse_in_one_process(patch, folder, cache):
             draft.replace(file)
         return file.read_bytes()
 
-    patch.setattr(subprocess, "run", run)
+    patch.setattr(Program, "start", start_in_worker)
     patch.setattr(parse, "_parse", remembered)
     return worker

@@ -141,6 +141,15 @@ class Project:
     def write(self, files):
         write_files(self.folder, files)
 
+    def keep_tables(self):
+        """For Spark, whose tables would otherwise live only in the process that made them."""
+        profiles = json.loads((self.folder / "profiles.yml").read_text())
+        settings = profiles["demo"]["outputs"]["dev"]["server_side_parameters"]
+        settings["spark.hadoop.javax.jdo.option.ConnectionURL"] = (
+            f"jdbc:derby:{self.folder}/metastore;create=true"
+        )
+        self.write({"profiles.yml": json.dumps(profiles)})
+
     def dbt(self, *arguments):
         return Outcome(*self._worker.call("invoke", str(self.folder), list(map(str, arguments))))
 

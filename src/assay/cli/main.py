@@ -14,7 +14,7 @@ from assay import __version__
 from assay.errors import AssayError
 
 # Each is the function `command` of a module, which is imported only when it is called.
-_COMMANDS = {"test": "test", "dry-run": "dry_run", "lint": "lint", "init": "init", "generate": "generate"}
+_COMMANDS = ("test", "dry-run", "lint", "init", "generate", "profile", "keys", "reconcile", "prune", "report")
 
 
 class _Commands(click.Group):
@@ -24,7 +24,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"assay.cli.{_COMMANDS[cmd_name]}").command
+        command: click.Command = importlib.import_module(f"assay.cli.{cmd_name.replace('-', '_')}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -15,12 +15,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-import yaml
-
 from assay.dbt.operation_login import Login
 from assay.dbt.operation_project import ANSWER, CONNECTED, Call, write_project
-from assay.dbt.program import Program
-from assay.errors import AssayError
+from assay.dbt.program import Program, dbt_options
 
 _SILENCE_SECONDS = 300  # long enough for a login in a browser, or for a warehouse to wake
 _SECONDS_TO_CANCEL = 2
@@ -78,29 +75,13 @@ class Operations:
         login = self.login
         # Of the commands that go on after a node fails, only `test` creates no schema.
         command = [
-            *(str(self.program.path), "test", "--no-populate-cache", "--no-partial-parse"),
-            *("--no-version-check", "--no-send-anonymous-usage-stats"),
-            *("--log-format", "json", "--log-level", "info", "--log-level-file", "none"),
-            *("--project-dir", str(scratch), "--profiles-dir", str(login.file.parent)),
-            *("--profile", login.target.profile_name, "--target", login.target.name),
-            *("--target-path", str(scratch / "target"), "--log-path", str(scratch / "logs")),
-            *("--vars", yaml.safe_dump(dict(login.variables), default_flow_style=True)),
+            *("test", "--no-populate-cache", "--log-format", "json", "--log-level", "info"),
+            *("--log-level-file", "none"),
+            *dbt_options(scratch, login.file.parent, scratch, login.target, login.variables),
         ]
-        settings = {"DO_NOT_TRACK": "1", "NO_COLOR": "1", "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
-        try:
-            return subprocess.Popen(
-                command,
-                cwd=login.root,  # a profile's relative paths start here
-                env=login.dbt_env | settings,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                encoding="utf-8",
-                errors="replace",
-            )
-        except OSError as error:
-            message = f"{self.program.path} does not start: {error.strerror}. Pass --dbt PATH."
-            raise AssayError(message) from None
+        return self.program.start(
+            command, login.root, login.dbt_env
+        )  # a profile's relative paths start there
 
     def _follow(self, process: subprocess.Popen[str], log: _Log) -> list[int]:
         """Reads until dbt ends, or until some calls are late, which it gives."""

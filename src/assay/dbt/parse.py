@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from assay.dbt.manifest import Manifest, slim
+from assay.dbt.operation_login import Login
 from assay.dbt.profile import LOGIN_DUMMIES, Target
-from assay.dbt.program import Program
+from assay.dbt.program import Program, dbt_options
 from assay.dbt.snapshot import Snapshot
 from assay.errors import AssayError, Position
 from assay.files.cache import read_cached, write_cached
@@ -50,42 +49,55 @@ def cached_parse(
     return Manifest(content, key)
 
 
+def real_parse(program: Program, login: Login) -> dict[str, Any]:
+    """The whole manifest of the project as it is, under the user's own profile and environment."""
+    with _scratch() as scratch:
+        content, output = _run(
+            program, login.root, login.file.parent, scratch, login.target, login.variables, login.env
+        )
+    if content is None:
+        raise _cannot_parse(login.redact(output))
+    manifest: dict[str, Any] = json.loads(content)
+    return manifest
+
+
 def _parse(
     snapshot: Snapshot, program: Program, target: Target, variables: Mapping[str, Any], env: dict[str, str]
 ) -> bytes:
-    import subprocess
+    with _scratch() as scratch:
+        project_dir = snapshot.write(scratch / "copy")
+        (scratch / "profiles.yml").write_text(json.dumps(target.scratch_profiles()), encoding="utf-8")
+        content, output = _run(program, project_dir, scratch, scratch, target, variables, env)
+    if content is None:
+        raise _explain(output.replace(str(project_dir), str(snapshot.root)), snapshot, program, target)
+    return slim(content, "manifest.json")
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
     import tempfile
 
     with tempfile.TemporaryDirectory(prefix="assay-", ignore_cleanup_errors=True) as name:
-        scratch = Path(name).resolve()
-        project_dir = snapshot.write(scratch / "copy")
-        (scratch / "profiles.yml").write_text(json.dumps(target.scratch_profiles()), encoding="utf-8")
-        command = [
-            *(str(program.path), "parse", "--quiet", "--no-partial-parse", "--no-version-check"),
-            "--no-send-anonymous-usage-stats",
-            *("--project-dir", str(project_dir), "--profiles-dir", str(scratch)),
-            *("--profile", target.profile_name, "--target", target.name),
-            *("--target-path", str(scratch / "target"), "--log-path", str(scratch / "logs")),
-            *("--vars", yaml.safe_dump(dict(variables), default_flow_style=True)),
-        ]
-        try:
-            done = subprocess.run(
-                command,
-                cwd=project_dir,
-                env=env | {"DO_NOT_TRACK": "1", "NO_COLOR": "1", "PYTHONUTF8": "1", "RUST_BACKTRACE": "0"},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                encoding="utf-8",
-                errors="replace",
-            )
-        except OSError as error:
-            raise AssayError(f"{program.path} does not start: {error.strerror}. Pass --dbt PATH.") from None
-        written = scratch / "target" / "manifest.json"
-        if done.returncode or not written.is_file():
-            output = done.stdout.replace(str(project_dir), str(snapshot.root))
-            raise _explain(_NOISE.sub("", output).strip(), snapshot, program, target)
-        return slim(written.read_bytes(), "manifest.json")
+        yield Path(name).resolve()
+
+
+def _run(
+    program: Program,
+    project_dir: Path,
+    profiles_dir: Path,
+    scratch: Path,
+    target: Target,
+    variables: Mapping[str, Any],
+    env: Mapping[str, str],
+) -> tuple[bytes | None, str]:
+    """The manifest, or None and what dbt printed."""
+    command = ["parse", "--quiet", *dbt_options(project_dir, profiles_dir, scratch, target, variables)]
+    with program.start(command, project_dir, env) as process:
+        output = process.communicate()[0]
+    written = scratch / "target" / "manifest.json"
+    if process.returncode or not written.is_file():
+        return None, _NOISE.sub("", output).strip()
+    return written.read_bytes(), ""
 
 
 def _explain(output: str, snapshot: Snapshot, program: Program, target: Target) -> AssayError:
@@ -103,6 +115,10 @@ def _explain(output: str, snapshot: Snapshot, program: Program, target: Target) 
             f"{program.path} has no adapter for {target.adapter}. Install dbt-{target.adapter} beside it. "
             "It is used only to parse: nothing connects."
         )
+    return _cannot_parse(output)
+
+
+def _cannot_parse(output: str) -> AssayError:
     if "Traceback (most recent call last)" in output:
         output = output.splitlines()[-1]
     indented = "\n".join(f"  {line}".rstrip() for line in output.splitlines())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -52,6 +53,7 @@ class Target:
     profiles_dir: Path | None = None  # None if there is no profile
     # Nothing says which warehouse the project is for, so the adapter serves only to parse it.
     assumed: bool = False
+    file: str | None = None  # of a DuckDB database
 
     @property
     def context(self) -> dict[str, Any]:
@@ -136,9 +138,10 @@ def _read_target(
         if own and key.lower() in _RESULT_SETTINGS
     }
     schema = first(_SCHEMA_KEYS) or default.schema
-    return Target(
-        adapter, name, database or default.database, schema, profile_name, details, settings, file.parent
-    )
+    path = first(("path",)) if adapter == "duckdb" else None
+    stored = path if path and not re.match(r":memory:|\w{2,}:", path) else None  # an address may hold a token
+    database = database or default.database
+    return Target(adapter, name, database, schema, profile_name, details, settings, file.parent, file=stored)
 
 
 def _duckdb_database(path: str | None) -> str | None:

@@ -1,14 +1,30 @@
-"""Finds the user's dbt, and tells which version it is without starting it."""
+"""Finds and starts the user's dbt, and tells which version it is without starting it."""
 
 from __future__ import annotations
 
 import shutil
 import sysconfig
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import yaml
+
+from assay.dbt.profile import Target
 from assay.errors import AssayError
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+_QUIET = {
+    "DO_NOT_TRACK": "1",
+    "NO_COLOR": "1",
+    "PYTHONUTF8": "1",
+    "PYTHONUNBUFFERED": "1",
+    "RUST_BACKTRACE": "0",
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +46,36 @@ class Program:
 
     def has_adapter(self, adapter: str) -> bool:
         return any(name.startswith(f"dbt_{adapter}-") for name in self.distributions)
+
+    def start(self, arguments: Sequence[str], folder: Path, env: Mapping[str, str]) -> Popen[str]:
+        import subprocess
+
+        try:
+            return subprocess.Popen(
+                [str(self.path), *arguments],
+                cwd=folder,
+                env={**env, **_QUIET},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+            )
+        except OSError as error:
+            raise AssayError(f"{self.path} does not start: {error.strerror}. Pass --dbt PATH.") from None
+
+
+def dbt_options(
+    project_dir: Path, profiles_dir: Path, scratch: Path, target: Target, variables: Mapping[str, Any]
+) -> list[str]:
+    """With these, dbt writes only into `scratch`."""
+    return [
+        *("--no-partial-parse", "--no-version-check", "--no-send-anonymous-usage-stats"),
+        *("--project-dir", str(project_dir), "--profiles-dir", str(profiles_dir)),
+        *("--profile", target.profile_name, "--target", target.name),
+        *("--target-path", str(scratch / "target"), "--log-path", str(scratch / "logs")),
+        *("--vars", yaml.safe_dump(dict(variables), default_flow_style=True)),
+    ]
 
 
 def find_program(given: str | None) -> Program:

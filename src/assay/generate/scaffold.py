@@ -8,6 +8,7 @@ from pathlib import Path
 
 import jinja2
 
+from assay.dbt.bundled import PACKAGE
 from assay.edit.changes import Create
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -48,11 +49,8 @@ class Scaffold:
 
 
 def _package_files() -> Iterator[Create]:
-    here = Path(__file__).resolve()
-    in_wheel = here.parents[1] / "dbt_package"
-    package = in_wheel if in_wheel.is_dir() else here.parents[3] / "packages" / "assay"
-    yield Create(f"{_PACKAGE_COPY}/dbt_project.yml", (package / "dbt_project.yml").read_text("utf-8"))
-    for path, text in _read_all(package / "macros", "*.*"):
+    yield Create(f"{_PACKAGE_COPY}/dbt_project.yml", (PACKAGE / "dbt_project.yml").read_text("utf-8"))
+    for path, text in _read_all(PACKAGE / "macros", "*.*"):
         yield Create(f"{_PACKAGE_COPY}/macros/{path}", text)
 
 

@@ -48,7 +48,7 @@
 
 {% macro _cleanup_database(usage, written, live) %}
   {% if target.type == 'databricks' %}
-    {% do exceptions.raise_compiler_error('assay.' ~ usage['name'] ~ ' does not support databricks, whose catalogs it cannot read.') %}
+    {% do exceptions.raise_compiler_error('assay cannot read the catalogs of databricks, so it drops nothing there.') %}
   {% elif target.type == 'spark' %}
     {% do return(none) %}
   {% elif written is not string or not written | trim %}

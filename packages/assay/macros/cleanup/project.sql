@@ -1,5 +1,5 @@
 {# What the graph knows, as the plain lists that `_cleanup_plan` takes. #}
-{% macro _project_relations() %}
+{% macro _project_relations(graph) %}
   {% set known = {'live': [], 'protected': [], 'sources': [], 'snapshot_columns': []} %}
   {% for node in graph['nodes'].values() if node['resource_type'] in ['model', 'seed', 'snapshot', 'test'] %}
     {% set settings, relation = node['config'], assay._stored_relation(node, node['alias']) %}

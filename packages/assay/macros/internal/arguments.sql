@@ -1,7 +1,9 @@
-{# Checks of arguments. `usage` is a mapping of the public macro's `name` and an `example` call that works. #}
+{# Checks of arguments. `usage` is a mapping of the public macro's `name` and an `example` call that works, or none under a command. #}
 
 {% macro _refuse(usage, problem) %}
-  {% do exceptions.raise_compiler_error('assay.' ~ usage['name'] ~ ': ' ~ problem ~ ' For example: ' ~ usage['example']) %}
+  {% do exceptions.raise_compiler_error(
+    'assay.' ~ usage['name'] ~ ': ' ~ problem ~ ' For example: ' ~ usage['example'] if usage else problem
+  ) %}
 {% endmacro %}
 
 

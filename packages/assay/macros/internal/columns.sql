@@ -26,19 +26,18 @@
   {% do return(pairs) %}
 {% endmacro %}
 
+{# dbt reads information_schema, which leaves materialized views out. #}
 {% macro postgres__column_types(relation) %}
-  {% set pairs = assay.default__column_types(relation) %}
-  {% if not pairs %} {# dbt reads information_schema, which leaves materialized views out. #}
-    {% set sql %}
-      select attname, format_type(atttypid, atttypmod) from pg_catalog.pg_attribute
-      where attrelid = to_regclass({{ assay._text(relation.include(database=false)) }}) and attnum > 0 and not attisdropped
-      order by attnum
-    {% endset %}
-    {% for row in run_query(sql).rows %}
-      {% do pairs.append([row[0], row[1]]) %}
-    {% endfor %}
-  {% endif %}
-  {% do return(pairs) %}
+  {% do return(assay.default__column_types(relation) or assay._postgres_column_types(relation.include(database=false))) %}
+{% endmacro %}
+
+{% macro _postgres_column_types(name) %}
+  {% set sql %}
+    select attname, format_type(atttypid, atttypmod) from pg_catalog.pg_attribute
+    where attrelid = to_regclass({{ assay._text(name) }}) and attnum > 0 and not attisdropped
+    order by attnum
+  {% endset %}
+  {% do return(assay._text_rows(sql)) %}
 {% endmacro %}
 
 

@@ -35,29 +35,34 @@
 {% endmacro %}
 
 
-{# A mapping of `rows`, `not_json`, `scalars` and `goes_deeper`. It neither reads the graph nor prints. #}
+{# A mapping of `rows`, `not_json`, `scalars`, `goes_deeper` and each path's `steps`, in which none is any array position. #}
 {% macro _object_keys(usage, relation, column, where=none, max_depth=10) %}
   {% set stored = assay._stored_columns(usage, relation) %}
   {% if stored is none %}
     {% do return(assay._read_key_counts([], max_depth)) %}
   {% endif %}
-  {% set column = assay._find_column(usage, 'column', stored, column) %}
+  {% set source = assay._filtered_rows(usage, relation, where) %}
+  {% do return(assay._keys_in(usage, source, assay._find_column(usage, 'column', stored, column), max_depth)) %}
+{% endmacro %}
+
+
+{% macro _keys_in(usage, source, column, max_depth) %}
   {% if column['kind'] not in ['json', 'text', 'struct', 'map', 'array'] %}
     {% do assay._refuse(usage, '`column` must hold JSON, text or nested values, not ' ~ column['data_type'] ~ '.') %}
   {% endif %}
-  {% set sql = assay._key_counts_sql(assay._filtered_rows(usage, relation, where), column, max_depth) %}
-  {% do return(assay._read_key_counts(run_query(sql).rows, max_depth)) %}
+  {% do return(assay._read_key_counts(run_query(assay._key_counts_sql(source, column, max_depth)).rows, max_depth)) %}
 {% endmacro %}
 
 
 {% macro _read_key_counts(counts, max_depth) %}
-  {% set found = {'rows': [], 'not_json': 0, 'scalars': 0, 'goes_deeper': false} %}
+  {% set found = {'rows': [], 'steps': {}, 'not_json': 0, 'scalars': 0, 'goes_deeper': false} %}
   {% for row in counts %}
     {% set depth, pointer, data_type, total = row[0] | int, row[1], row[2], row[3] | int %}
     {% if depth > max_depth %}
       {% do found.update({'goes_deeper': true}) %}
     {% elif depth > 0 %}
       {% set place = assay._read_pointer(pointer) %}
+      {% do found['steps'].update({place['path']: place['steps']}) %}
       {% do found['rows'].append({'key': place['key'], 'path': place['path'], 'data_type': data_type, 'total_count': total}) %}
     {% elif data_type not in ['object', 'array'] %}
       {% set tally = 'not_json' if data_type == 'invalid' else 'scalars' %}
@@ -72,7 +77,7 @@
 
 
 {% macro _read_pointer(pointer) %}
-  {% set place = namespace(key='', path='') %}
+  {% set place = namespace(key='', path='', steps=[]) %}
   {% for step in pointer.split('/')[1:] %}
     {% if step == '~2' %}
       {% set place.key = '[]' %}
@@ -83,6 +88,7 @@
       {% set quoted = '"' ~ place.key.replace('\\', '\\\\').replace('"', '\\"') ~ '"' %}
       {% set place.path = place.path ~ ('' if loop.first else '.') ~ (place.key if is_plain else quoted) %}
     {% endif %}
+    {% do place.steps.append(none if step == '~2' else place.key) %}
   {% endfor %}
-  {% do return({'key': place.key, 'path': place.path}) %}
+  {% do return({'key': place.key, 'path': place.path, 'steps': place.steps}) %}
 {% endmacro %}

@@ -26,17 +26,24 @@
   {% if stored is none %}
     {% do return([]) %}
   {% endif %}
-  {% set source = assay._filtered_rows(usage, relation, where) %}
+  {% set chosen = assay._profiled_columns(usage, stored, columns, exclude_columns) %}
+  {% set place = {'database_name': relation.database, 'schema_name': relation.schema, 'table_name': relation.identifier} %}
+  {% set profile = [] %}
+  {% for row in assay._measured_columns(assay._filtered_rows(usage, relation, where), chosen, approximate) %}
+    {% do profile.append(dict(place, **row)) %}
+  {% endfor %}
+  {% do return(profile) %}
+{% endmacro %}
+
+
+{% macro _measured_columns(source, columns, approximate) %}
   {% set estimate = approximate and target.type != 'postgres' %} {# Postgres has no estimator. #}
   {% set profile = [] %}
   {# Five measures a column stay far below Postgres's 1,664 in a select, and bound the memory of exact counts. #}
-  {% for batch in assay._profiled_columns(usage, stored, columns, exclude_columns) | batch(50) %}
+  {% for batch in columns | batch(50) %}
     {% set cells = run_query(assay._profile_sql(source, batch, estimate)).rows[0] | list %}
     {% for column in batch %}
-      {% set row = {
-        'database_name': relation.database, 'schema_name': relation.schema, 'table_name': relation.identifier,
-        'column_name': column['name'], 'ordinal_position': column['position'],
-      } %}
+      {% set row = {'column_name': column['name'], 'ordinal_position': column['position']} %}
       {% set start = 1 + 5 * loop.index0 %}
       {% do row.update(assay._profile_figures(column, cells[0] | int, cells[start:start + 5], estimate)) %}
       {% if approximate %}

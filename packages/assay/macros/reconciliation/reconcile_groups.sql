@@ -15,13 +15,17 @@
   {% elif source_aggregation not in ['sum', 'count_distinct'] %}
     {% do assay._refuse(usage, '`source_aggregation` must be sum or count_distinct, not `' ~ source_aggregation ~ '`.') %}
   {% endif %}
-  {% set source_side = assay._totals_by_group(
-    'src', assay._relation_argument(usage, 'source_model', source_model), source_keys, source_aggregation,
-    assay._sql_argument(usage, 'source_metric', source_metric), assay._row_filter(usage, 'source_where', source_where)
-  ) %}
-  {% set model_side = assay._totals_by_group(
-    'comparison', relation, model_keys, aggregation, assay._sql_argument(usage, 'column_name', column_name), none
-  ) %}
+  {% set sides = [
+    {
+      'relation': assay._relation_argument(usage, 'source_model', source_model), 'keys': source_keys,
+      'measures': [[source_aggregation, assay._sql_argument(usage, 'source_metric', source_metric)]],
+      'condition': assay._row_filter(usage, 'source_where', source_where),
+    },
+    {
+      'relation': relation, 'keys': model_keys, 'condition': none,
+      'measures': [[aggregation, assay._sql_argument(usage, 'column_name', column_name)]],
+    },
+  ] %}
   {% set absent_is_zero = assay._boolean(usage, 'missing_as_zero', missing_as_zero) %}
   {% set verdict = assay._group_verdict(
     assay._number(usage, 'percent_mismatch_threshold', percent_mismatch_threshold),
@@ -30,32 +34,8 @@
     absent_is_zero
   ) %}
   {% set double = assay._measure_float_type() %}
-  {% set positions = range(1, model_keys | length + 1) | list %}
   {% set sql -%}
-with assay_sides as (
-  {{ source_side }}
-  union all
-  {{ model_side }}
-  union all
-  {#- This row leaves something to report when both sides are empty, without a second scan. #}
-  select {% for _ in positions %}null, {% endfor %}null, null, 0, 0, null
-),
-
-assay_groups as (
-  select
-    {%- for position in positions %}
-    assay_key_{{ position }},
-    {%- endfor %}
-    {%- for side in ['src', 'comparison'] %}
-    {% if absent_is_zero %}case when max(assay_in_{{ side }}) = 0 then 0 else sum(assay_{{ side }}) end
-    {%- else %}sum(assay_{{ side }}){% endif %} as measure_{{ side }},
-    max(assay_in_{{ side }}) = 1 as in_{{ side }},
-    {%- endfor %}
-    sum(assay_float_size) as float_size,
-    count(*) over () as group_count
-  from assay_sides
-  {% if positions %}group by {{ positions | join(', ') }}{% endif %}
-),
+{{ assay._measured_groups(sides, absent_is_zero) }},
 
 assay_verdicts as (
   select *, {{ verdict }} as reason
@@ -81,25 +61,75 @@ where reason is not null
 {% endmacro %}
 
 
+{#
+  The CTEs up to `assay_groups`, which has both sides' measures for each group. `sides` are the source and the model,
+  each with its `relation`, `keys`, `condition` and `measures`: pairs of an aggregation and an expression.
+#}
+{% macro _measured_groups(sides, absent_is_zero) -%}
+  {%- set positions = range(1, sides[0]['keys'] | length + 1) | list -%}
+  {%- set suffixes = assay._measure_suffixes(sides[0]['measures']) -%}
+with assay_sides as (
+  {{ assay._totals_by_group('src', sides[0]) }}
+  union all
+  {{ assay._totals_by_group('comparison', sides[1]) }}
+  union all
+  {#- This row leaves something to report when both sides are empty, without a second scan. #}
+  select {{ 'null, ' * (positions | length + 3 * suffixes | length) }}0, 0
+),
+
+assay_groups as (
+  select
+    {%- for position in positions %}
+    assay_key_{{ position }},
+    {%- endfor %}
+    {%- for side in ['src', 'comparison'] %}
+    {%- for suffix in suffixes %}
+    {% if absent_is_zero %}case when max(assay_in_{{ side }}) = 0 then 0 else sum(assay_{{ side }}{{ suffix }}) end
+    {%- else %}sum(assay_{{ side }}{{ suffix }}){% endif %} as measure_{{ side }}{{ suffix }},
+    {%- endfor %}
+    max(assay_in_{{ side }}) = 1 as in_{{ side }},
+    {%- endfor %}
+    {%- for suffix in suffixes %}
+    sum(assay_float_size{{ suffix }}) as float_size{{ suffix }},
+    {%- endfor %}
+    count(*) over () as group_count
+  from assay_sides
+  {% if positions %}group by {{ positions | join(', ') }}{% endif %}
+)
+{%- endmacro %}
+
+
+{% macro _measure_suffixes(measures) %}
+  {% set suffixes = [] %}
+  {% for _ in measures %}
+    {% do suffixes.append('' if loop.first else '_' ~ loop.index) %}
+  {% endfor %}
+  {% do return(suffixes) %}
+{% endmacro %}
+
+
 {# Each side's measure has a column of its own: DuckDB and Spark round decimals of two scales that meet in a union. #}
-{% macro _totals_by_group(side, relation, keys, aggregation, measure, condition) %}
-  {% set double = assay._measure_float_type() %}
-  {% set total = adapter.dispatch('wide_sum', 'assay')(measure) if aggregation == 'sum' else 'count(distinct ' ~ measure ~ ')' %}
+{% macro _totals_by_group(name, side) %}
+  {% set double, keys = assay._measure_float_type(), side['keys'] %}
   {% set sql -%}
   select
     {%- for key in keys %}
     {{ key }} as assay_key_{{ loop.index }},
     {%- endfor %}
-    {{ total if side == 'src' else 'null' }} as assay_src,
-    {{ 'null' if side == 'src' else total }} as assay_comparison,
-    {{ 1 if side == 'src' else 0 }} as assay_in_src,
-    {{ 0 if side == 'src' else 1 }} as assay_in_comparison,
+    {%- for suffix in assay._measure_suffixes(side['measures']) %}
+    {%- set aggregation, measure = side['measures'][loop.index0] %}
+    {%- set total = adapter.dispatch('wide_sum', 'assay')(measure) if aggregation == 'sum' else 'count(distinct ' ~ measure ~ ')' %}
+    {{ total if name == 'src' else 'null' }} as assay_src{{ suffix }},
+    {{ 'null' if name == 'src' else total }} as assay_comparison{{ suffix }},
     {% if aggregation == 'sum' -%}
     case when {{ adapter.dispatch('is_float', 'assay')('max(' ~ measure ~ ')') }} then sum(abs(cast({{ measure }} as {{ double }}))) end
-    {%- else %}cast(null as {{ double }}){% endif %} as assay_float_size
-  from {{ relation }}
-  {%- if condition %}
-  where {{ condition }}
+    {%- else %}cast(null as {{ double }}){% endif %} as assay_float_size{{ suffix }},
+    {%- endfor %}
+    {{ 1 if name == 'src' else 0 }} as assay_in_src,
+    {{ 0 if name == 'src' else 1 }} as assay_in_comparison
+  from {{ side['relation'] }}
+  {%- if side['condition'] %}
+  where {{ side['condition'] }}
   {%- endif %}
   {% if keys %}group by {{ range(1, keys | length + 1) | join(', ') }}{% else %}having count(*) > 0{% endif %}
   {%- endset %}
@@ -108,13 +138,14 @@ where reason is not null
 
 
 {# Why a row of `assay_groups` fails, or NULL. #}
-{% macro _group_verdict(percent, absolute, allow_empty, missing_as_zero) %}
+{% macro _group_verdict(percent, absolute, allow_empty, missing_as_zero, suffix='') %}
+  {% set src, comparison, size = 'measure_src' ~ suffix, 'measure_comparison' ~ suffix, 'float_size' ~ suffix %}
   {% set double = assay._measure_float_type() %}
   {% set exact = adapter.dispatch('exact_number', 'assay') %}
-  {% set gap = 'abs(measure_comparison - measure_src)' %}
+  {% set gap = 'abs(' ~ comparison ~ ' - ' ~ src ~ ')' %}
   {% set allowances = [exact(absolute)] if absolute | float else [] %}
   {% if percent | float %}
-    {% do allowances.append('abs(measure_src) * (' ~ exact(percent) ~ ' * ' ~ exact('0.01') ~ ')') %}
+    {% do allowances.append('abs(' ~ src ~ ') * (' ~ exact(percent) ~ ' * ' ~ exact('0.01') ~ ')') %}
   {% endif %}
   {% set sql -%}
   case
@@ -123,15 +154,15 @@ where reason is not null
     when not in_comparison then 'missing_in_model'
     when not in_src then 'missing_in_source'
     {%- endif %}
-    {%- for value in ['measure_src', 'measure_comparison', 'float_size'] %}
+    {%- for value in [src, comparison, size] %}
     when not (abs(cast({{ value }} as {{ double }})) < cast('inf' as {{ double }})) then 'not_finite'
     {%- endfor %}
-    when measure_src is null and measure_comparison is null then null
-    when measure_src is null or measure_comparison is null then 'null_measure'
-    when {{ adapter.dispatch('same_number', 'assay')('measure_comparison', 'measure_src') }} then null
-    when {{ gap }} <= float_size * 1e-12 then null
+    when {{ src }} is null and {{ comparison }} is null then null
+    when {{ src }} is null or {{ comparison }} is null then 'null_measure'
+    when {{ adapter.dispatch('same_number', 'assay')(comparison, src) }} then null
+    when {{ gap }} <= {{ size }} * 1e-12 then null
     {%- for allowance in allowances %}
-    when {{ gap }} - {{ allowance }} <= coalesce(float_size * 1e-12, 0) then null
+    when {{ gap }} - {{ allowance }} <= coalesce({{ size }} * 1e-12, 0) then null
     {%- endfor %}
     else 'mismatch'
   end

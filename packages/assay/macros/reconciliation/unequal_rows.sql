@@ -6,7 +6,7 @@
       {% do values[side].append(adapter.dispatch('groupable', 'assay')(pair[side]['quoted'], pair[side]['kind'] or pair[1 - side]['kind'])) %}
     {% endfor %}
   {% endfor %}
-  {% for pair in pairs if target.type in ['duckdb', 'spark', 'databricks'] and (not pair[0]['data_type'] or pair[0]['data_type'] != pair[1]['data_type']) %}
+  {% for pair in pairs if assay._may_be_rounded(pair) %}
     {% for side in [0, 1] %}
       {% do values[side].append(assay._unrounded(pair[side]['quoted'])) %}
     {% endfor %}
@@ -44,7 +44,12 @@ having 2 * sum(assay_in_model) <> count(*)
 {% endmacro %}
 
 
-{# DuckDB and Spark round wide decimals of two scales that meet in a union. This copy of a number keeps them apart. #}
+{# DuckDB and Spark round wide decimals of two scales that meet in a union. #}
+{% macro _may_be_rounded(pair) %}
+  {% do return(target.type in ['duckdb', 'spark', 'databricks'] and (not pair[0]['data_type'] or pair[0]['data_type'] != pair[1]['data_type'])) %}
+{% endmacro %}
+
+{# This copy of a number keeps such decimals apart. #}
 {% macro _unrounded(value) %}
   {% do return(
     'case when regexp_extract(lower(typeof(' ~ value ~ ")), '^(decimal|double|float|[a-z]*int|u?integer)([(].*[)])?$', 1) <> ''"

@@ -1,0 +1,108 @@
+{# As `_object_keys`. With `extract`, also `expressions`: the select list that gives each value a column. #}
+{% macro _keys_command(names, column, where, max_depth, extract) %}
+  {% set table = assay._stored_table(names) %}
+  {% set source = assay._filtered_rows(none, table['sql'], where) %}
+  {% set column = assay._typed_column('COLUMN', table, column) %}
+  {% set found = assay._keys_in(none, source, column, max_depth) %}
+  {% if extract %}
+    {% do found.update({'table': table['sql'], 'expressions': assay._extractions(source, column, found)}) %}
+  {% endif %}
+  {% do return(found) %}
+{% endmacro %}
+
+
+{# An array stays whole, since taking it apart would change the number of rows. #}
+{% macro _extractions(source, column, found) %}
+  {% set document = adapter.dispatch('as_json', 'assay')(column['quoted'], column['kind']) %}
+  {% set parents = [] %}
+  {% for steps in found['steps'].values() %}
+    {% do parents.append(steps[:-1]) %}
+  {% endfor %}
+  {% set leaves, numbers = [], [] %}
+  {% for path, rows in found['rows'] | groupby('path', case_sensitive=true) if none not in found['steps'][path] %}
+    {% set steps, types = found['steps'][path], rows | map(attribute='data_type') | reject('equalto', 'null') | list %}
+    {% if types != ['object'] or steps not in parents %}
+      {% set leaf = {'steps': steps, 'types': types, 'is_json': 'array' in types or 'object' in types} %}
+      {% do leaves.append(leaf) %}
+      {% do numbers.append(leaf) if types == ['number'] %}
+    {% endif %}
+  {% endfor %}
+  {% for batch in numbers | batch(200) %}
+    {% do assay._add_number_types(source, column, document, batch) %}
+  {% endfor %}
+
+  {# The function that forgives broken text on Postgres ends with this session. #}
+  {% set document = 'cast(' ~ column['quoted'] ~ ' as jsonb)' if target.type == 'postgres' and column['kind'] in ['text', 'json'] else document %}
+  {% set expressions, taken = [], [] %}
+  {% for leaf in leaves %}
+    {% set value = adapter.dispatch('json_at', 'assay')(document, leaf['steps'], leaf['is_json']) %}
+    {% set data_type = 'boolean' if leaf['types'] == ['boolean'] else leaf.get('data_type') %}
+    {% set name = assay._free_name(leaf['steps'], taken) %}
+    {% do taken.append(name) %}
+    {% do expressions.append(('cast(' ~ value ~ ' as ' ~ data_type ~ ')' if data_type else value) ~ ' as ' ~ assay._quote(assay._stored_name(name))) %}
+  {% endfor %}
+  {% do return(expressions) %}
+{% endmacro %}
+
+
+{# A float would round a long id, so whole numbers get an integer type, or stay text if they are too long for one. #}
+{% macro _add_number_types(source, column, document, leaves) %}
+  {% set measures = [] %}
+  {% for leaf in leaves %}
+    {% set text = adapter.dispatch('json_at', 'assay')(document, leaf['steps'], false) %}
+    {% do measures.append('count(case when ' ~ text ~ " like '%.%' or lower(" ~ text ~ ") like '%e%' then 1 end) as assay_fractions_" ~ loop.index) %}
+    {% do measures.append('max(length(' ~ text ~ ')) as assay_digits_' ~ loop.index) %}
+  {% endfor %}
+  {% set sql = adapter.dispatch('json_preamble', 'assay')(column['kind']) ~ '\nselect ' ~ measures | join(',\n  ') ~ '\nfrom ' ~ source %}
+  {% for fractions, digits in assay._shown_rows(sql)[0] | batch(2) %}
+    {% set wide = 'numeric' if target.type == 'postgres' else assay._measure_float_type() if fractions else none %}
+    {% do leaves[loop.index0].update({'data_type': 'bigint' if not fractions and (digits or 0) <= 18 else wide}) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{% macro _free_name(steps, taken) %}
+  {% set words = modules.re.sub('([a-z0-9])([A-Z])', '\\1_\\2', steps | join('_')) | lower %}
+  {% set name = modules.re.sub('[^a-z0-9]+', '_', words).strip('_')[:56] or 'key' %}
+  {% set name = 'key_' ~ name if name[0].isdigit() else name %}
+  {% for number in range(1, taken | length + 2) %}
+    {% set numbered = name if loop.first else name ~ '_' ~ number %}
+    {% do return(numbered) if numbered not in taken %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# The value under these keys, as JSON or as text. #}
+{% macro default__json_at(document, steps, is_json) %}
+  {% set pointer = [] %}
+  {% for step in steps %}
+    {% do pointer.append('/' ~ step.replace('~', '~0').replace('/', '~1')) %}
+  {% endfor %}
+  {% do return(('json_extract(' if is_json else 'json_extract_string(') ~ document ~ ', ' ~ assay._text(pointer | join) ~ ')') %}
+{% endmacro %}
+
+{% macro postgres__json_at(document, steps, is_json) %}
+  {% do return(('jsonb_extract_path(' if is_json else 'jsonb_extract_path_text(') ~ document ~ ', ' ~ assay._text_list(steps) ~ ')') %}
+{% endmacro %}
+
+{% macro snowflake__json_at(document, steps, is_json) %}
+  {% set value = assay._subscripted(document, steps) %}
+  {% do return(value if is_json else 'cast(' ~ value ~ ' as varchar)') %}
+{% endmacro %}
+
+{% macro bigquery__json_at(document, steps, is_json) %}
+  {% set value = assay._subscripted(document, steps) %}
+  {% do return(value if is_json else 'json_value(' ~ value ~ ')') %}
+{% endmacro %}
+
+{% macro spark__json_at(document, steps, is_json) %}
+  {% set path = ['$'] %}
+  {% for step in steps %}
+    {% do path.append("['" ~ step ~ "']" if '"' in step else '["' ~ step ~ '"]') %}
+  {% endfor %}
+  {% do return('variant_get(' ~ document ~ ', ' ~ assay._text(path | join) ~ (')' if is_json else ", 'string')")) %}
+{% endmacro %}
+
+{% macro _subscripted(document, steps) -%}
+  {{ document }}{% for step in steps %}[{{ assay._text(step) }}]{% endfor %}
+{%- endmacro %}

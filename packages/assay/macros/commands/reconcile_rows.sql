@@ -1,0 +1,117 @@
+{#
+  Rows that have an identical partner cancel out. Of the rest, one row on each side with the same key is a changed row,
+  and all others are on one side only. So a duplicated key neither multiplies rows nor hides one.
+#}
+{% macro _reconcile_rows(a, b, where, attach, renamed, key, only, without, limit) %}
+  {% set both = assay._paired_tables(a, b, where, attach, renamed) %}
+  {% set key_pairs = assay._named_pairs('--key', both, key) %}
+  {% set columns = assay._compared_columns(both, key_pairs, assay._named_pairs('--column', both, only), without) %}
+  {% set values = [] %}
+  {% for pair in key_pairs + columns['pairs'] %}
+    {% do values.append(assay._united(pair)) %}
+  {% endfor %}
+  {% set keys = values[:key_pairs | length] %}
+  {% set sides = [] %}
+  {% for source in both['sources'] %}
+    {% do sides.append({
+      'rows': assay._shown_rows('select count(*) as assay_rows from ' ~ source)[0][0],
+      'duplicates': assay._shown_rows(assay._duplicated_keys_sql(source, keys, loop.index0, limit)),
+    }) %}
+  {% endfor %}
+  {% set names = values | map(attribute='name') | list %}
+  {% do return(dict(
+    columns, pairs=none, key=names[:keys | length], columns=names[keys | length:], sides=sides,
+    rows=assay._shown_rows(assay._differing_rows_sql(both['sources'], values, keys | length, limit))
+  )) %}
+{% endmacro %}
+
+
+{# Rows of: how many keys are duplicated, this key's rows, and its parts. #}
+{% macro _duplicated_keys_sql(source, keys, side, limit) %}
+select count(*) over () as assay_keys, assay_count
+  {%- for key in keys %},
+  {{ assay._shown('assay_key_' ~ loop.index, 'text' if key['is_text'] else key['pair'][side]['kind']) }} as assay_shown_{{ loop.index }}
+  {%- endfor %}
+from (
+  select {% for key in keys %}{{ key['values'][side] }} as assay_key_{{ loop.index }}, {% endfor %}count(*) as assay_count
+  from {{ source }}
+  group by {{ range(1, keys | length + 1) | join(', ') }}
+  having count(*) > 1
+) as assay_duplicates
+order by assay_count desc{% for key in keys %}, assay_key_{{ loop.index }}{% endfor %}
+limit {{ limit }}
+{% endmacro %}
+
+
+{#
+  The first `limit` rows of each verdict: the verdict, its number of rows, this row's copies and its key. Then for each
+  other column its value, its partner's, whether they differ, and in how many changed rows they do.
+#}
+{% macro _differing_rows_sql(sources, values, key_count, limit) %}
+  {% set parts = [] %} {# A column is compared by its value and, where a union may round that, by a second form too. #}
+  {% for value in values %}
+    {% do parts.append({'name': 'assay_value_' ~ loop.index, 'column': loop.index, 'values': value['values']}) %}
+    {% if not value['is_text'] and assay._may_be_rounded(value['pair']) %}
+      {% set forms = [assay._unrounded(value['pair'][0]['quoted']), assay._unrounded(value['pair'][1]['quoted'])] %}
+      {% do parts.append({'name': 'assay_whole_' ~ loop.index, 'column': loop.index, 'values': forms}) %}
+    {% endif %}
+  {% endfor %}
+  {% set key = parts | selectattr('column', 'le', key_count) | map(attribute='name') | join(', ') %}
+  {% set every = parts | map(attribute='name') | join(', ') %}
+  {% set others = range(key_count + 1, values | length + 1) %}
+with assay_rows as (
+  {%- for side in [0, 1] %}
+  select {% for part in parts %}{{ part['values'][side] }} as {{ part['name'] }}, {% endfor %}{{ 1 - 2 * side }} as assay_sign
+  from {{ sources[side] }}
+  {{ 'union all' if loop.first else '' }}
+  {%- endfor %}
+),
+
+assay_unmatched as (
+  select {{ every }}, sum(assay_sign) as assay_surplus from assay_rows group by {{ every }} having sum(assay_sign) <> 0
+),
+
+assay_keyed as (
+  select *,
+    sum(abs(assay_surplus)) over (partition by {{ key }}) = 2 and sum(assay_surplus) over (partition by {{ key }}) = 0 as assay_is_changed
+    {%- for part in parts if part['column'] > key_count %},
+    lead({{ part['name'] }}) over (partition by {{ key }} order by assay_surplus desc) as {{ part['name'] }}_other
+    {%- endfor %}
+  from assay_unmatched
+),
+
+assay_judged as (
+  select *, case when assay_is_changed then 'changed' when assay_surplus > 0 then 'only_in_a' else 'only_in_b' end as assay_verdict
+    {%- for column in others %},
+    case when assay_is_changed and (
+      {%- for part in parts if part['column'] == column %}
+      {{ '' if loop.first else 'or ' }}{{ part['name'] }} is distinct from {{ part['name'] }}_other
+      {%- endfor %}
+    ) then 1 else 0 end as assay_differs_{{ column }}
+    {%- endfor %}
+  from assay_keyed
+  where assay_surplus > 0 or not assay_is_changed
+),
+
+assay_ranked as (
+  select *,
+    row_number() over (partition by assay_verdict order by {{ key }}) as assay_rank,
+    sum(abs(assay_surplus)) over (partition by assay_verdict) as assay_total
+    {%- for column in others %},
+    sum(assay_differs_{{ column }}) over (partition by assay_verdict) as assay_total_{{ column }}
+    {%- endfor %}
+  from assay_judged
+)
+
+select {{ assay._shown('assay_verdict', 'text') }} as assay_shown, assay_total, abs(assay_surplus) as assay_copies
+  {%- for value in values %},
+  {{ assay._shown('assay_value_' ~ loop.index, value['kind']) }} as assay_a_{{ loop.index }}
+  {%- if loop.index > key_count %},
+  {{ assay._shown('assay_value_' ~ loop.index ~ '_other', value['kind']) }} as assay_b_{{ loop.index }},
+  assay_differs_{{ loop.index }}, assay_total_{{ loop.index }}
+  {%- endif %}
+  {%- endfor %}
+from assay_ranked
+where assay_rank <= {{ limit }}
+order by assay_rank
+{% endmacro %}

@@ -1,0 +1,112 @@
+{# What the `assay` command calls. These macros take and return only what JSON can hold, and read no graph. #}
+
+{# `names` has the `database`, `schema` and `identifier` as the warehouse stores them. #}
+{% macro _stored_table(names) %}
+  {% set name = assay._qualified([names['database'], names['schema'], names['identifier']]) %}
+  {% set relation = api.Relation.create(names['database'], names['schema'], names['identifier']).quote(true, true, true) %}
+  {% set columns = [] %}
+  {% for column, data_type in adapter.dispatch('stored_column_types', 'assay')(relation, name) %}
+    {% do columns.append({'name': column, 'quoted': assay._quote(column), 'data_type': data_type, 'kind': assay._kind_of(data_type)}) %}
+  {% endfor %}
+  {% if not columns %}
+    {% do exceptions.raise_compiler_error(
+      'There is no table ' ~ assay._printable(name) ~ ' that this login can see. Build it, or check --target.'
+    ) %}
+  {% endif %}
+  {% do return({'sql': name, 'columns': columns}) %}
+{% endmacro %}
+
+{% macro default__stored_column_types(relation, name) %}
+  {% do return(adapter.dispatch('column_types', 'assay')(relation)) %}
+{% endmacro %}
+
+{# dbt's own queries for these two do not escape a quote in a name. #}
+{% macro postgres__stored_column_types(relation, name) %}
+  {% do return(assay._postgres_column_types(name)) %}
+{% endmacro %}
+
+{% macro duckdb__stored_column_types(relation, name) %}
+  {% set sql %}
+    select column_name, data_type from duckdb_columns()
+    where lower(database_name) = lower({{ assay._text(relation.database) }})
+      and lower(schema_name) = lower({{ assay._text(relation.schema) }})
+      and lower(table_name) = lower({{ assay._text(relation.identifier) }})
+    order by column_index
+  {% endset %}
+  {% do return(assay._text_rows(sql)) %}
+{% endmacro %}
+
+
+{# Rows as lists of text and NULLs. #}
+{% macro _text_rows(sql) %}
+  {% set rows = [] %}
+  {% for row in run_query(sql).rows %}
+    {% set cells = [] %}
+    {% for cell in row %}
+      {% do cells.append(none if cell is none else cell | string) %}
+    {% endfor %}
+    {% do rows.append(cells) %}
+  {% endfor %}
+  {% do return(rows) %}
+{% endmacro %}
+
+
+{# SQL for a value of any kind as text. The mark before it keeps dbt from taking it for a number or a NULL. #}
+{% macro _shown(value, kind) %}
+  {% do return("('>' || " ~ adapter.dispatch('value_as_text', 'assay')(value, kind) ~ ')') %}
+{% endmacro %}
+
+{# The rows of a query of counts and `_shown` values. #}
+{% macro _shown_rows(sql) %}
+  {% set rows = [] %}
+  {% for row in assay._text_rows(sql) %}
+    {% set cells = [] %}
+    {% for cell in row %}
+      {% do cells.append(none if cell is none else cell[1:] if cell.startswith('>') else cell.split('.')[0] | int) %}
+    {% endfor %}
+    {% do rows.append(cells) %}
+  {% endfor %}
+  {% do return(rows) %}
+{% endmacro %}
+
+{% macro default__value_as_text(value, kind) %}
+  {% do return(adapter.dispatch('extreme_as_text', 'assay')(value, kind)) %}
+{% endmacro %}
+
+{% macro snowflake__value_as_text(value, kind) %}
+  {% if kind in ['json', 'array', 'map', 'other'] %}
+    {% do return('to_json(to_variant(' ~ value ~ '))') %}
+  {% endif %}
+  {% do return('cast(' ~ assay.snowflake__extreme_as_text(value, kind) ~ ' as varchar)') %}
+{% endmacro %}
+
+{% macro bigquery__value_as_text(value, kind) %}
+  {% if kind in ['json', 'array', 'struct', 'binary', 'other'] %}
+    {% do return('if(' ~ value ~ ' is null, null, to_json_string(' ~ value ~ '))') %}
+  {% endif %}
+  {% do return(assay.bigquery__extreme_as_text(value, kind)) %}
+{% endmacro %}
+
+{% macro spark__value_as_text(value, kind) %}
+  {% do return('hex(' ~ value ~ ')' if kind == 'binary' else assay.spark__extreme_as_text(value, kind)) %}
+{% endmacro %}
+
+
+{# The column that a user typed. A shell has taken away any quotes, so the exact name comes first. #}
+{% macro _typed_column(option, table, written) %}
+  {% for column in table['columns'] if column['name'] == written %}
+    {% do return(column) %}
+  {% endfor %}
+  {% do return(assay._find_column(none, option, table['columns'], written)) %}
+{% endmacro %}
+
+{# The columns that `only` names, or else all, without those that `without` names. Each gains its `position`. #}
+{% macro _chosen_columns(table, only, without) %}
+  {% set named = {'--column': [], '--exclude-column': []} %}
+  {% for option, names in [['--column', only], ['--exclude-column', without]] %}
+    {% for written in names %}
+      {% do named[option].append('"' ~ assay._typed_column(option, table, written)['name'].replace('"', '""') ~ '"') %}
+    {% endfor %}
+  {% endfor %}
+  {% do return(assay._profiled_columns(none, table['columns'], named['--column'], named['--exclude-column'])) %}
+{% endmacro %}

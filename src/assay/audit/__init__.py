@@ -1,0 +1,1 @@
+"""Looks at, compares and tidies the real tables of a warehouse."""

@@ -1,0 +1,83 @@
+"""Profiles of tables, and the tests that their data would pass."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from assay.audit.saved_profiles import save_profile
+from assay.audit.tables import Table
+from assay.audit.warehouse import Warehouse
+from assay.dbt.operation_project import Call
+from assay.errors import AssayError
+from assay.project.model import Project
+
+_MOST_ACCEPTED_VALUES = 10
+
+
+@dataclass(frozen=True)
+class Request:
+    only: Sequence[str] = ()
+    without: Sequence[str] = ()
+    where: str | None = None
+    approximate: bool = False
+    stats: bool = False
+    top: int = 0
+
+
+@dataclass(frozen=True)
+class Profile:
+    table: Table
+    columns: Sequence[Mapping[str, Any]] = ()
+    error: str | None = None
+
+
+def profile_tables(warehouse: Warehouse, tables: Sequence[Table], request: Request) -> list[Profile]:
+    """A table that fails does not stop the others."""
+    project, given = warehouse.project, asdict(request) | {"few": _MOST_ACCEPTED_VALUES}
+    answers = warehouse.ask_each(
+        [Call("assay._profile_command", {"names": t.names, **given}) for t in tables]
+    )
+    tested = _tested_columns(project)
+    profiles = []
+    for table, answer in zip(tables, answers, strict=True):
+        if isinstance(answer, AssayError):
+            profiles.append(Profile(table, error=answer.message))
+            continue
+        save_profile(project, table, answer, bool(request.where))
+        owner = table.node.unique_id if table.node else None
+        for column in answer:
+            present = tested.get((owner, column["column_name"].lower()), set())
+            passing = () if request.where else _passing_tests(column)  # some rows say nothing of the rest
+            column["suggested_tests"] = [test for test in passing if test["name"] not in present]
+            values = column.pop("values")
+            if request.top:
+                column["commonest"] = values[: request.top]
+            del column["kind"]
+        profiles.append(Profile(table, answer))
+    return profiles
+
+
+def _passing_tests(column: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    filled, values = column["row_count"] - column["null_count"], column["values"]
+    is_exact = not column.get("distinct_is_estimate")
+    # dbt's `unique` ignores NULLs. Floats that never repeat are measurements, not keys.
+    if is_exact and column["distinct_count"] == filled > 1 and column["kind"] not in ("float", "boolean"):
+        yield {"name": "unique"}
+    if filled and not column["null_count"]:
+        yield {"name": "not_null"}
+    are_all = sum(each["count"] for each in values) == filled
+    # Values that seldom repeat are no fixed list.
+    if column["kind"] == "text" and are_all and 0 < len(values) <= min(_MOST_ACCEPTED_VALUES, filled / 2):
+        yield {"name": "accepted_values", "values": sorted(each["value"] for each in values)}
+
+
+def _tested_columns(project: Project) -> dict[tuple[str | None, str], set[str]]:
+    tested: dict[tuple[str | None, str], set[str]] = {}
+    for test in project.load_rest()["nodes"].values():
+        about, parents = test.get("test_metadata"), test.get("depends_on", {}).get("nodes")
+        if about and parents and (column := test.get("column_name") or about["kwargs"].get("column_name")):
+            owner = test.get("attached_node") or parents[-1]  # dbt attaches no test to a source
+            tested.setdefault((owner, str(column).strip(' "`').lower()), set()).add(about["name"])
+    return tested

@@ -1,0 +1,75 @@
+"""Plans and makes the drops of relations that the project no longer builds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from assay.audit.warehouse import Warehouse
+from assay.dbt.operation_login import find_login
+from assay.dbt.parse import real_parse
+from assay.errors import AssayError
+
+Relation = Mapping[str, Any]
+_FIELDS = ("resource_type", "name", "alias", "identifier", "version", "database", "schema", "relation_name")
+_SETTINGS = ("materialized", "store_failures", "latest_version_pointer", "snapshot_meta_column_names")
+
+
+@dataclass(frozen=True)
+class Scope:
+    prefix: str | None = None
+    database: str | None = None
+    schemas: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    looked_at: Sequence[str]
+    not_looked_at: Sequence[str]
+    candidates: Sequence[Relation]
+    drops: Sequence[Relation]  # in the order in which they go
+    asked: Mapping[str, Any]
+
+
+def make_plan(warehouse: Warehouse, scope: Scope) -> Plan:
+    project = warehouse.project
+    # The cached parse had dummies in its profile. A name that a macro makes from them would look old.
+    login = find_login(project.root, project.target, project.env, project.cli_vars)
+    manifest = real_parse(warehouse.program, login)
+    sections = ("nodes", "sources", "saved_queries")
+    enabled = _graph(entry for name in sections for entry in (manifest.get(name) or {}).values())
+    if not any(node["resource_type"] == "model" for node in enabled["nodes"].values()):
+        raise AssayError("The project has no models, so everything would look old. Nothing was dropped.")
+    disabled = _graph(entry for entries in (manifest.get("disabled") or {}).values() for entry in entries)
+    asked = {"scope": asdict(scope), "enabled": enabled, "disabled": disabled}
+    return Plan(**warehouse.ask("_prune_plan", **asked), asked=asked)
+
+
+def drop(warehouse: Warehouse, plan: Plan) -> tuple[list[Relation], AssayError | None]:
+    """What is gone, and why the rest is not."""
+    try:
+        warehouse.ask("_prune_drop", **plan.asked, shown=plan.drops)
+    except AssayError as error:
+        left = {_name(relation) for relation in warehouse.ask("_prune_plan", **plan.asked)["candidates"]}
+        return [relation for relation in plan.drops if _name(relation) not in left], error
+    return list(plan.drops), None
+
+
+def _name(relation: Relation) -> tuple[str, str]:
+    return relation["schema"], relation["identifier"]
+
+
+def _graph(entries: Iterable[Mapping[str, Any]]) -> dict[str, dict[int, Any]]:
+    """Only what the macro reads of dbt's `graph`, since it travels as an argument."""
+    graph: dict[str, dict[int, Any]] = {"nodes": {}, "sources": {}, "saved_queries": {}}
+    for number, entry in enumerate(entries):
+        kind, config = entry.get("resource_type"), entry.get("config") or {}
+        if kind == "saved_query":
+            graph["saved_queries"][number] = {"exports": entry.get("exports")}
+        else:
+            kept = {name: entry.get(name) for name in _FIELDS}
+            kept["config"] = {name: config.get(name) for name in _SETTINGS}
+            graph["sources" if kind == "source" else "nodes"][number] = kept
+    return graph

@@ -1,0 +1,34 @@
+"""The counts of each table's last profile, kept for `assay report`. No value of the table is kept."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timezone
+from typing import Any
+
+from assay.audit.tables import Table
+from assay.files.cache import digest, read_cached, write_cached
+from assay.project.model import Project
+
+_COUNTS = ("data_type", "null_count", "distinct_count")
+
+
+def save_profile(project: Project, table: Table, columns: Sequence[Mapping[str, Any]], where: bool) -> None:
+    saved = {
+        "table": table.label,
+        "unique_id": table.node.unique_id if table.node else None,
+        "target": project.target.name,
+        "profiled_at": datetime.now(timezone.utc).isoformat(timespec="seconds"),
+        "where": where,
+        "row_count": columns[0]["row_count"],
+        "columns": [{"name": each["column_name"]} | {key: each[key] for key in _COUNTS} for each in columns],
+    }
+    name = digest(json.dumps([project.target.name, table.names]).encode())[:32]
+    write_cached(project.cache_dir / "profiles" / name, json.dumps(saved).encode())
+
+
+def read_profiles(project: Project) -> list[dict[str, Any]]:
+    files = (file for file in (project.cache_dir / "profiles").glob("*") if not file.suffix)
+    saved = [json.loads(content) for content in map(read_cached, files) if content]
+    return sorted(saved, key=lambda profile: (profile["table"], profile["target"]))

@@ -1,0 +1,129 @@
+"""From what a user calls a table to the names under which the warehouse stores it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from assay.errors import AssayError
+from assay.project.model import REFABLE, Node, Project
+from assay.project.selection import Selector
+from assay.render.adapters import PARTS
+from assay.render.names import own_relation
+from assay.suggest import did_you_mean
+
+_PART = re.compile(r'"(?:[^"]|"")+"|`[^`]+`|[^."`]+')
+_PLAIN = re.compile(r"[^\W\d][\w$]*")
+_CALL = re.compile(r"(?:ref|source)\((.*)\)")
+
+
+@dataclass(frozen=True)
+class Table:
+    label: str  # for people
+    database: str | None
+    schema: str
+    identifier: str
+    node: Node | None = None
+
+    @property
+    def names(self) -> dict[str, str | None]:
+        """What the macro `_stored_table` takes."""
+        return {part: getattr(self, part) for part in PARTS}
+
+    @property
+    def place(self) -> str:
+        return ".".join(filter(None, self.names.values()))
+
+
+def stored_table(project: Project, node: Node) -> Table:
+    """Where dbt builds or reads the node."""
+    relation = own_relation(project, node)
+
+    def stored(part: str) -> str:
+        name = getattr(relation, part) or ""
+        return name if relation.quote_policy.get_part(part) else _stored_name(project, name)
+
+    label = ".".join(filter(None, [node.source_name, node.name, node.version and f"v{node.version}"]))
+    database = None if project.target.adapter == "spark" else stored("database") or None
+    return Table(label, database, stored("schema"), stored("identifier"), node)
+
+
+def find_table(project: Project, written: str) -> Table:
+    """A model, seed or snapshot; SOURCE.TABLE; or [DATABASE.]SCHEMA.TABLE, whose parts may be in quotes."""
+    if nodes := list(_nodes_named(project, written)):
+        node = min(nodes, key=lambda node: node.package != project.name)
+        if node.package != project.name and len(nodes) > 1:
+            raise AssayError(f"Several packages have a '{written}'. Write it as PACKAGE.{written}.")
+        if node.materialized == "ephemeral":
+            raise AssayError(f"'{written}' is ephemeral, so the warehouse holds nothing to look at.")
+        return stored_table(project, node)
+    parts = _PART.findall(written)
+    if ".".join(parts) != written or len(parts) not in (2, 3):
+        if any(node.name == written for node in project.disabled):
+            raise AssayError(f"'{written}' is disabled. If its table is still there, write SCHEMA.TABLE.")
+        known = (name for node in project.nodes.values() for name in _spellings(node)[:1])
+        raise AssayError(
+            f"There is no model, seed, snapshot or source '{written}'.{did_you_mean(written, known)} "
+            "For any other table, write SCHEMA.TABLE."
+        )
+    *given, schema, identifier = (_stored_name(project, part) for part in parts)
+    if given and project.target.adapter == "spark":
+        raise AssayError("Spark has no database above a schema. Write SCHEMA.TABLE.")
+    table = Table(written, given[0] if given else _home(project), schema, identifier)
+    namesakes = (node for node in project.nodes.values() if node.identifier.lower() == identifier.lower())
+    built = (stored_table(project, node) for node in namesakes if _is_stored(node))
+    return next((each for each in built if each.names == table.names), table)
+
+
+def selected_tables(
+    project: Project, select: Sequence[str], exclude: Sequence[str], warn: Callable[[str], None]
+) -> list[Table]:
+    if not select:
+        return []
+    selector = Selector(project)
+    chosen = selector.select(select, exclude)
+    nodes = [node for key, node in project.nodes.items() if key in chosen and _is_stored(node)]
+    if not nodes:
+        raise AssayError(" ".join(["No table is selected.", *selector.unmatched]))
+    for warning in selector.unmatched:
+        warn(warning)
+    return [stored_table(project, node) for node in nodes]
+
+
+def _is_stored(node: Node) -> bool:
+    return node.resource_type in (*REFABLE, "source") and node.materialized != "ephemeral"
+
+
+def _home(project: Project) -> str | None:
+    database = project.target.database
+    return database and (
+        database if project.target.adapter == "postgres" else _stored_name(project, database)
+    )
+
+
+def _nodes_named(project: Project, written: str) -> Iterator[Node]:
+    if call := _CALL.fullmatch(written):
+        written = ".".join(re.findall(r"""['"]([^'"]+)['"]""", call[1]))
+    return (node for node in project.nodes.values() if written in _spellings(node))
+
+
+def _spellings(node: Node) -> list[str]:
+    if node.source_name is not None:
+        name = f"{node.source_name}.{node.name}"
+        return [name, f"source:{name}"]
+    if node.resource_type not in REFABLE:
+        return []
+    names = [f"{node.name}{mark}v{node.version}" for mark in "._" if node.version]
+    if node.version == node.latest_version:
+        names.insert(0, node.name)
+    return [*names, *(f"{node.package}.{name}" for name in names)]
+
+
+def _stored_name(project: Project, written: str) -> str:
+    """A name that SQL could not hold without quotes is taken as it is, which saves quoting for the shell."""
+    if len(written) > 1 and written[0] in '"`' and written[-1] == written[0]:
+        return written[1:-1].replace(written[0] * 2, written[0])
+    if not _PLAIN.fullmatch(written):
+        return written
+    return {"snowflake": written.upper(), "postgres": written.lower()}.get(project.target.adapter, written)

@@ -1,0 +1,107 @@
+"""`assay prune`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+
+from assay.audit.prune import Plan, Relation, Scope, drop, make_plan
+from assay.cli import terminal
+from assay.cli.connection import connected, table_format_option
+from assay.cli.options import project_options
+from assay.cli.sheets import Block, Sheet, document, printable
+from assay.dbt.options import ProjectOptions
+from assay.errors import AssayError
+from assay.project.load import load_project
+
+_FIELDS = ("database", "schema", "identifier", "type", "verdict", "reason")
+
+
+@click.command("prune")
+@click.option("--yes", "-y", is_flag=True, help="Drop without asking.")
+@click.option("--keep", "exclude", multiple=True, metavar="GLOB", help="Never drop NAME or SCHEMA.NAME.")
+@click.option("--schema", "schemas", multiple=True, metavar="NAME", help="Look in this schema as well.")
+@click.option(
+    "--schema-prefix", "prefix", help="Look in the project's schemas that start so. Default: the target's."
+)
+@click.option("--database", help="The database to look in. Default: the target's.")
+@click.option("--max-drops", type=click.IntRange(0), metavar="N", help="Drop nothing if the plan has more.")
+@table_format_option
+@project_options
+def command(
+    options: ProjectOptions, yes: bool, max_drops: int | None, output_format: str, **scope: Any
+) -> None:
+    """Drop the tables and views that the project no longer builds, after showing the plan.
+
+    With no terminal and no --yes, it only plans.
+
+    \b
+    Examples:
+      assay prune
+      assay prune --target prod --keep 'manual_*' --max-drops 20 --yes
+    """
+    if options.manifest:
+        raise click.UsageError("prune always parses afresh, since an old manifest would drop live tables.")
+    if any(
+        text is not None and not text.strip()
+        for text in (scope["prefix"], scope["database"], *scope["exclude"])
+    ):
+        raise click.UsageError("--keep, --schema-prefix and --database cannot be empty. Is a variable unset?")
+    project = load_project(options, with_nodes=False)
+    with connected(project, options, "Parsing afresh and planning") as warehouse:
+        plan = make_plan(warehouse, Scope(**scope))
+    is_too_many = max_drops is not None and len(plan.drops) > max_drops
+    asks = bool(plan.drops) and not yes and not is_too_many and _has_terminal()
+    is_for_people = output_format in ("text", "markdown")
+    if is_for_people or asks or yes:
+        shown = document(list(_blocks(plan)), output_format)
+        click.echo(shown, err=not is_for_people)
+        if asks and is_for_people and not sys.stdout.isatty():  # whoever answers must have seen it
+            click.echo(shown, err=True)
+    what = f"{terminal.count_of(len(plan.drops), 'relation')} on the target '{project.target.name}'"
+    dropped: Sequence[Relation] = ()
+    error = AssayError(f"The plan drops {what}, and --max-drops is {max_drops}.") if is_too_many else None
+    if plan.drops and not error and (yes or (asks and click.confirm(f"\nDrop {what}?", err=True))):
+        with connected(project, options, "Dropping") as warehouse:
+            dropped, error = drop(warehouse, plan)
+    rows = [{**relation, "dropped": relation in dropped} for relation in plan.candidates]
+    if output_format == "json":
+        schemas = {"looked_at": plan.looked_at, "not_looked_at": plan.not_looked_at}
+        click.echo(json.dumps({**schemas, "relations": rows}))
+    elif output_format == "csv":
+        names = [*_FIELDS, "dropped"]
+        click.echo(Sheet(names, [[row[name] for name in names] for row in rows]).as_csv())
+    if error:
+        gone = printable(", ".join(f"{each['schema']}.{each['identifier']}" for each in dropped))
+        raise AssayError(
+            f"{error.message} {f'Dropped before that: {gone}.' if gone else 'Nothing was dropped.'}"
+        )
+    if plan.drops:
+        hint = "" if asks else " Pass --yes to drop."
+        click.echo(
+            f"\nDropped {what}." if dropped else f"\nNothing was dropped.{hint}", err=not is_for_people
+        )
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _blocks(plan: Plan) -> Iterator[Block]:
+    others = f" Not looked at: {', '.join(plan.not_looked_at)}." if plan.not_looked_at else ""
+    yield f"Schemas looked at: {', '.join(plan.looked_at) or 'none'}.{others}"
+    for title, relations in (
+        ("Kept", [each for each in plan.candidates if each["verdict"] == "keep"]),
+        ("Views to drop", [each for each in plan.drops if each["type"] == "view"]),
+        ("Tables to drop, with their data", [each for each in plan.drops if each["type"] != "view"]),
+    ):
+        if relations:
+            yield f"# {title}"
+            rows = [[f"{r['schema']}.{r['identifier']}", r["type"], r["reason"]] for r in relations]
+            yield Sheet(["relation", "type", "reason"], rows, cuts=False)
+    if not plan.drops:
+        yield "Nothing to drop."

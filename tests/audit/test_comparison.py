@@ -1,0 +1,103 @@
+"""The comparison's SQL on each warehouse, against the same worked out in Python."""
+
+import json
+import random
+from collections import Counter
+from decimal import Decimal
+
+import pytest
+
+from assay.audit.reconcile import Sides, compare_rows, compare_totals
+from assay.audit.tables import Table
+
+COLUMNS = {"k": "int", "part": "text", "n": "decimal", "day": "date"}
+
+
+class InProcess:
+    def __init__(self, warehouse):
+        self.warehouse = warehouse
+
+    def ask(self, macro, **arguments):
+        return json.loads(self.warehouse.home.render(f"{{{{ tojson(assay.{macro}(**{arguments!r})) }}}}"))
+
+    def table(self, columns, rows):
+        relation = self.warehouse.table(columns, rows)
+        names = self.warehouse.home.render(
+            f"{{% set r = {relation} %}}{{{{ tojson([r.database, r.schema, r.identifier]) }}}}"
+        )
+        fold = str.upper if self.warehouse.name == "snowflake" else str
+        return Table("", *(name and fold(name) for name in json.loads(names)))
+
+
+def random_sides(seed):
+    rng = random.Random(seed)
+
+    def row():
+        amount = rng.choice([None, Decimal("1.5"), Decimal(-2)])
+        return (
+            rng.choice([None, *range(12)]),
+            rng.choice([None, "", "x"]),
+            amount,
+            rng.choice([None, "2024-01-31"]),
+        )
+
+    a = [row() for _ in range(30)]
+    b = [each if rng.random() < 0.6 else (*each[:2], *row()[2:]) for each in a if rng.random() < 0.9]
+    return a, [*b, *rng.sample(b, 2), row()]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_and_totals_agree_with_python(warehouse, seed):
+    asked, (a, b) = InProcess(warehouse), random_sides(seed)
+    sides = Sides(asked.table(COLUMNS, a), asked.table(COLUMNS, b))
+    left, right = (list((Counter(one) - Counter(other)).elements()) for one, other in ((a, b), (b, a)))
+    keys = [Counter(row[:2] for row in rows) for rows in (left, right)]
+    changed = [
+        (x, y) for x in left for y in right if x[:2] == y[:2] and keys[0][x[:2]] == keys[1][x[:2]] == 1
+    ]
+    found = compare_rows(asked, sides, ["k", "part"], [], 100)
+    assert [found[name] for name in ("changed", "only_in_a", "only_in_b", "identical")] == [
+        *(len(changed), len(left) - len(changed), len(right) - len(changed), len(a) - len(left))
+    ]
+    assert list(found["mismatches"].values()) == [sum(x[at] != y[at] for x, y in changed) for at in (2, 3)]
+    for side, rows in zip("ab", (a, b), strict=True):
+        repeated = sorted(count for count in Counter(row[:2] for row in rows).values() if count > 1)
+        assert sorted(each["rows"] for each in found["duplicated_keys"][side]["samples"]) == repeated
+
+    def totals(rows, part):
+        amounts = [row[2] for row in rows if row[1] == part]
+        present = [amount for amount in amounts if amount is not None]
+        return [len(amounts) or None, sum(present) if present else None]
+
+    found = compare_totals(asked, sides, ["part"], ["n"], Decimal(0), Decimal(0), 10)
+    assert found["group_count"] == 3
+    for group in found["groups"]:
+        (part,) = group["group"].values()
+        for each, x, y in zip(group["measures"], totals(a, part), totals(b, part), strict=True):
+            assert [each[side] and Decimal(each[side]) for side in "ab"] == [x, y]
+            assert (each["status"] == "match") == (x == y)
+
+
+def test_equal_tables_with_duplicates_and_nulls_are_the_same(local_warehouse):
+    asked, columns = InProcess(local_warehouse), {"k": "int", "doc": "json", "at": "timestamptz"}
+    rows = [(None, None, None), (1, '{"a": 1}', "2024-01-01 00:00:00+02"), (1, '{"a": 1}', None)]
+    columns['"at"'] = columns.pop("at")
+    found = compare_rows(
+        asked, Sides(asked.table(columns, rows), asked.table(columns, rows[::-1])), ["k"], [], 5
+    )
+    assert (found["same"], found["identical"], found["duplicated_keys"]["b"]["count"]) == (True, 3, 1)
+
+
+@pytest.mark.parametrize(
+    ("types", "values"),
+    [
+        (("decimal(38, 0)", "decimal(38, 9)"), ("1", "1.000000001")),
+        (("int", "text"), ("1", "1")),
+        (("text", "text"), ("", None)),
+        (("timestamp", "date"), ("2024-01-01 00:00:01", "2024-01-01")),
+    ],
+)
+def test_a_small_difference_is_seen(local_warehouse, types, values):
+    asked = InProcess(local_warehouse)
+    a, b = (asked.table({"k": "int", "v": type_}, [(1, v)]) for type_, v in zip(types, values, strict=True))
+    assert not compare_rows(asked, Sides(a, b), ["k"], [], 5)["same"]

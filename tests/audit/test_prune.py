@@ -1,0 +1,74 @@
+import pytest
+
+from assay.cli import prune
+
+FILES = {
+    "models/live.sql": "select 1 as id",
+    "models/off.sql": "{{ config(enabled=false, alias='Off Line') }} select 1 as id",
+    "models/off_in_yaml.sql": "select 1 as id",
+    "models/hosted.sql": """
+        {{ config(alias='on_' ~ target.get('port', target.get('path')) | string | length) }} select 1
+        """,
+    "models/schema.yml": """
+        models: [{name: off_in_yaml, config: {enabled: false}}]
+        sources:
+          - {name: raw, schema: dev, tables: [{name: loaded}, {name: paused, config: {enabled: false}}]}
+        """,
+}
+KEPT = {"live", "Off Line", "off_in_yaml", "loaded", "paused", "manual_fix"}
+OLD = {'Old "One"', "select"}
+
+
+@pytest.fixture
+def stale(site):
+    """Gives the names that must stay. One of them comes from a profile key that the cached parse fakes."""
+    site.write(FILES)
+    kept = KEPT | {f"on_{len(str(site.port) if site.adapter == 'postgres' else 'dev_db.duckdb')}"}
+    tables = ";".join(f'create table dev."{name}" (id int)' for name in kept)
+    site.sql(f'''
+        drop schema if exists dev cascade; create schema dev; {tables};
+        create table dev."Old ""One""" (id int); create view dev."select" as select * from dev."Old ""One"""
+    ''')
+    return kept
+
+
+def names(site):
+    return {
+        name
+        for (name,) in site.sql("select table_name from information_schema.tables where table_schema = 'dev'")
+    }
+
+
+def test_it_only_plans_without_a_terminal_and_drops_with_yes(site, stale):
+    planned = {each["identifier"]: each for each in site.json("prune", "--keep", "manual_*")["relations"]}
+    assert {name for name, each in planned.items() if each["verdict"] == "drop"} == OLD
+    assert {planned[name]["reason"] for name in ("Off Line", "off_in_yaml", "paused")} == {
+        "disabled in the project"
+    }
+    assert names(site) == stale | OLD
+    assert "Dropped 2 relations" in site.run("prune", "--keep", "manual_*", "--yes").stdout
+    assert names(site) == stale
+
+
+@pytest.mark.slow
+def test_it_asks_and_drops_only_what_it_showed(site, stale, monkeypatch):
+    monkeypatch.setattr(prune, "_has_terminal", lambda: True)
+    monkeypatch.setattr("click.confirm", lambda *_, **__: False)
+    assert "Nothing was dropped" in site.run("prune").stdout
+    assert names(site) == stale | OLD
+
+    monkeypatch.setattr(
+        "click.confirm", lambda *_, **__: site.sql("create table dev.newcomer (id int)") or True
+    )
+    site.run("prune", "--keep", "manual_*")
+    assert names(site) == stale | {"newcomer"}
+
+
+@pytest.mark.slow
+def test_nothing_goes_if_the_plan_has_gone_stale_or_is_too_long(site, stale, monkeypatch):
+    assert "--max-drops is 2" in site.run("prune", "--yes", "--max-drops", 2, status=2).stderr
+    reader = 'drop table dev.live; create view dev.live as select * from dev."select"'
+    monkeypatch.setattr(prune, "_has_terminal", lambda: True)
+    monkeypatch.setattr("click.confirm", lambda *_, **__: site.sql(reader) or True)
+    assert "has changed since the plan was made. Nothing was dropped." in site.run("prune", status=2).stderr
+    assert names(site) == stale | OLD

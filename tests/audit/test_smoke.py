@@ -1,0 +1,41 @@
+"""Each command once on Spark and the two emulators."""
+
+import json
+import subprocess
+
+import pytest
+from support import cli
+from support.servers import LOCAL, dbt_python
+from support.warehouse import NAMES
+
+ROWS = """select 1 as id, 'x' as state, '{"a": 7}' as doc union all select 2, 'x', '{"a": 8}'"""
+
+
+@pytest.mark.oracle
+@pytest.mark.parametrize("warehouse", [name for name in NAMES if name not in LOCAL], indirect=True)
+def test_each_command_runs(warehouse):
+    table = "{{ config(materialized='table') }}"
+    files = {f"models/{name}.sql": table + ROWS for name in ("first_copy", "old")}
+    project = warehouse.project(
+        files | {"models/second_copy.sql": table + ROWS.replace("8", "9")}, packages=()
+    )
+    if warehouse.name == "spark":
+        project.keep_tables()
+    dbt = dbt_python(warehouse.name).with_name("dbt")
+    subprocess.run([dbt, "run"], cwd=project.folder, check=True)
+    (project.folder / "models" / "old.sql").unlink()
+
+    def run(*arguments, status=0):
+        outcome = cli.run(project.folder, *arguments, "--dbt", dbt, "--format", "json")
+        assert outcome.exit_code == status, outcome.output
+        return json.loads(outcome.stdout.lower())
+
+    ids, state, _ = run("profile", "first_copy", "--stats", "--top", 1)["tables"][0]["columns"]
+    assert (ids["median"], state["commonest"]) == ("1.5", [{"value": "x", "count": 2}])
+    found = run("keys", "first_copy", "doc", "--sql")
+    assert [(key["path"], key["total_count"]) for key in found["keys"]] == [("a", 2)]
+    assert "as bigint)" in found["sql"]
+    assert run("reconcile", "first_copy", "second_copy", "--key", "id", status=1)["changed"] == 1
+    assert [(each["identifier"], each["dropped"]) for each in run("prune", "--yes")["relations"]] == [
+        ("old", True)
+    ]
