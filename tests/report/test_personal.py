@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import duckdb
 import pytest
+from support.projects import load, write_project
 
 from assay.errors import AssayError
 from assay.project.settings import Settings, read_settings
@@ -156,3 +157,31 @@ def test_the_setting(tmp_path):
 @pytest.mark.parametrize("cell", ["=1+1", "+1+1", "-1+1", "@SUM(A1)", " =1+1", "\t=1+1", "\r=1+1"])
 def test_no_cell_or_heading_of_a_csv_is_a_formula(cell):
     assert Stored((), [cell], (), [[cell]]).as_csv().decode("utf-8-sig") == f'"\'{cell}"\r\n' * 2
+
+
+def test_models_that_dbt_did_not_record_are_rendered(tmp_path, monkeypatch, quick_dbt):
+    monkeypatch.undo()
+    files = {
+        "models/raw.yml": """
+            sources:
+              - {name: raw, tables: [{name: people, columns: [{name: email, config: {tags: [pii]}}]}]}
+        """,
+        "models/growing.sql": """
+            {{ config(materialized='incremental') }}
+            select id, {{ 'email' if is_incremental() else 'null' }} as late
+            from {{ source('raw', 'people') }}
+        """,
+        "snapshots/kept.sql": """
+            {% snapshot kept %}
+            {{ config(unique_key='id', strategy='check', check_cols='all') }}
+            select id, late as later from {{ ref('growing') }}
+            {% endsnapshot %}
+        """,
+        "models/in_python.py": "def model(dbt, session):\n    return dbt.ref('kept')\n",
+        "tests/on_kept.sql": "select * from {{ ref('kept') }}",
+        "tests/on_python.sql": "select * from {{ ref('in_python') }}",
+    }
+    project = load(write_project(tmp_path, files))
+    personal = PersonalData(project, Graph(project), SimpleNamespace(results={}))
+    assert personal.masking("test.demo.on_kept") == {"hidden": ["email", "late", "later"], "shown": None}
+    assert personal.masking("test.demo.on_python")["shown"] == []

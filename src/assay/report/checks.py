@@ -66,11 +66,12 @@ class Checks:
     def sources(self, run: FreshnessRun | None) -> Iterator[Check]:
         """dbt leaves a source out of its results when the query fails."""
         results = run.results if run else {}
+        when = f"Checked {run.finished_at:%d %b %Y, %H:%M} UTC." if run else ""
         for key, node in sorted(self._project.nodes.items()):
             limits = _freshness_limits(node.entry)
             if node.resource_type == "source" and (limits or key in results):
                 status, headline = _freshness(results.get(key))
-                yield self._about(Check(key, "freshness", status, headline, limits), [key])
+                yield self._about(Check(key, "freshness", status, headline, limits, description=when), [key])
 
     def _test(self, test: Entry, result: NodeResult | None, has_run_others: bool) -> Check:
         status = _TEST_STATUSES.get(result.status, "not_run") if result else "not_run"

@@ -85,7 +85,7 @@ def gather(project: Project, request: Request) -> Facts:
 
 def _check_origin(project: Project, options: ProjectOptions, run: Run, position: Position) -> None:
     packages = {[*key.split("."), ""][1] for key in run.results}
-    if packages and packages.isdisjoint(project.packages):
+    if run.has_tested and packages and packages.isdisjoint(project.packages):
         raise AssayError(
             f"These results are not from the project '{project.name}'. Run `dbt build`.", position
         )

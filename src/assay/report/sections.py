@@ -15,6 +15,7 @@ from assay.audit.saved_profiles import read_profiles
 from assay.errors import AssayError
 from assay.lint.run import Request, lint_project
 from assay.report.artifacts import moment
+from assay.report.checks import PROBLEMS
 from assay.report.facts import Facts
 from assay.unit.result import Result, Status
 from assay.unit.runner import Runner
@@ -62,7 +63,8 @@ def not_run(facts: Facts) -> Data:
 @section("Trend")
 def trend(facts: Facts) -> Data:
     runs = facts.history[-_MOST_RUNS:]
-    return {"runs": runs, "most": max(1, *(sum(run.counts.values()) for run in runs))} if runs else None
+    troubled = [sum(run.counts[status] for status in PROBLEMS) for run in runs]
+    return {"runs": runs, "troubled": troubled, "drawn": PROBLEMS} if runs else None
 
 
 @section("Freshness")
