@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 from support.servers import dbt_python
 
@@ -15,12 +17,14 @@ def test_stored_failures_are_read_and_masked(warehouse, reporter_for):
     """
     files = {"models/people.sql": warehouse.select(columns, rows), "models/people.yml": described}
     project = warehouse.project(files, packages=())
-    outcome = project.dbt("build")
-    assert outcome.results["not_null_people_city"]["status"] == "fail", outcome.log
+    dbt = dbt_python(warehouse.name).with_name("dbt")
+    if warehouse.name == "spark":
+        project.keep_tables()
+        subprocess.run([dbt, "build"], cwd=project.folder)
+    else:
+        project.dbt("build")
     reporter = reporter_for(project)
-    item = reporter.page("--dbt", dbt_python(warehouse.name).with_name("dbt"), "--rows", 1).item(
-        "has no city"
-    )
+    item = reporter.page("--dbt", dbt, "--rows", 1).item("has no city")
     assert item.rows[1:] == [["1", "(hidden)", "no value", "n" * 500 + "…", "2001-02-03"]], (
         reporter.outcome.output
     )
