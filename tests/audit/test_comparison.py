@@ -43,7 +43,9 @@ def random_sides(seed):
 
     a = [row() for _ in range(30)]
     b = [each if rng.random() < 0.6 else (*each[:2], *row()[2:]) for each in a if rng.random() < 0.9]
-    return a, [*b, *rng.sample(b, 2), row()]
+    sides = a, [*b, *rng.sample(b, 2), row()]
+    # With unique keys, DuckDB takes another way.
+    return sides if seed else [list({each[:2]: each for each in rows}.values()) for rows in sides]
 
 
 @pytest.mark.parametrize("seed", range(3))

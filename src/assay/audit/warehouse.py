@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from assay.dbt.bundled import PACKAGE
 from assay.dbt.operation import Operations
 from assay.dbt.operation_login import cause_of, find_login
 from assay.dbt.operation_project import Call
@@ -32,7 +31,7 @@ class Warehouse:
                 f"This command does not support {project.target.adapter}. "
                 "It runs on DuckDB, Postgres, Snowflake, BigQuery and Spark."
             )
-        operations = Operations(self.program, login, packages={"assay": PACKAGE})
+        operations = Operations(self.program, login)
         return [
             outcome.value if outcome.error is None else AssayError(cause_of(outcome.error))
             for outcome in operations.run(calls, self.on_start(len(calls)))

@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -39,7 +39,6 @@ class Operations:
     program: Program
     login: Login
     macros: str = ""  # Jinja that defines macros for the calls
-    packages: Mapping[str, Path] = field(default_factory=dict)  # folders, by the package's name
     seconds: float | None = None  # for each call, from its `assay_connected()`
 
     def run(self, calls: Sequence[Call], on_done: Callable[[], object] = lambda: None) -> list[Outcome]:
@@ -54,7 +53,7 @@ class Operations:
     def _start(
         self, calls: Mapping[int, Call], scratch: Path, on_done: Callable[[], object]
     ) -> dict[int, Outcome]:
-        write_project(scratch, self.login.target.profile_name, calls, self.macros, self.packages)
+        write_project(scratch, self.login.target.profile_name, calls, self.macros)
         log = _Log(on_done)
         process = self._launch(scratch)
         try:

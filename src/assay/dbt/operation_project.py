@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from assay.dbt.bundled import macros_for
 
 CONNECTED = "assay:connected"
 ANSWER = "assay:answer:"
@@ -29,28 +30,28 @@ _MACROS = """
 
 @dataclass(frozen=True)
 class Call:
-    macro: str  # with its package, if it has one. It must return what JSON can hold.
+    macro: str  # one of the bundled package starts with `assay.`. It must return what JSON can hold.
     arguments: Mapping[str, Any] = field(default_factory=dict)
 
 
-def write_project(
-    folder: Path, profile: str, calls: Mapping[int, Call], macros: str, packages: Mapping[str, Path]
-) -> None:
+def write_project(folder: Path, profile: str, calls: Mapping[int, Call], macros: str) -> None:
     project = {"name": "assay_scratch", "config-version": 2, "profile": profile, "query-comment": ""}
     # A wrong password must be tried once, and not by every call, which could lock the account.
     project["on-run-start"] = "{{ assay_log_in() }}"
     files = {"dbt_project.yml": json.dumps(project), "macros/calls.sql": _MACROS + macros}
+    # From 1.12 on, dbt wants each installed package listed.
+    files["packages.yml"] = json.dumps({"packages": [{"local": "dbt_packages/assay"}]})
+    files["dbt_packages/assay/dbt_project.yml"] = "name: assay"
+    ours = (call.macro.removeprefix("assay.") for call in calls.values() if call.macro.startswith("assay."))
+    files["dbt_packages/assay/macros/called.sql"] = macros_for(ours)
     for number, call in calls.items():
         arguments = ", ".join(f"{name}=fromjson({_text(value)})" for name, value in call.arguments.items())
         files[f"tests/call_{number}.sql"] = (
             f"{{% if execute %}}{{% do assay_answer({call.macro}({arguments})) %}}{{% endif %}}"
         )
     for path, text in files.items():
-        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
-    for name, source in packages.items():
-        shutil.copytree(source / "macros", folder / "dbt_packages" / name / "macros")
-        shutil.copy(source / "dbt_project.yml", folder / "dbt_packages" / name)
 
 
 def _text(value: Any) -> str:

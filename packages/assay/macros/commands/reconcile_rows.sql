@@ -13,16 +13,24 @@
   {% set keys = values[:key_pairs | length] %}
   {% set sides = [] %}
   {% for source in both['sources'] %}
-    {% do sides.append({
-      'rows': assay._shown_rows('select count(*) as assay_rows from ' ~ source)[0][0],
-      'duplicates': assay._shown_rows(assay._duplicated_keys_sql(source, keys, loop.index0, limit)),
-    }) %}
+    {% do sides.append(assay._side_counts(source, keys, loop.index0, limit)) %}
   {% endfor %}
+  {% set can_join = target.type == 'duckdb' and not sides[0]['duplicates'] and not sides[1]['duplicates'] %}
   {% set names = values | map(attribute='name') | list %}
   {% do return(dict(
     columns, pairs=none, key=names[:keys | length], columns=names[keys | length:], sides=sides,
-    rows=assay._shown_rows(assay._differing_rows_sql(both['sources'], values, keys | length, limit))
+    rows=assay._shown_rows(assay._differing_rows_sql(both['sources'], values, keys | length, can_join, limit))
   )) %}
+{% endmacro %}
+
+
+{# Counting one column's values is quicker than listing its duplicates, and there are seldom any. #}
+{% macro _side_counts(source, keys, side, limit) %}
+  {% set column = keys[0]['pair'][side] %}
+  {% set is_plain = keys | length == 1 and keys[0]['values'][side] == column['quoted'] %}
+  {% set distinct = adapter.dispatch('distinct_count', 'assay')(column, source) if is_plain else '0' %}
+  {% set rows, values = assay._shown_rows('select count(*) as assay_rows, ' ~ distinct ~ ' as assay_keys from ' ~ source)[0] %}
+  {% do return({'rows': rows, 'duplicates': [] if rows == values else assay._shown_rows(assay._duplicated_keys_sql(source, keys, side, limit))}) %}
 {% endmacro %}
 
 
@@ -47,7 +55,7 @@ limit {{ limit }}
   The first `limit` rows of each verdict: the verdict, its number of rows, this row's copies and its key. Then for each
   other column its value, its partner's, whether they differ, and in how many changed rows they do.
 #}
-{% macro _differing_rows_sql(sources, values, key_count, limit) %}
+{% macro _differing_rows_sql(sources, values, key_count, can_join, limit) %}
   {% set parts = [] %} {# A column is compared by its value and, where a union may round that, by a second form too. #}
   {% for value in values %}
     {% do parts.append({'name': 'assay_value_' ~ loop.index, 'column': loop.index, 'values': value['values']}) %}
@@ -57,19 +65,8 @@ limit {{ limit }}
     {% endif %}
   {% endfor %}
   {% set key = parts | selectattr('column', 'le', key_count) | map(attribute='name') | join(', ') %}
-  {% set every = parts | map(attribute='name') | join(', ') %}
   {% set others = range(key_count + 1, values | length + 1) %}
-with assay_rows as (
-  {%- for side in [0, 1] %}
-  select {% for part in parts %}{{ part['values'][side] }} as {{ part['name'] }}, {% endfor %}{{ 1 - 2 * side }} as assay_sign
-  from {{ sources[side] }}
-  {{ 'union all' if loop.first else '' }}
-  {%- endfor %}
-),
-
-assay_unmatched as (
-  select {{ every }}, sum(assay_sign) as assay_surplus from assay_rows group by {{ every }} having sum(assay_sign) <> 0
-),
+with {{ (assay._unmatched_by_join if can_join else assay._unmatched_by_grouping)(sources, parts, key_count) }},
 
 assay_keyed as (
   select *,
@@ -115,3 +112,43 @@ from assay_ranked
 where assay_rank <= {{ limit }}
 order by assay_rank
 {% endmacro %}
+
+
+{# The CTEs up to `assay_unmatched`: each row that one side holds more often, and by how many. #}
+{% macro _unmatched_by_grouping(sources, parts, key_count) -%}
+  {%- set every = parts | map(attribute='name') | join(', ') -%}
+assay_rows as (
+  {{ assay._side_values(sources, parts, 0) }}
+  union all
+  {{ assay._side_values(sources, parts, 1) }}
+),
+
+assay_unmatched as (
+  select {{ every }}, sum(assay_sign) as assay_surplus from assay_rows group by {{ every }} having sum(assay_sign) <> 0
+)
+{%- endmacro %}
+
+
+{# The same in half the time, for keys that are unique. It needs a join that can hash `is not distinct from`. #}
+{% macro _unmatched_by_join(sources, parts, key_count) -%}
+assay_joined as materialized (
+  select a, b
+  from ({{ assay._side_values(sources, parts, 0) }}) as a
+  full join ({{ assay._side_values(sources, parts, 1) }}) as b on true
+    {%- for part in parts if part['column'] <= key_count %} and a.{{ part['name'] }} is not distinct from b.{{ part['name'] }}{% endfor %}
+  where a.assay_sign is null or b.assay_sign is null
+    {%- for part in parts if part['column'] > key_count %} or a.{{ part['name'] }} is distinct from b.{{ part['name'] }}{% endfor %}
+),
+
+assay_unmatched as (
+  select *, assay_sign as assay_surplus
+  from (select unnest(a) from assay_joined union all select unnest(b) from assay_joined)
+  where assay_sign is not null
+)
+{%- endmacro %}
+
+
+{% macro _side_values(sources, parts, side) -%}
+  select {% for part in parts %}{{ part['values'][side] }} as {{ part['name'] }}, {% endfor %}{{ 1 - 2 * side }} as assay_sign
+  from {{ sources[side] }}
+{%- endmacro %}

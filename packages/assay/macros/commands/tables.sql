@@ -16,8 +16,13 @@
   {% do return({'sql': name, 'columns': columns}) %}
 {% endmacro %}
 
+{# dbt puts quotes around a name, and escapes none inside it. #}
 {% macro default__stored_column_types(relation, name) %}
-  {% do return(adapter.dispatch('column_types', 'assay')(relation)) %}
+  {% set parts = {} %}
+  {% for part in ['database', 'schema', 'identifier'] if relation[part] %}
+    {% do parts.update({part: assay._quote(relation[part])[1:-1]}) %}
+  {% endfor %}
+  {% do return(assay.default__column_types(relation.replace_path(**parts))) %}
 {% endmacro %}
 
 {# dbt's own queries for these two do not escape a quote in a name. #}
