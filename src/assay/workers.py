@@ -20,11 +20,11 @@ _task: Callable[[int], Any] | None = None  # reaches forked workers by inheritan
 def in_parallel(function: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
     """Like map(). Outcomes must pickle, and `function` may or may not run in this process."""
     count = min(os.cpu_count() or 1, len(items), _MOST_WORKERS)
-    if count < 2:
-        return map(function, items)
     # Forking is safe only on Linux, and before any thread or engine has started. Threads still help
     # elsewhere, as DuckDB lets go of the interpreter while it works.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
+    if count < (1 if can_fork else 2):  # even for one item, so that this process can fork again later
+        return map(function, items)
     return (_forked if can_fork else _threaded)(function, items, count)
 
 

@@ -14,7 +14,19 @@ from assay import __version__
 from assay.errors import AssayError
 
 # Each is the function `command` of a module, which is imported only when it is called.
-_COMMANDS = ("test", "dry-run", "lint", "init", "generate", "profile", "keys", "reconcile", "prune", "report")
+_COMMANDS = (
+    "test",
+    "dry-run",
+    "mutate",
+    "lint",
+    "init",
+    "generate",
+    "profile",
+    "keys",
+    "reconcile",
+    "prune",
+    "report",
+)
 
 
 class _Commands(click.Group):

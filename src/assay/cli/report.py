@@ -14,7 +14,6 @@ from assay.cli.options import project_options
 from assay.dbt.operation_project import Call
 from assay.dbt.options import ProjectOptions
 from assay.dbt.program import find_program
-from assay.errors import AssayError
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -37,9 +36,15 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--history", type=_FILE, help="The file of past runs. Default: assay_history.db in the project."
 )
+@click.option("--no-source", is_flag=True, help="Leave the models' SQL out of the coverage section.")
 @project_options
 def command(
-    options: ProjectOptions, output: Path, rows: int, results: Path | None, history: Path | None
+    options: ProjectOptions,
+    output: Path,
+    rows: int,
+    results: Path | None,
+    history: Path | None,
+    no_source: bool,
 ) -> None:
     """Write one HTML page on data quality, from dbt's last run.
 
@@ -65,24 +70,12 @@ def command(
     def ask_each(calls: Sequence[Call]) -> list[Any]:
         return Warehouse(project, find_program(options.dbt), on_start).ask_each(calls)
 
-    request = Request(
-        options,
-        ask_each,
-        rows,
-        results,
-        history,
-        lambda each, total: terminal.with_progress(each, total, "Testing"),
-    )
+    request = Request(options, ask_each, rows, results, history, not no_source, terminal.with_progress)
     facts = gather(project, request)
     faults = {f"Some rows are not in the page: {each.fault}" for each in facts.stored.values() if each.fault}
     for line in filter(None, [facts.caveat, *sorted(faults)]):
         terminal.notice(line)
-    page = render_page(facts)
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_bytes(page)
-    except OSError as error:
-        raise AssayError(f"{output} cannot be written: {error.strerror}.") from None
+    terminal.write_output(output, render_page(facts))
     click.echo(
         f"Wrote {output}: {terminal.count_of(len(facts.problems), 'problem')}. Of "
         f"{terminal.count_of(len(facts.tests), 'data test')}, {facts.counts['passed']:,} passed and "

@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -35,6 +36,19 @@ def print_error(error: AssayError) -> None:
 
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def percent(part: int, whole: int) -> str:
+    """Rounded down, so that only all is 100%."""
+    return f"{1000 * part // whole / 10 if whole else 100:g}%"
+
+
+def write_output(file: Path, content: bytes) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    except OSError as error:
+        raise AssayError(f"{file} cannot be written: {error.strerror}.") from None
 
 
 def load(options: ProjectOptions) -> Project:

@@ -8,24 +8,26 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from assay.cli import terminal
 from assay.cli.options import SelectingCommand, format_option, project_options, selection_options
-from assay.cli.test_formats import as_github, as_json, as_junit
+from assay.cli.test_formats import as_data, as_github, as_junit
 from assay.cli.test_output import print_results, summary
 from assay.dbt.options import ProjectOptions
 from assay.dbt.program import find_program
 from assay.errors import AssayError
 from assay.project.model import Project
 from assay.unit.case import Listing
-from assay.unit.result import Status
+from assay.unit.result import Result, Status
 from assay.unit.runner import Runner
 from assay.unit.suite import select_tests
 
 if TYPE_CHECKING:
+    from assay.adequacy.coverage import ModelCoverage
     from assay.unit.on_warehouse import WarehouseRunner
 
 
@@ -38,6 +40,13 @@ if TYPE_CHECKING:
     default="local",
     help="Where the SQL runs: offline (the default), or as read-only queries on your dbt target.",
 )
+@click.option("--coverage", is_flag=True, help="Also say which branches of the SQL no test's rows reach.")
+@click.option(
+    "--fail-under", type=click.FloatRange(0, 100), metavar="PERCENT", help="Exit 1 if coverage is lower."
+)
+@click.option(
+    "--cobertura", type=click.Path(dir_okay=False, path_type=Path), help="Write coverage to this XML file."
+)
 @format_option("json", "junit", "github")
 @click.option("--show-sql", is_flag=True, help="Print the SQL that ran, with its inputs and their types.")
 @click.option("--verbose", "-v", is_flag=True, help="List every test, with what its model logged.")
@@ -48,6 +57,9 @@ def command(
     exclude: tuple[str, ...],
     watch: bool,
     engine: str,
+    coverage: bool,
+    fail_under: float | None,
+    cobertura: Path | None,
     output_format: str,
     show_sql: bool,
     verbose: bool,
@@ -58,11 +70,15 @@ def command(
     Examples:
       assay test
       assay test -s orders --watch
+      assay test --coverage --fail-under 90
       assay test --format junit > results.xml
     """
     report = _Report(output_format, verbose)
     if watch and engine == "warehouse":
         raise click.UsageError("--watch runs only on the local engine. Leave out --engine warehouse.")
+    coverage = coverage or fail_under is not None or cobertura is not None
+    if coverage and (watch or engine == "warehouse"):
+        raise click.UsageError("Coverage is measured in one offline run. Leave out --watch and --engine.")
     if watch:
         _watch(options, select, exclude, report, show_sql)
         return
@@ -73,8 +89,33 @@ def command(
         terminal.notice(warning)
     is_local = engine == "local"
     runner = Runner(project, keep_sql=show_sql) if is_local else _on_warehouse(project, options, show_sql)
-    has_passed = report.run(runner, selection.tests, started)
+    if coverage and isinstance(runner, Runner):
+        from assay.adequacy.coverage import chosen_models, measure
+
+        models = chosen_models(project, selection.tests, select, exclude)
+        results, measured = measure(runner, selection.tests, models, terminal.with_progress)
+        has_passed = report.print(project, results, started, measured)
+        has_passed &= _is_enough(measured, project, fail_under, cobertura)
+    else:
+        has_passed = report.run(runner, selection.tests, started)
     click.get_current_context().exit(0 if has_passed else 1)
+
+
+def _is_enough(
+    measured: Sequence[ModelCoverage], project: Project, fail_under: float | None, cobertura: Path | None
+) -> bool:
+    from assay.adequacy.coverage import totals
+    from assay.cli.coverage_output import as_cobertura
+
+    if cobertura:
+        terminal.write_output(cobertura, as_cobertura(measured, project.root).encode())
+    covered, total = totals(measured)
+    if fail_under is not None and 100 * covered < fail_under * total:
+        terminal.notice(
+            f"Coverage is {terminal.percent(covered, total)}, and --fail-under is {fail_under:g}."
+        )
+        return False
+    return True
 
 
 def _on_warehouse(project: Project, options: ProjectOptions, show_sql: bool) -> WarehouseRunner:
@@ -98,15 +139,33 @@ class _Report:
 
     def run(self, runner: Runner | WarehouseRunner, tests: Sequence[Listing], started: float) -> bool:
         results = list(terminal.with_progress(runner.run_all(tests), len(tests), "Testing"))
-        project, seconds = runner.project, time.perf_counter() - started
+        return self.print(runner.project, results, started)
+
+    def print(
+        self,
+        project: Project,
+        results: Sequence[Result],
+        started: float,
+        measured: Sequence[ModelCoverage] | None = None,
+    ) -> bool:
+        """True if all passed."""
+        seconds = time.perf_counter() - started
+        if measured is not None:
+            from assay.cli import coverage_output
         if self.output_format == "json":
-            click.echo(as_json(results))
+            branches = {} if measured is None else {"branches": coverage_output.as_data(measured)}
+            click.echo(json.dumps({"results": as_data(results), **branches}))
         elif self.output_format == "junit":
             click.echo(as_junit(results, project.name, seconds))
         elif self.output_format == "github":
-            click.echo("\n".join([*as_github(results, project.root), summary(results, seconds)]))
+            gaps = coverage_output.as_github(measured, project.root) if measured else ()
+            click.echo("\n".join([*as_github(results, project.root), *gaps, summary(results, seconds)]))
         else:
             print_results(results, project, seconds, verbose=self.verbose)
+        if measured is not None and self.output_format == "text":
+            click.echo(f"\n{coverage_output.as_text(measured, verbose=self.verbose)}")
+        elif measured is not None:
+            click.echo(coverage_output.summary(measured), err=True)
         return all(result.status is Status.PASS for result in results)
 
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from assay.cli.github import annotation
 from assay.cli.test_output import table_of
 from assay.unit.result import Result, Status
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
@@ -21,8 +24,8 @@ def full_message(result: Result) -> str:
     return click.unstyle("\n".join([result.message, *table_of(result), *result.warnings]).strip())
 
 
-def as_json(results: Sequence[Result]) -> str:
-    entries = [
+def as_data(results: Sequence[Result]) -> list[dict[str, object]]:
+    return [
         {
             "name": result.test.name,
             "model": result.test.model,
@@ -36,7 +39,6 @@ def as_json(results: Sequence[Result]) -> str:
         }
         for result in results
     ]
-    return json.dumps({"results": entries})
 
 
 def as_junit(results: Sequence[Result], suite_name: str, seconds: float) -> str:
@@ -64,6 +66,12 @@ def as_junit(results: Sequence[Result], suite_name: str, seconds: float) -> str:
             problem.text = f"{result.position}: {full_message(result)}"
         if result.sql:
             ElementTree.SubElement(case, "system-out").text = result.sql
+    return as_xml(root)
+
+
+def as_xml(root: Element) -> str:
+    from xml.etree import ElementTree
+
     ElementTree.indent(root)
     document = _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], ElementTree.tostring(root, "unicode"))
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + document.encode("ascii", "xmlcharrefreplace").decode()

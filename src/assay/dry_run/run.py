@@ -12,7 +12,6 @@ from assay.dry_run.binding import Bound, bind, missing_column
 from assay.engine.base import QueryProblem, ResultSet, TableName
 from assay.engine.types import Column
 from assay.errors import AssayError, Position, Unsupported
-from assay.files.cache import Facts
 from assay.project.model import Node, Project
 from assay.render.interface import Overrides, Rendered
 from assay.render.names import table_name
@@ -26,7 +25,6 @@ from assay.unit.inputs import Inputs
 from assay.unit.result import Status
 from assay.unit.runner import Runner
 from assay.unit.workshop import Workshop
-from assay.workers import in_parallel
 
 _MODELS_A_TASK = 10
 _MODELS_WORTH_WORKERS = 40
@@ -87,16 +85,8 @@ class DryRun:
         order = TopologicalSorter({key: node.parents for key, node in self._project.nodes.items()})
         ordered = [self._project.nodes[key] for key in order.static_order() if key in chosen]
         tasks = [ordered[start : start + _MODELS_A_TASK] for start in range(0, len(ordered), _MODELS_A_TASK)]
-        memo = self._runner.facts.memo
-        for outcomes, learnt in (in_parallel if len(ordered) >= _MODELS_WORTH_WORKERS else map)(
-            self._task, tasks
-        ):
-            memo.update(learnt)
-            yield from outcomes
-        memo.save()
-
-    def _task(self, models: Sequence[Node]) -> tuple[list[Outcome], Facts]:
-        return [self._check(model) for model in models], self._runner.facts.memo.take_new()
+        is_large = len(ordered) >= _MODELS_WORTH_WORKERS
+        return self._runner.spread(lambda task: map(self._check, task), tasks, in_workers=is_large)
 
     def _check(self, model: Node) -> Outcome:
         name = f"{model.name}_v{model.version}" if model.version else model.name

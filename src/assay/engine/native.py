@@ -48,6 +48,7 @@ class NativeEngine:
         self._home = home
         self._schemas: set[tuple[str, str]] = set()
         self._held: dict[str, str] = {}  # the tables of the last call, which the next replaces or drops
+        self._last: Sequence[Table] = ()
         self._known_types: dict[str, SqlType] = {}
         self.dialect = NativeDialect(self._connection)
         self._connection.execute(f"use {self._schema(*home)}")
@@ -92,6 +93,12 @@ class NativeEngine:
     def _holding(self, tables: Sequence[Table]) -> Iterator[None]:
         # A transaction would be simpler, but can write to only one database.
         with self._database.limited():
+            if tables and list(map(id, tables)) == list(
+                map(id, self._last)
+            ):  # as for a test's probes and mutants
+                yield
+                return
+            self._last = ()
             plain = {self._name(table.name): table for table in tables if _is_plain(table)}
             # Views are quicker to make than tables, and quicker still in one call.
             script = [
@@ -114,6 +121,7 @@ class NativeEngine:
                     ):
                         self._connection.execute(start + _contents(table))
                     self._held[name] = "table"
+            self._last = tuple(tables)
             yield
 
     def _name(self, name: TableName) -> str:

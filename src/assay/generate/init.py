@@ -9,11 +9,11 @@ from pathlib import Path
 
 from assay.edit.apply import apply
 from assay.edit.changes import Create
+from assay.english import snake_case
 from assay.errors import AssayError
 from assay.files.text import read_text
 from assay.files.yaml_tree import parse_yaml
 from assay.generate.scaffold import Scaffold
-from assay.lint.layout import snake_case
 
 PROJECT_FILE = "dbt_project.yml"
 # A project's name is a Jinja variable too, which would hide the package or dbt's function of that name.

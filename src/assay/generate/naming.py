@@ -6,8 +6,7 @@ import itertools
 import re
 import unicodedata
 
-from assay.lint.english import is_plural
-from assay.lint.layout import snake_case
+from assay.english import is_plural, snake_case
 
 
 def simple_name(name: str, kind: str) -> str:

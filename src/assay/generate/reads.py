@@ -27,7 +27,7 @@ def inputs_of(model: Node, shop: Workshop, *, is_incremental: bool = False) -> l
     project = shop.project
     nodes = [project.nodes[key] for key in model.parents if project.nodes[key].resource_type != "function"]
     try:
-        sql = shop.schemas.sql_of(model, Overrides({"is_incremental": is_incremental}))
+        sql = shop.schemas.rendered(model, Overrides({"is_incremental": is_incremental})).sql
     except Unsupported:  # its SQL depends on rows, so it may read any column
         sql = None
     if is_incremental if sql is None else own_relation(project, model).render() in sql:

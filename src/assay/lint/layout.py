@@ -5,12 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])")
-
-
-def snake_case(name: str) -> str:
-    """Also makes any name from a warehouse safe as one part of a path."""
-    return re.sub(r"\W+", "_", _WORD_START.sub("_", name)).lower() or "_"
+from assay.english import snake_case
 
 
 def staging_model_name(preset: str, source: str, table: str) -> str:

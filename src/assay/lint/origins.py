@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from assay.english import stem, words
 from assay.lint.context import Lint
-from assay.lint.english import stem, words
 from assay.lint.layers import Layer
 from assay.project.model import Node
 

@@ -26,6 +26,7 @@ class Settings:
     collation: str | None = None
     lint: Item | None = None  # read by the layer that knows the rules
     personal_tags: tuple[str, ...] = ()  # the report masks these too
+    accepted_mutants: Mapping[str, tuple[str, Position]] = field(default_factory=dict)  # reasons, by id
 
 
 def read_settings(root: Path) -> Settings:
@@ -33,7 +34,7 @@ def read_settings(root: Path) -> Settings:
         return Settings()
     document = parse_yaml(read_text(root, SETTINGS_FILE), SETTINGS_FILE)
     given = document.as_mapping(
-        SETTINGS_FILE, ("adapter", "catalog", "collation", "functions", "limits", "lint", "report")
+        SETTINGS_FILE, ("adapter", "catalog", "collation", "functions", "limits", "lint", "mutate", "report")
     )
     adapter, catalog, limits = given.get("adapter"), given.get("catalog"), given.get("limits")
     if catalog and not (root / catalog.as_text("'catalog'")).is_file():
@@ -47,7 +48,18 @@ def read_settings(root: Path) -> Settings:
         collation=_collation(given.get("collation")),
         lint=given.get("lint"),
         personal_tags=_personal_tags(given.get("report")),
+        accepted_mutants=_accepted_mutants(given.get("mutate")),
     )
+
+
+def _accepted_mutants(mutate: Item | None) -> dict[str, tuple[str, Position]]:
+    listed = mutate.as_mapping("'mutate'", ("accepted",)).get("accepted") if mutate else None
+    accepted = {}
+    for name, item in listed.as_mapping("'accepted'").entries.items() if listed else ():
+        if item.is_null or not (reason := item.as_text("The reason").strip()):
+            raise item.error(f"Say why no test should catch it: `{name}: your reason`.")
+        accepted[name.strip()] = (reason, item.position)
+    return accepted
 
 
 def _personal_tags(report: Item | None) -> tuple[str, ...]:

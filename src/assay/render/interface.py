@@ -56,6 +56,7 @@ class Rendered:
     logs: tuple[str, ...] = ()  # from log(), print() and exceptions.warn()
     line: int | None = None  # where it starts, if it is only a part of its file
     is_repeatable: bool = False  # it owes nothing to the clock, the environment or other nodes' files
+    arms: frozenset[int] = frozenset()  # those of the template's own `if`s that were taken, by number
 
     def position(self, offset: int | None) -> Position:
         """The line that wrote the character at `offset`. A macro's output belongs to its call."""

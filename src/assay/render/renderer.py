@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from jinja2 import Template
@@ -27,7 +28,6 @@ class Renderer:
         self._project = project
         self._shared = Shared(project, command)
         self._variable_names = VariableNames(project)
-        self._templates: dict[tuple[str, str | None], Template] = {}
 
     def render(
         self,
@@ -45,7 +45,7 @@ class Renderer:
             text = _snapshot_query(node) if made_up else self._read(node)
         rendering = Rendering(self._shared, node, introspection, overrides, None, origin)
         try:
-            template = self._compile(text, node.name if node.resource_type == "snapshot" else None)
+            template = _compile(text, node.name if node.resource_type == "snapshot" else None)
             rendering.template = None if made_up else template
             rendering.apply_overrides()
             _, output = start(template, rendering.scope)
@@ -55,7 +55,15 @@ class Renderer:
         marks = () if made_up else marks_of(output)
         spans = tuple(Span(begin, line + skipped, offset) for begin, line, offset in marks if line)
         logs, is_repeatable = tuple(rendering.run.logs), not rendering.has_used(_CHANGEABLE)
-        return Rendered(output[:], origin.path, spans, rendering.reads, logs, is_repeatable=is_repeatable)
+        return Rendered(
+            output[:],
+            origin.path,
+            spans,
+            rendering.reads,
+            logs,
+            is_repeatable=is_repeatable,
+            arms=frozenset(rendering.run.arms),
+        )
 
     def check_overrides(self, node: Node, overrides: Overrides) -> Iterator[tuple[str, str, str]]:
         """The section, name and message of each override that names nothing."""
@@ -74,11 +82,10 @@ class Renderer:
             )
         return self._project.read(node.path)
 
-    def _compile(self, text: str, snapshot: str | None) -> Template:
-        if (text, snapshot) not in self._templates:
-            unix_text = text.replace("\r\n", "\n").replace("\r", "\n")
-            self._templates[text, snapshot] = compile_traced(unix_text, snapshot)
-        return self._templates[text, snapshot]
+
+@lru_cache(maxsize=4096)
+def _compile(text: str, snapshot: str | None) -> Template:
+    return compile_traced(text.replace("\r\n", "\n").replace("\r", "\n"), snapshot)
 
 
 def _snapshot_query(node: Node) -> str:

@@ -12,7 +12,7 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context
 
 from assay.errors import AssayError
-from assay.render.tracing import TracingParser, join, marks_of, written_at
+from assay.render.tracing import ARM, Arm, TracingParser, join, marks_of, written_at
 from assay.render.unusable import UnsetEnvVar, unanswerable
 from assay.templating.environment import DbtEnvironment
 
@@ -29,6 +29,7 @@ class Run:
 
     def __init__(self) -> None:
         self.logs: list[str] = []
+        self.arms: set[int] = set()
         self._steps = 0
         self._deadline = time.monotonic() + MOST_SECONDS
 
@@ -59,6 +60,13 @@ class _Generator(CodeGenerator):
 
 class _TracingGenerator(_Generator):
     """Passes all that the template writes through `written_at`."""
+
+    def visit_ExprStmt(self, node: nodes.ExprStmt, frame: Frame) -> None:
+        match getattr(node.node, "value", None):
+            case (mark, number) if mark == ARM:
+                self.writeline(f"context.parent._run.arms.add({number})")
+            case _:
+                super().visit_ExprStmt(node, frame)
 
     def _output_child_to_const(self, node: nodes.Expr, frame: Frame, finalize: Any) -> str:
         raise nodes.Impossible  # constants would be merged with their neighbours
@@ -152,6 +160,13 @@ def compile_plain(text: str, name: str | None = None) -> Template:
     template = _PLAIN.from_string(text)
     template.name = name
     return template
+
+
+def arms_of(text: str) -> list[Arm]:
+    """In the order of their numbers."""
+    parser = TracingParser(_TRACING, text)
+    parser.parse()
+    return parser.arms
 
 
 def compile_traced(text: str, snapshot: str | None) -> Template:

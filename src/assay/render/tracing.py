@@ -7,7 +7,7 @@ on the text gives a plain string, which then belongs to the line that prints it.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from jinja2 import Environment, nodes
 from jinja2.lexer import TOKEN_DATA, Token, TokenStream
@@ -18,6 +18,15 @@ from assay.templating.environment import DbtParser
 Mark: TypeAlias = tuple[int, int | None, int | None]
 
 _UNMARKED: Sequence[Mark] = ((0, None, None),)
+ARM = "assay arm"
+
+
+class Arm(NamedTuple):
+    """One way through a Jinja `if`. An `else` counts whether it is written or not."""
+
+    line: int
+    test_line: int
+    is_true: bool
 
 
 class Traced(str):
@@ -58,12 +67,35 @@ def join(pieces: Sequence[str]) -> str:
 
 
 class TracingParser(DbtParser):
-    """Marks the template's own text with its offset, and knows snapshot blocks."""
+    """Marks the template's own text with its offset, numbers the arms of `if`, and knows snapshot blocks."""
 
     def __init__(self, environment: Environment, source: str) -> None:
         super().__init__(environment, "")
         self.stream = TokenStream(_located_tokens(environment, source), None, None)
         self.snapshots: dict[str, list[nodes.Node]] = {}
+        self.arms: list[Arm] = []
+        self._else_lines: dict[int, int] = {}  # by the id of the body
+
+    def parse_if(self) -> nodes.If:
+        node = super().parse_if()
+        tested = [node, *node.elif_]
+        for part in tested:
+            part.body.insert(0, self._arm(Arm(part.lineno, part.lineno, is_true=True)))
+        last = tested[-1].lineno
+        node.else_.insert(0, self._arm(Arm(self._else_lines.get(id(node.else_), last), last, is_true=False)))
+        return node
+
+    def parse_statements(self, end_tokens: tuple[str, ...], drop_needle: bool = False) -> list[nodes.Node]:
+        line = self.stream.current.lineno
+        body = super().parse_statements(end_tokens, drop_needle)
+        if end_tokens == ("name:endif",):
+            self._else_lines[id(body)] = line
+        return body
+
+    def _arm(self, arm: Arm) -> nodes.Node:
+        """A statement that does nothing, which the generator turns into a note that the arm was taken."""
+        self.arms.append(arm)
+        return nodes.ExprStmt(nodes.Const((ARM, len(self.arms) - 1)), lineno=arm.line)
 
     def parse_statement(self) -> nodes.Node | list[nodes.Node]:
         if not self.stream.skip_if("name:snapshot"):

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
+from assay.adequacy.coverage import ModelCoverage, chosen_models, measure
+from assay.adequacy.survey import Progress
 from assay.dbt.options import ProjectOptions
 from assay.errors import AssayError, Position
 from assay.project.load import load_project
@@ -17,6 +20,8 @@ from assay.report.graph import Graph
 from assay.report.history import HISTORY_FILE, PastRun, record
 from assay.report.stored import AskEach, Stored, read_stored
 from assay.unit.result import Result
+from assay.unit.runner import Runner
+from assay.unit.suite import list_tests
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,8 @@ class Request:
     rows: int  # the most for one test; with 0, nothing connects
     results: Path | None = None  # the folder of dbt's artifacts
     history: Path | None = None
-    watch_tests: Callable[[Iterable[Result], int], Iterable[Result]] = lambda results, total: results
+    with_source: bool = True
+    progress: Progress = lambda steps, total, label: steps
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,16 @@ class Facts:
     counts: Mapping[str, int]  # of the data tests, by status
     stored: Mapping[str, Stored]
     history: Sequence[PastRun]
+
+    @cached_property
+    def unit_run(self) -> tuple[list[Result], list[ModelCoverage]] | None:
+        """None if the unit tests could not run."""
+        try:
+            tests = list_tests(self.project)
+            models = chosen_models(self.project, tests) if tests else []
+            return measure(Runner(self.project), tests, models, self.request.progress)
+        except AssayError:
+            return None
 
     @property
     def caveat(self) -> str:

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from assay.adequacy.coverage import ModelCoverage, totals
 from assay.audit.saved_profiles import read_profiles
 from assay.errors import AssayError
 from assay.lint.run import Request, lint_project
@@ -18,8 +19,6 @@ from assay.report.artifacts import moment
 from assay.report.checks import PROBLEMS
 from assay.report.facts import Facts
 from assay.unit.result import Result, Status
-from assay.unit.runner import Runner
-from assay.unit.suite import list_tests
 
 Data: TypeAlias = dict[str, Any] | None
 _MOST_RUNS = 30
@@ -81,13 +80,11 @@ def passed(facts: Facts) -> Data:
 
 @section("Unit tests")
 def unit_tests(facts: Facts) -> Data:
-    try:
-        if not (tests := list_tests(facts.project)):
-            return None
-        results = list(facts.request.watch_tests(Runner(facts.project).run_all(tests), len(tests)))
-    except AssayError:
+    if facts.unit_run is None:
         return {"results": [], "counts": {}}
-    results.sort(key=lambda result: list(_UNIT_STATUSES).index(result.status))
+    if not facts.unit_run[0]:
+        return None
+    results = sorted(facts.unit_run[0], key=lambda result: list(_UNIT_STATUSES).index(result.status))
     listed = [_unit_result(result) for result in results]
     return {"results": listed, "counts": Counter(each["status"] for each in listed)}
 
@@ -96,6 +93,28 @@ def _unit_result(result: Result) -> dict[str, Any]:
     status, note = _UNIT_STATUSES[result.status]
     note = result.difference.summary if result.difference else note
     return {"test": result.test, "status": status, "note": note}
+
+
+@section("Coverage")
+def coverage(facts: Facts) -> Data:
+    if not facts.unit_run or not (models := facts.unit_run[1]):
+        return None
+    listed = [
+        (each, _annotated(facts, each) if facts.request.with_source and each.is_tested else [])
+        for each in models
+    ]
+    return {"models": listed, "totals": totals(models)}
+
+
+def _annotated(facts: Facts, model: ModelCoverage) -> list[tuple[str, str, list[str]]]:
+    """Each line of the file, with its status and what its branches lack."""
+    lines = []
+    for number, text in enumerate(facts.project.read(model.model.path).rstrip().split("\n"), 1):
+        own = [branch for branch in model.branches if branch.line == number]
+        gaps = [branch.message for branch in own if not branch.is_covered]
+        status = "" if not own else "passed" if not gaps else "warned" if len(gaps) < len(own) else "failed"
+        lines.append((text, status, gaps))
+    return lines
 
 
 @section("Conventions")

@@ -12,7 +12,7 @@ from assay.engine.types import Column, Kind
 from assay.errors import AssayError, Unsupported
 from assay.files.cache import Memo
 from assay.project.model import Node, Project
-from assay.render.interface import Overrides
+from assay.render.interface import Overrides, Rendered
 from assay.render.names import table_name
 from assay.render.renderer import Renderer
 from assay.schema.declared import Catalog, is_contracted, yaml_columns
@@ -91,8 +91,10 @@ class Schemas:
         for child in self._project.children[node.unique_id]:
             with suppress(AssayError):
                 self.of(self._project.nodes[child])
-                sql, warehouse = self._render(self._project.nodes[child])
-                _, inputs = trace_inputs(sql, tuple(warehouse.schemas.items()), (), self._engine.dialect)
+                rendered, warehouse = self._render(self._project.nodes[child])
+                _, inputs = trace_inputs(
+                    rendered.sql, tuple(warehouse.schemas.items()), (), self._engine.dialect
+                )
                 table = inputs.get(table_name(self._project, node))
                 names.update(column.name.lower() for column in (table.columns if table else ()))
         return names
@@ -123,9 +125,10 @@ class Schemas:
                 return seed_schema(node, read_seed(self._project, node), self._engine.dialect)
             if node.resource_type not in ("model", "snapshot"):
                 return Schema()
-            sql, warehouse = self._render(node)
+            rendered, warehouse = self._render(node)
         except AssayError:
             return Schema()
+        sql = rendered.sql
         # Rendering is never skipped, so the answer is remembered only for the very same SQL and inputs.
         question = repr((self._engine_name, sql, warehouse.schemas)).encode()
         answer = self._memo.get(
@@ -142,14 +145,14 @@ class Schemas:
             columns + added, schema.is_open or warehouse.listed_open_table, (*schema.lacks, *sorted(left_out))
         )
 
-    def sql_of(self, node: Node, overrides: Overrides) -> str:
+    def rendered(self, node: Node, overrides: Overrides) -> Rendered:
         """The node's SQL where its parents and its own table exist, and have no rows."""
         this = {table_name(self._project, node): self.of(node)}
         return self._render(node, overrides, this)[0]
 
     def _render(
         self, node: Node, overrides: Overrides | None = None, also: dict[TableName, Schema] | None = None
-    ) -> tuple[str, _EmptyWarehouse]:
+    ) -> tuple[Rendered, _EmptyWarehouse]:
         nodes = self._project.nodes
         schemas = {
             table_name(self._project, nodes[key]): self._known.get(key, Schema()) for key in node.parents
@@ -157,7 +160,7 @@ class Schemas:
         warehouse = _EmptyWarehouse(
             schemas | (also or {}), self._engine, partial(self._answer, node) if self._answer else None
         )
-        return self._renderer.render(node, warehouse, overrides or Overrides()).sql, warehouse
+        return self._renderer.render(node, warehouse, overrides or Overrides()), warehouse
 
     def _snapshot_columns(self, node: Node) -> Iterable[KnownColumn]:
         dialect, renamed = self._engine.dialect, node.config.get("snapshot_meta_column_names") or {}

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import timezone
 from decimal import Decimal
 
-from assay.engine.base import QueryProblem, ResultSet, SqlError, Table
+from assay.engine.base import QueryProblem, QueryTable, ResultSet, SqlError, Table
 from assay.engine.types import NUMBERS
-from assay.errors import AssayError, Unsupported
+from assay.errors import AssayError, Position, Unsupported
+from assay.project.model import Node
 from assay.render.interface import Rendered
 from assay.render.names import table_name
 from assay.suggest import did_you_mean
-from assay.unit.case import Case, ExpectedError, Fixture, Rows, Sql, Unmocked
+from assay.unit.case import Case, ExpectedError, Fixture, Query, Rows, Sql, Unmocked
 from assay.unit.columns import MisfitCell
 from assay.unit.compare import compare, compare_in_order
 from assay.unit.convert import Converter
@@ -45,7 +47,10 @@ class Attempt:
         self._dialect = shop.engine.dialect
         self._tables: Sequence[Table] = ()
         self._inputs: Inputs | None = None
+        self._wanted: Rows | None = None
+        self._keeps_tables = False
         self.rendered: Rendered | None = None
+        self.subject: Rendered | None = None  # the part of the model that is tested, with nothing around it
 
     def judge(self) -> None:
         """Returns if the test passes."""
@@ -54,6 +59,32 @@ class Attempt:
             self._expect_error(expect)
         else:
             self._expect_rows(expect)
+
+    def with_source(self, model: Node, text: str) -> Attempt:
+        """Once it has been judged: the same test on the same tables, as if the model's file held `text`."""
+        other, source = copy(self), Query(Position(model.path), text)
+        other._keeps_tables, other.rendered = True, None
+        if model == self._case.model:
+            other._case = replace(self._case, query=source)
+        else:
+            name, sql = table_name(self._shop.project, model), self.inputs.render(model, source).sql
+            other._tables = [QueryTable(name, sql) if each.name == name else each for each in self._tables]
+        return other
+
+    @property
+    def tables(self) -> Sequence[Table]:
+        return self._tables
+
+    @property
+    def is_of_whole_model(self) -> bool:
+        return self.subject is not None and not self._case.cte and not self._case.query
+
+    @property
+    def models(self) -> dict[Node, Rendered]:
+        """Each model whose own SQL has run."""
+        if self.subject is None:
+            return {}
+        return self.inputs.running | ({} if self._case.query else {self._case.model: self.subject})
 
     def actual(self) -> ResultSet:
         return self._execute(self._subject())
@@ -91,6 +122,7 @@ class Attempt:
             from assay.unit.clauses import is_sorted, up_to_cte  # it imports sqlglot, which is slow
         if case.cte:
             rendered = up_to_cte(rendered, case.cte, self._dialect)
+        self.subject = rendered
         if case.table_after_run and case.overrides.macros.get("is_incremental"):
             rendered = self._after_run(rendered)
         if case.comparison.is_ordered and not is_sorted(rendered, self._dialect):
@@ -99,7 +131,8 @@ class Attempt:
 
     def _execute(self, rendered: Rendered) -> ResultSet:
         self.rendered = rendered
-        self._tables = self.inputs.for_model(rendered)
+        if not self._keeps_tables:
+            self._tables = self.inputs.for_model(rendered)
         return self.inputs.run(rendered, self._tables, self._case.comparison.is_ordered)
 
     def _after_run(self, rendered: Rendered) -> Rendered:
@@ -127,11 +160,12 @@ class Attempt:
         return wrapped(rendered, "with _assay_plain as (", f") select {', '.join(cells)} from _assay_plain")
 
     def _expect_rows(self, fixture: Fixture) -> None:
-        subject = self._subject()
+        subject, fixture = self._subject(), self._wanted or fixture
         if not isinstance(fixture, Rows):
             query = self._transformed(self.inputs.fixture_sql(fixture), None)
             stands_alone = isinstance(fixture, Sql) and not query.reads  # so no table need be made
             fixture = rows_from_result(self.inputs.run(query, () if stands_alone else None), fixture.position)
+        self._wanted = fixture
         actual = self._execute(self._transformed(subject, {name.lower() for name in fixture.columns}))
         converter = Converter(is_input=False, zone=self._shop.zone)
         try:

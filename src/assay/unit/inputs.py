@@ -49,6 +49,7 @@ class Inputs:
         self._mocked: dict[TableName, Mocked] = {}
         self._pure: dict[TableName, Mock] = {}
         self._running: dict[TableName, Rendered] = {}  # unmocked parents, whose own SQL runs
+        self._running_nodes: dict[TableName, Node] = {}
         self._missing: dict[TableName, tuple[Node, Position]] = {}
         self._sources: dict[TableName, Rendered | None] = {}  # each table after those it reads, with its SQL
         self._guesses: list[str] = []
@@ -97,6 +98,11 @@ class Inputs:
     def query(self, sql: str) -> ResultSet:
         rendered = self._prepared(written_here(sql.rstrip().removesuffix(";")), is_fixture=False)
         return self.run(rendered, in_order=True)  # a template can see the order of the rows
+
+    @property
+    def running(self) -> dict[Node, Rendered]:
+        """The parents that the test does not mock, with the SQL that runs for them."""
+        return {node: self._running[name] for name, node in self._running_nodes.items()}
 
     def is_mock(self, name: TableName | None) -> bool:
         return name in self._mocked or name in self._pure
@@ -229,6 +235,7 @@ class Inputs:
         elif node != self._case.model and _runs(node, policy):
             self._supply_parents(node)
             self._sources[name] = self._running[name] = self.render(node)
+            self._running_nodes[name] = node
         else:
             self._missing[name] = (node, position)
 

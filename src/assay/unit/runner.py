@@ -5,14 +5,14 @@ from __future__ import annotations
 import threading
 import time
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import TypeVar
 
 from assay.engine.base import Engine, Limits, UnsupportedSql
 from assay.engine.local import local_engine
 from assay.errors import AssayError, Unsupported
-from assay.files.cache import Facts
 from assay.project.model import Project
 from assay.render.renderer import Renderer
 from assay.schema.schemas import SchemaFacts, Schemas
@@ -22,7 +22,9 @@ from assay.unit.result import Result, Status
 from assay.unit.workshop import RealColumns, Workshop, session_zone
 from assay.workers import in_parallel
 
-_TESTS_WORTH_WORKERS = 24  # each worker needs an engine, which takes as long to start as several tests
+Task = TypeVar("Task")
+Done = TypeVar("Done")
+TESTS_WORTH_WORKERS = 24  # each worker needs an engine, which takes as long to start as several tests
 
 
 class Runner:
@@ -62,15 +64,24 @@ class Runner:
 
     def run_all(self, tests: Sequence[Listing]) -> Iterator[Result]:
         """In the order given."""
-        # A model's tests stay together, as they share work.
-        groups = [list(group) for _, group in groupby(tests, key=lambda test: test.model)]
-        mapping = in_parallel if len(tests) >= _TESTS_WORTH_WORKERS else map
-        for results, learnt in mapping(self._run_group, groups):
-            self.facts.memo.update(learnt)
-            yield from results
-        self.facts.memo.save()
+        is_large = len(tests) >= TESTS_WORTH_WORKERS
+        return self.spread(lambda group: map(self.run, group), by_model(tests), in_workers=is_large)
+
+    def spread(
+        self, work: Callable[[Task], Iterable[Done]], tasks: Sequence[Task], *, in_workers: bool
+    ) -> Iterator[Done]:
+        """All that `work` gives for each task, in order. What workers learn of schemas is kept."""
+        memo = self.facts.memo
+        mapping = in_parallel if in_workers else map
+        for done, learnt in mapping(lambda task: (list(work(task)), memo.take_new()), tasks):
+            memo.update(learnt)
+            yield from done
+        memo.save()
 
     def run(self, test: Listing) -> Result:
+        return self.attempt(test)[0]
+
+    def attempt(self, test: Listing) -> tuple[Result, Attempt | None]:
         started, shop = time.perf_counter(), self.shop
         attempt, result = None, Result(test, Status.PASS, test.position)
         try:
@@ -91,10 +102,7 @@ class Runner:
             logs = attempt.rendered.logs if attempt.rendered else ()
             sql = attempt.sql() if self._keep_sql else None
             result = replace(result, sql=sql, logs=logs, warnings=attempt.warnings)
-        return replace(result, seconds=time.perf_counter() - started)
-
-    def _run_group(self, tests: Sequence[Listing]) -> tuple[list[Result], Facts]:
-        return [self.run(test) for test in tests], self.facts.memo.take_new()
+        return replace(result, seconds=time.perf_counter() - started), attempt
 
     def _problem(self, test: Listing, error: AssayError) -> Result:
         position = error.position or test.position
@@ -110,6 +118,11 @@ class Runner:
                 "There is no profile to name the warehouse: pass --adapter, or set 'adapter' in assay.yml."
             )
         return Result(test, Status.UNSUPPORTED, position, f"{error.message.rstrip('.')}. {remedy}".strip())
+
+
+def by_model(tests: Sequence[Listing]) -> list[list[Listing]]:
+    """Neighbours that test one model stay together, as they share work."""
+    return [list(group) for _, group in groupby(tests, key=lambda test: test.model)]
 
 
 def _engine_for(project: Project) -> Engine:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
+from assay.english import snake_case
 from assay.errors import Position
 from assay.lint.context import Lint
 from assay.lint.layers import Layer
-from assay.lint.layout import snake_case
 from assay.lint.rule import Finding, rule
 from assay.lint.sql import sql_of
 from assay.lint.sql_facts import Output

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from assay.dbt.layout import PROJECT_FILE
 from assay.edit.changes import Change, Create, Move
+from assay.english import snake_case
 from assay.errors import Position
 from assay.lint.context import Lint
 from assay.lint.layers import (
@@ -19,7 +20,7 @@ from assay.lint.layers import (
     layer_by_prefix,
     model_root,
 )
-from assay.lint.layout import database_and_schema, snake_case
+from assay.lint.layout import database_and_schema
 from assay.lint.origins import has_one_source, only_source, stands_for
 from assay.lint.rule import Finding, Fix, by_preset, rule
 from assay.lint.yaml_moves import folders_in_root, root_of

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from assay.edit.changes import Move
+from assay.english import snake_case, stem
 from assay.errors import Position
 from assay.lint.context import Lint
-from assay.lint.english import stem
 from assay.lint.layers import folders_of
-from assay.lint.layout import file_stem, properties_file_name, snake_case
+from assay.lint.layout import file_stem, properties_file_name
 from assay.lint.places import entries, name_of
 from assay.lint.rule import Finding, Fix, rule
 from assay.lint.yaml_moves import (

@@ -1,10 +1,8 @@
-"""What the naming rules know of English."""
+"""What assay knows of English, for names and messages."""
 
 from __future__ import annotations
 
 import re
-
-from assay.lint.layout import snake_case
 
 _PLURALS_AND_MASS_NOUNS = frozenset(
     """
@@ -30,6 +28,12 @@ _IRREGULAR_PARTICIPLES = frozenset(
 )
 _PLURAL_ENDING = re.compile(r"(?:(?<=ss|ch|sh)|(?<=x)|(?<=[^aeo]us))es$|(?<=.[^s])(?<![^aeok]u)s$")
 _NOT_PARTICIPLES = frozenset({"bed", "red", "shed", "hundred", "embed", "med"})
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])")
+
+
+def snake_case(name: str) -> str:
+    """Also makes any name from a warehouse safe as one part of a path."""
+    return re.sub(r"\W+", "_", _WORD_START.sub("_", name)).lower() or "_"
 
 
 def words(name: str) -> list[str]:
@@ -47,6 +51,10 @@ def is_plural(word: str) -> bool:
 def is_participle(word: str) -> bool:
     is_regular = word.endswith("ed") and not word.endswith("eed") and word not in _NOT_PARTICIPLES
     return is_regular or word in _IRREGULAR_PARTICIPLES or word in ("agreed", "freed", "guaranteed")
+
+
+def singular(word: str) -> str:
+    return _PLURAL_ENDING.sub("", re.sub(r"ies$", "y", word))
 
 
 def stem(name: str) -> str:

@@ -1,0 +1,1 @@
+"""Whether the tests test anything: branch coverage and mutation."""

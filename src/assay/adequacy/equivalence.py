@@ -1,0 +1,141 @@
+"""Changes that no rows could tell from the original, and that are therefore not worth making."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from assay.adequacy.outline import Query, Select, Source
+from assay.adequacy.pieces import Run, holds, is_constant, names_in, split, until, words_of
+from assay.adequacy.sites import Site, choosing, conjuncts, partition_of, sites_of
+
+_COMPARISONS = frozenset({"=", "<>", "!=", "<", "<=", ">", ">=", "LIKE", "ILIKE", "BETWEEN", "IN"})
+_TOLERATE_NULL = frozenset({"IS", "OR", "CASE", "NOT"})
+_BETWEEN_TERMS = frozenset({"AND", "OR", "WHEN", "THEN", "ELSE", "WHERE", "ON", ",", "NOT"})
+_BLIND_TO_ORDER = frozenset({"SUM", "COUNT", "MIN", "MAX", "AVG"})
+
+
+def _spelt(select: Select, run: Run) -> str:
+    return "".join(select.query.text(run).lower().split())
+
+
+def _term(site: Site) -> tuple[Run, Run]:
+    """What stands to the left and to the right of it, as far as the next condition or item."""
+    left = until(site.run[: site.index][::-1], _BETWEEN_TERMS)[::-1]
+    return left, until(site.run[site.index + 1 :], _BETWEEN_TERMS)
+
+
+def has_no_boundary(site: Site) -> bool:
+    """Between constants, in a type such as `array<int>`, or where a tie gives one value either way."""
+    left, right = _term(site)
+    if is_constant([*left, *right]) or {"ARRAY", "STRUCT", "MAP"}.intersection(words_of(left)):
+        return True
+    choice = choosing(site.parent) if site.parent else None
+    sides = {_spelt(site.select, left), _spelt(site.select, right)}
+    return bool(
+        choice and len(choice.tests) == 1 and {_spelt(site.select, r) for r in choice.results} == sides
+    )
+
+
+def is_implied(term: Run, condition: Run) -> bool:
+    """`x is not null`, beside another condition that no null x passes."""
+    subject = [piece.name for piece in term[:-3]]
+    if words_of(term[-3:]) != ["IS", "NOT", "NULL"] or any(piece.inner for piece in term):
+        return False
+    others = (other for other in conjuncts(condition) if not holds(other, term[0]) and _is_strict(other))
+    return any([piece.name for piece in other[: len(subject)]] == subject for other in others)
+
+
+def _is_strict(condition: Run) -> bool:
+    words = set(words_of(condition))
+    if words_of(condition[-3:]) == ["IS", "NOT", "NULL"]:
+        return "OR" not in words
+    return bool(words & _COMPARISONS) and not words & _TOLERATE_NULL
+
+
+def joins_a_constant(site: Site) -> bool:
+    """After `where 1 = 1`, an `or` only drops the conditions, which is tried anyway."""
+    return any(
+        is_constant(side) and {"=", "TRUE", "FALSE"}.intersection(words_of(side)) for side in _term(site)
+    )
+
+
+def loses_unmatched_rows(select: Select, source: Source) -> bool:
+    """Whether a later condition rejects every row in which this table's columns are null."""
+    later = select.sources[select.sources.index(source) + 1 :]
+    inner = (each.on for each in later if words_of(each.joining) in (["JOIN"], ["INNER", "JOIN"]))
+    for condition in (part for run in (select.clauses.get("WHERE", ()), *inner) for part in conjuncts(run)):
+        pairs = pairwise(condition)
+        if _is_strict(condition) and any(one.name == source.alias and dot.word == "." for one, dot in pairs):
+            return "RIGHT" not in words_of(source.joining)
+    return False
+
+
+def _only_tested_for_membership(query: Query) -> bool:
+    if query.outer is None or query.parent is not query.outer[0].query:
+        return False
+    select, bracket = query.outer
+    return any(site.piece is bracket and site.function in ("IN", "EXISTS") for site in sites_of(select))
+
+
+def ignores_duplicates(select: Select) -> bool:
+    """Whether the rows are distinct anyway, or nothing counts them."""
+    keys = {_spelt(select, key) for key in split(select.clauses.get("GROUP BY", ()), (",",))}
+    listed = {_spelt(select, until(item, ("AS",))) for item in select.items} | {"all"}
+    listed |= {item[-1].name for item in select.items} | {str(at) for at in range(1, len(select.items) + 1)}
+    is_grouped = bool(keys) and keys <= listed and len(select.distinct) == 1
+    is_in_a_set = any("ALL" not in words_of(words) for words in select.query.operators[-1:])
+    return is_grouped or is_in_a_set or _only_tested_for_membership(select.query)
+
+
+def has_no_duplicates_to_lose(query: Query) -> bool:
+    is_constant_list = all(not select.sources for select in query.selects) and not query.bracketed
+    return is_constant_list or _only_tested_for_membership(query)
+
+
+def has_one_value(site: Site) -> bool:
+    """`min` or `max` of a constant, or of what the rows are grouped by."""
+    keys = {_spelt(site.select, key) for key in split(site.select.clauses.get("GROUP BY", ()), (",",))}
+    is_fixed = is_constant(site.piece.inner) or _spelt(site.select, site.piece.inner) in keys
+    return site.function in ("MIN", "MAX") and not site.is_windowed and is_fixed
+
+
+def shows_order(site: Site) -> bool:
+    """For a bracket: whether it holds an `order by` that its function can see."""
+    words = words_of(site.piece.inner)
+    if site.word != "(" or "ORDER BY" not in words or site.piece in site.select.subqueries:
+        return False
+    is_whole = words.count("UNBOUNDED") == 2
+    return not (is_whole and site.function == "OVER" and site.near(-3).word in _BLIND_TO_ORDER)
+
+
+def is_fixed_key(select: Select, key: Run) -> bool:
+    """A sort key that is the same throughout each partition, or each `distinct on` group."""
+    if holds(select.clauses.get("ORDER BY", ()), key[0]):
+        fixed: Run = select.distinct[-1].inner if select.distinct and "LIMIT" not in select.clauses else ()
+    elif names_in(key) <= {"select", "null", "true"}:
+        return True
+    else:
+        fixed = next(partition_of(site.run) for site in sites_of(select) if site.piece is key[0])
+    return _spelt(select, key) in {_spelt(select, each) for each in split(fixed, (",",))}
+
+
+def is_unseen_constant(site: Site) -> bool:
+    """A column's position, a side of `1 = 1`, or a value that is only counted or sorted by."""
+    left, right = _term(site)
+    is_position = site.clause in ("GROUP BY", "ORDER BY") and site.parent is None and len(left) == 0
+    is_key = site.near(-1).word in ("ORDER BY", "PARTITION BY") and site.near(1).word not in (
+        "+",
+        "-",
+        "*",
+        "/",
+    )
+    whole = [*left, site.piece, *right]
+    if is_position or is_key or (is_constant(whole) and _COMPARISONS.intersection(words_of(whole))):
+        return True
+    parent = site.parent
+    if parent and (choice := choosing(parent)) and [site.piece] in map(list, choice.results):
+        parent = parent.parent
+    is_counted = (
+        parent is not None and parent.function == "COUNT" and parent.piece.inner[0].word != "DISTINCT"
+    )
+    return is_counted and not left and not right

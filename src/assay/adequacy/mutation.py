@@ -1,0 +1,157 @@
+"""Tries each mutant against the tests that reach it. Mutated SQL exists only in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from itertools import groupby
+
+from assay.adequacy.mutants import Mutant, mutants_of
+from assay.adequacy.survey import Progress, Reach, Surveyor, tests_that_may_run
+from assay.engine.base import LimitExceeded, Limits, QueryProblem, SqlError
+from assay.errors import AssayError, Unsupported
+from assay.project.model import Node, Project
+from assay.unit.attempt import Attempt, Failure
+from assay.unit.case import Listing
+from assay.unit.result import Result, Status
+from assay.unit.runner import Runner
+from assay.unit.suite import list_tests
+
+_MUTANTS_A_TASK = 40  # each task sets its tests up again, which costs as much as a few mutants
+
+
+class Fate(Enum):
+    CAUGHT = "caught"
+    MISSED = "missed"
+    UNCOVERED = "uncovered"
+    ACCEPTED = "accepted"
+    UNVIABLE = "unviable"
+    TIMEOUT = "timeout"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    mutant: Mutant
+    fate: Fate
+    note: str = ""  # the test that caught it, or the reason that it is accepted
+
+
+@dataclass(frozen=True)
+class Trial:
+    mutant: Mutant
+    tests: Sequence[int]  # those that reach it, by index
+
+
+class Mutation:
+    def __init__(self, project: Project, models: Sequence[Node], progress: Progress) -> None:
+        self._project, self._models, self._progress = project, models, progress
+        self._tests: Sequence[Listing] = tests_that_may_run(project, list_tests(project), models)
+        self._sources = {model.unique_id: project.read(model.path) for model in models}
+        self._reaches: dict[str, list[tuple[int | None, Reach]]] = {key: [] for key in self._sources}
+        self._runner = Runner(project)
+        self._slowest = 0.0
+
+    def run_unmutated(self) -> list[Result]:
+        """Gives the tests that do not pass. A mutant could fail those without being noticed."""
+        surveyor, broken = Surveyor(self._runner, self._models, in_full=True), []
+        for index, each in enumerate(surveyor.run(self._tests, self._progress)):
+            for reach in (*each.reaches, *each.unreached):
+                self._reaches[reach.model].append((index if reach in each.reaches else None, reach))
+            if each.result and (each.reaches or each.unreached):
+                self._slowest = max(self._slowest, each.result.seconds)
+                broken += [each.result] * (each.result.status is not Status.PASS)
+        return broken
+
+    def run(self, lines: Mapping[str, Sequence[range]] | None = None) -> list[Outcome]:
+        """`lines` limits it to these lines of each path."""
+        # A mutant may loop for ever. Its tests get ten times as long as the slowest took, and two seconds.
+        settings = self._project.settings
+        seconds = min(Limits(**settings.limits).seconds, 2 + 10 * self._slowest)
+        limited = replace(settings, limits={**settings.limits, "seconds": seconds})
+        runner = Runner(replace(self._project, settings=limited))
+        planned = runner.spread(lambda model: self._trials(runner, model), self._models, in_workers=True)
+        paths = {model.unique_id: model.path for model in self._models}
+        trials = [
+            t
+            for t in planned
+            if lines is None or any(t.mutant.line in r for r in lines[paths[t.mutant.model]])
+        ]
+        groups = [list(group) for _, group in groupby(trials, key=lambda trial: trial.mutant.model)]
+        size = min(_MUTANTS_A_TASK, max(len(trials) // 2, 8))
+        tasks = [group[start : start + size] for group in groups for start in range(0, len(group), size)]
+        outcomes = runner.spread(lambda task: self._try(runner, task), tasks, in_workers=True)
+        return [self._accepting(outcome) for outcome in self._progress(outcomes, len(trials), "Mutating")]
+
+    def _trials(self, runner: Runner, model: Node) -> Iterator[Trial]:
+        reaches = self._reaches[model.unique_id]
+        renderings = {reach.rendered.sql: reach.rendered for _, reach in reaches if reach.rendered}
+        dialect = runner.shop.engine.dialect.sqlglot_name
+        for mutant in mutants_of(model, self._sources[model.unique_id], renderings.values(), dialect):
+            at = mutant.anchor
+            warm = (i for i, reach in reaches if at is None or any(a <= at < b for a, b in reach.warm))
+            yield Trial(mutant, [index for index in warm if index is not None])
+
+    def _try(self, runner: Runner, trials: Sequence[Trial]) -> Iterator[Outcome]:
+        """Test by test, so that each test's tables are made once."""
+        model = self._project.nodes[trials[0].mutant.model]
+        outcomes = {trial.mutant: Outcome(trial.mutant, Fate.UNCOVERED) for trial in trials}
+        decided: set[Mutant] = set()
+        for index in sorted({index for trial in trials for index in trial.tests}):
+            waiting = [
+                trial.mutant for trial in trials if index in trial.tests and trial.mutant not in decided
+            ]
+            if not waiting:
+                continue
+            result, attempt = runner.attempt(self._tests[index])
+            if attempt is None or result.status is not Status.PASS:
+                cause = "It passed before, so a file has changed, or its result varies from run to run."
+                raise AssayError(
+                    f"The test {result.test.name} no longer passes. {cause}", result.test.position
+                )
+            for mutant in waiting:
+                fate = _judge(runner, attempt, model, mutant.applied_to(self._sources[model.unique_id]))
+                if fate is not None and fate is not Fate.MISSED:
+                    decided.add(mutant)
+                if fate is not None:
+                    outcomes[mutant] = Outcome(mutant, fate, result.test.name * (fate is Fate.CAUGHT))
+                elif outcomes[mutant].fate is Fate.UNCOVERED:
+                    outcomes[mutant] = Outcome(mutant, Fate.UNVIABLE, "assay cannot run it offline")
+        return iter(outcomes.values())
+
+    def _accepting(self, outcome: Outcome) -> Outcome:
+        accepted = self._project.settings.accepted_mutants.get(outcome.mutant.name)
+        is_survivor = outcome.fate in (Fate.MISSED, Fate.UNCOVERED)
+        return Outcome(outcome.mutant, Fate.ACCEPTED, accepted[0]) if accepted and is_survivor else outcome
+
+
+def _judge(runner: Runner, original: Attempt, model: Node, source: str) -> Fate | None:
+    """None if assay cannot tell what this test would make of it."""
+    attempt = None
+    try:
+        attempt = original.with_source(model, source)
+        attempt.judge()
+    except LimitExceeded:
+        return Fate.TIMEOUT
+    except Unsupported:
+        return None
+    except (Failure, SqlError) as error:
+        has_rows = isinstance(error, Failure) and error.difference is not None
+        return Fate.CAUGHT if has_rows or (attempt and _binds(runner, attempt)) else Fate.UNVIABLE
+    except AssayError:
+        return Fate.UNVIABLE
+    return Fate.MISSED
+
+
+def _binds(runner: Runner, attempt: Attempt) -> bool:
+    """If so, it was the test's rows that made it fail."""
+    try:
+        return bool(attempt.rendered and runner.shop.engine.describe(attempt.rendered.sql, attempt.tables))
+    except QueryProblem:
+        return False
+
+
+def score(outcomes: Sequence[Outcome]) -> tuple[int, int]:
+    """How many were noticed, of those that count."""
+    counted = [each.fate for each in outcomes if each.fate not in (Fate.UNVIABLE, Fate.ACCEPTED)]
+    return sum(fate in (Fate.CAUGHT, Fate.TIMEOUT) for fate in counted), len(counted)

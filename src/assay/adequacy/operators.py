@@ -1,0 +1,257 @@
+"""The mistakes that people make in SQL. An operator is one function, with cases in tests/adequacy/cases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TypeAlias
+
+from assay.adequacy import equivalence
+from assay.adequacy.outline import Query, Select
+from assay.adequacy.pieces import Run, after, holds, is_constant, split, until, words_of
+from assay.adequacy.sites import FALLBACKS, FILTERS, Site, choosing, partition_of, sites_of
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    start: int
+    end: int
+    text: str = ""  # keywords in lower case
+    kept: Run = ()  # a part of what is replaced, which follows the text
+    is_of_value: bool = False  # the text is made from what it replaces
+
+
+Operator: TypeAlias = Callable[[Select], Iterator[Edit]]
+OPERATORS: dict[str, Operator] = {}
+_BOUNDARIES = {">": ">=", ">=": ">", "<": "<=", "<=": "<"}
+_ARITHMETIC = {"+": "-", "-": "+", "*": "/", "/": "*"}
+_AGGREGATES = {"MIN": "max", "MAX": "min", "SUM": "max", "AVG": "sum", "BOOL_OR": "bool_and"}
+_AGGREGATES |= {"BOOL_AND": "bool_or", "LOGICAL_OR": "logical_and", "LOGICAL_AND": "logical_or"}
+_BEFORE_A_VALUE = frozenset(
+    {",", ".", "WHEN", "THEN", "ELSE", "AND", "OR", "NOT", "DISTINCT", "BETWEEN", "INTERVAL", "=", "<>", "!="}
+    | {*_BOUNDARIES, *_ARITHMETIC}
+)
+_TAKE_SIZES = re.compile(r"(BIG)?(DECIMAL|NUMERIC)|NUMBER|N?(VAR)?CHAR.*|VARYING|STRING|TIME.*|FLOAT")
+
+
+def operator(function: Operator) -> Operator:
+    OPERATORS[function.__name__] = function
+    return function
+
+
+def replacing(run: Run, text: str = "", kept: Run = ()) -> Edit:
+    return Edit(run[0].start, run[-1].end, text, kept)
+
+
+def removing(run: Run, within: Run) -> Edit:
+    """With the space, or for an item of a list the comma, that would be left over."""
+    first, last = within.index(run[0]), within.index(run[-1])
+    if last + 1 == len(within):
+        before = within[first - 1 - (within[first - 1].word == ",")] if first else None
+        return Edit(before.end if before else run[0].start, run[-1].end)
+    return Edit(run[0].start, within[last + 1 + (within[last + 1].word == ",")].start)
+
+
+def _conditions(select: Select) -> Iterator[Run]:
+    yield from (select.clauses[clause] for clause in FILTERS if select.clauses.get(clause))
+    for site in sites_of(select):
+        if (choice := choosing(site)) and not choice.subject and not choice.is_fallback:
+            yield from choice.tests
+        elif site.function == "FILTER" and words_of(site.piece.inner[:1]) == ["WHERE"]:
+            yield site.piece.inner[1:]
+
+
+def _terms(condition: Run, neutral: str = "true") -> Iterator[tuple[Run, str]]:
+    """The simple conditions in it, each with the value that would leave the others to decide."""
+    for word, value in (("OR", "false"), ("AND", "true")):
+        if len(parts := split(condition, (word,))) > 1:
+            for part in parts:
+                yield from _terms(part, value)
+            return
+    inner = condition[-1].inner if words_of(condition) == ["("] else ()
+    if {"AND", "OR"}.intersection(words_of(inner)) and "SELECT" not in words_of(inner):
+        yield from _terms(inner, neutral)
+    elif not is_constant(condition):
+        yield condition, neutral
+
+
+@operator
+def boundary(select: Select) -> Iterator[Edit]:
+    for site in sites_of(select):
+        if site.word in _BOUNDARIES and not equivalence.has_no_boundary(site):
+            yield replacing([site.piece], _BOUNDARIES[site.word])
+
+
+@operator
+def negated_condition(select: Select) -> Iterator[Edit]:
+    opposites = {"=": "<>", "<>": "=", "!=": "="}
+    for term, _ in (term for condition in _conditions(select) for term in _terms(condition)):
+        marks = [piece for piece in term if piece.word in (*opposites, "NOT")]
+        if len(marks) != 1 or {"ANY", "ALL", "SOME"}.intersection(words_of(term)):
+            yield Edit(term[0].start, term[0].start, "not ")
+        else:
+            yield (
+                removing(marks, term)
+                if marks[0].word == "NOT"
+                else replacing(marks, opposites[marks[0].word])
+            )
+
+
+@operator
+def dropped_condition(select: Select) -> Iterator[Edit]:
+    for condition in _conditions(select):
+        is_filter = any(condition is select.clauses.get(clause) for clause in FILTERS)
+        for term, neutral in _terms(condition):
+            if (len(term) < len(condition) or is_filter) and not equivalence.is_implied(term, condition):
+                is_long = len(term) == len(condition) and "\n" in select.query.text(term)
+                yield Edit(term[0].start, term[0].start, "true or ") if is_long else replacing(term, neutral)
+
+
+@operator
+def swapped_connective(select: Select) -> Iterator[Edit]:
+    for condition in (*_conditions(select), *(source.on for source in select.sources if source.on)):
+        starts = {term[0] for term, _ in _terms(condition)}
+        for site in sites_of(select):
+            is_between_terms = site.near(1) in starts or site.near(1).word == "("
+            is_inside = site.word in ("AND", "OR") and holds(condition, site.piece)
+            if is_inside and is_between_terms and not equivalence.joins_a_constant(site):
+                yield replacing([site.piece], "or" if site.word == "AND" else "and")
+
+
+@operator
+def join_type(select: Select) -> Iterator[Edit]:
+    others = {"JOIN": "left join", "INNER": "left join", "LEFT": "inner join", "RIGHT": "inner join"}
+    for source in select.sources:
+        words = words_of(source.joining)
+        is_plain = words and len(source.table) < len(source.run) and not {"SEMI", "ANTI"}.intersection(words)
+        if is_plain and words[0] == "FULL":
+            yield replacing(source.joining, "left join")
+        elif is_plain and words[0] in others and not equivalence.loses_unmatched_rows(select, source):
+            yield replacing(source.joining, others[words[0]])
+
+
+@operator
+def dropped_join_condition(select: Select) -> Iterator[Edit]:
+    for source in select.sources:
+        yield from (replacing(term, neutral) for term, neutral in _terms(source.on) if source.on)
+        for listed in after(source.run, "USING")[:1]:
+            names = split(listed.inner, (",",))
+            yield from (removing(name, listed.inner) for name in names if len(names) > 1)
+
+
+@operator
+def dropped_distinct(select: Select) -> Iterator[Edit]:
+    if select.distinct and not equivalence.ignores_duplicates(select):
+        keyword = select.keywords["SELECT"]
+        yield Edit(keyword.end, select.distinct[-1].end)
+    for site in sites_of(select):
+        if (
+            site.word == "DISTINCT"
+            and site.index == 0
+            and site.parent
+            and site.parent.function not in ("MIN", "MAX")
+        ):
+            yield removing([site.piece], site.run)
+
+
+@operator
+def dropped_coalesce(select: Select) -> Iterator[Edit]:
+    for site in sites_of(select):
+        if site.function in FALLBACKS and len(given := site.arguments) > 1:
+            if len(given) == 2 and _needs_no_brackets(given[0]) and "\n" not in site.text([site.piece]):
+                yield replacing([site.near(-1), site.piece], kept=given[0])
+            else:
+                yield from (replacing(each, "null") for each in given[1:] if words_of(each) != ["NULL"])
+
+
+@operator
+def dropped_nullif(select: Select) -> Iterator[Edit]:
+    for site in sites_of(select):
+        if site.function == "NULLIF" and (given := site.arguments):
+            is_bare = _needs_no_brackets(given[0])
+            yield (
+                replacing([site.near(-1), site.piece], kept=given[0])
+                if is_bare
+                else replacing(given[-1], "null")
+            )
+
+
+def _needs_no_brackets(value: Run) -> bool:
+    return set(words_of(value)[1:]) <= {"", ".", "("}
+
+
+@operator
+def union_type(select: Select) -> Iterator[Edit]:
+    query: Query = select.query
+    for words in query.operators if select is query.selects[0] else ():
+        if words[0].word == "UNION" and not equivalence.has_no_duplicates_to_lose(query):
+            # BigQuery needs the word `distinct`, and every warehouse takes it.
+            kind = [piece for piece in words[1:2] if piece.word in ("ALL", "DISTINCT")]
+            yield replacing([words[0], *kind], "union distinct" if words_of(kind) == ["ALL"] else "union all")
+
+
+@operator
+def swapped_aggregate(select: Select) -> Iterator[Edit]:
+    for site in sites_of(select):
+        if site.function in _AGGREGATES and not equivalence.has_one_value(site):
+            yield replacing([site.near(-1)], _AGGREGATES[site.function])
+
+
+@operator
+def swapped_arithmetic(select: Select) -> Iterator[Edit]:
+    for site in sites_of(select):
+        if site.word in _ARITHMETIC and site.index and site.near(-1).word not in _BEFORE_A_VALUE:
+            neutral = r"0(\.0*)?" if site.word in "+-" else r"1(\.0*)?"
+            if not re.fullmatch(neutral, site.text([site.near(1)])):
+                yield replacing([site.piece], _ARITHMETIC[site.word])
+        elif site.word == "-" and site.near(1).name and not (site.parent and site.parent.function == "ABS"):
+            yield replacing([site.piece])
+
+
+@operator
+def reversed_order(select: Select) -> Iterator[Edit]:
+    orders = [
+        after(site.piece.inner, "ORDER BY") for site in sites_of(select) if equivalence.shows_order(site)
+    ]
+    if {"LIMIT", "FETCH"} & select.clauses.keys() or len(select.distinct) > 1:
+        orders.append(select.clauses.get("ORDER BY", ()))
+    for order in orders:
+        for key in split(until(order, ("ROWS", "RANGE", "GROUPS", "LIMIT")), (",",)):
+            last = until(key, ("NULLS",))[-1]
+            flipped = {"ASC": "desc", "DESC": "asc"}.get(last.word)
+            if not equivalence.is_fixed_key(select, until(key, ("ASC", "DESC", "NULLS"))):
+                yield replacing([last], flipped) if flipped else Edit(last.end, last.end, " desc")
+
+
+@operator
+def dropped_partition(select: Select) -> Iterator[Edit]:
+    for site in sites_of(select):
+        if site.word == "PARTITION BY" and (keys := partition_of(site.run)) and not is_constant(keys):
+            listed = split(keys, (",",))
+            yield from (removing(key, keys) for key in listed if len(listed) > 1)
+            yield from [removing([site.piece, *keys], site.run)] * (len(listed) == 1)
+
+
+@operator
+def changed_constant(select: Select) -> Iterator[Edit]:
+    for site in sites_of(select):
+        written, function = site.text([site.piece]), site.parent.function if site.parent else ""
+        if not site.piece.literal or equivalence.is_unseen_constant(site) or _TAKE_SIZES.fullmatch(function):
+            continue
+        if re.fullmatch(r"\d+(\.\d+)?", written):
+            yield Edit(site.piece.start, site.piece.end, str(Decimal(written) + 1), is_of_value=True)
+        elif re.fullmatch(r"'[^\d'{\[][^']*'", written) and (function == "IN" or _is_result(site)):
+            yield Edit(site.piece.start, site.piece.end, f"'x{written[1:]}", is_of_value=True)
+
+
+def _is_result(site: Site) -> bool:
+    choice = choosing(site.parent) if site.parent else None
+    return choice is not None and [site.piece] in map(list, choice.results)
+
+
+def edits_of(whole: Query) -> Iterator[tuple[str, Edit]]:
+    for select in (select for query in whole.queries() for select in query.selects):
+        for name, function in OPERATORS.items():
+            yield from ((name, edit) for edit in function(select))

@@ -1,0 +1,156 @@
+"""Each piece of a select, with what stands around it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sqlglot import exp
+
+from assay.adequacy.outline import Select
+from assay.adequacy.pieces import Piece, Run, after, holds, split, until, words_of
+
+FALLBACKS = frozenset({"COALESCE", "IFNULL", "NVL"})
+_IFS = frozenset({"IF", "IFF"})
+FILTERS = ("WHERE", "HAVING", "QUALIFY")
+_AGGREGATES = frozenset(
+    {
+        name
+        for function in exp.ALL_FUNCTIONS
+        if issubclass(function, exp.AggFunc)
+        for name in function.sql_names()
+    }
+    | {"BOOL_AND", "BOOL_OR", "COLLECT_LIST", "COLLECT_SET", "EVERY", "LIST", "LISTAGG", "MAX_BY", "MIN_BY"}
+)
+_AFTER_CALLS = ("FILTER", "WITHIN", "GROUP", "IGNORE", "RESPECT", "NULLS", "(")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Site:
+    select: Select
+    clause: str
+    run: Run
+    index: int
+    parent: Site | None  # the bracket or `case` that holds it
+
+    @property
+    def piece(self) -> Piece:
+        return self.run[self.index]
+
+    @property
+    def word(self) -> str:
+        return self.piece.word
+
+    def near(self, step: int) -> Piece:
+        """An empty piece if there is none."""
+        at = self.index + step
+        return self.run[at] if 0 <= at < len(self.run) else Piece("", self.piece.start, self.piece.start)
+
+    @property
+    def function(self) -> str:
+        """For a bracket, the word before it."""
+        return self.near(-1).word if self.word == "(" else ""
+
+    @property
+    def arguments(self) -> list[Run]:
+        return split(self.piece.inner, (",",))
+
+    @property
+    def is_windowed(self) -> bool:
+        """For the bracket of a call."""
+        following = (piece.word for piece in self.run[self.index + 1 : self.index + 9])
+        return bool(self.function) and next((w for w in following if w not in _AFTER_CALLS), "") == "OVER"
+
+    @property
+    def is_aggregate(self) -> bool:
+        is_one = self.function in _AGGREGATES or self.function == "FILTER" or self.function.endswith("_AGG")
+        return is_one and not self.is_windowed
+
+    def ancestors(self) -> Iterator[Site]:
+        site = self.parent
+        while site:
+            yield site
+            site = site.parent
+
+    def text(self, run: Run) -> str:
+        return self.select.query.text(run)
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A `case`, an `if` or a `coalesce`."""
+
+    site: Site
+    subject: Run
+    tests: list[Run]
+    results: list[Run]  # one more than the tests: the last is the `else`, and may be empty
+
+    @property
+    def is_fallback(self) -> bool:
+        return self.site.function in FALLBACKS
+
+    def giving(self, values: Sequence[object]) -> str:
+        """SQL that chooses among these instead. If there are fewer, the last stands for all the rest."""
+        ending = " is not null" * self.is_fallback
+        pairs = zip(self.tests, values[:-1], strict=False)
+        arms = " ".join(f"when ({self.site.text(test)}){ending} then {value}" for test, value in pairs)
+        return (
+            f"case {self.site.text(self.subject)} {arms} else {values[-1]} end" if arms else str(values[-1])
+        )
+
+    def around(self, piece: Piece, sql: str) -> str:
+        """`sql` for the rows that get as far as the piece, and 0 for the others."""
+        for at, test in enumerate(self.tests):
+            if holds(test, piece):
+                return self.giving([*[0] * at, sql])
+        taken = [holds(result, piece) for result in self.results]
+        return self.giving([sql if is_taken else 0 for is_taken in taken]) if any(taken) else sql
+
+
+def choosing(site: Site) -> Choice | None:
+    inner = site.piece.inner
+    if site.word == "CASE" and (arms := split(after(until(inner, ("ELSE",)), "WHEN"), ("WHEN",))):
+        results = [*(after(arm, "THEN") for arm in arms), after(inner, "ELSE")]
+        return Choice(site, until(inner, ("WHEN",)), [until(arm, ("THEN",)) for arm in arms], results)
+    if site.function in _IFS and len(given := site.arguments) in (2, 3):
+        return Choice(site, (), given[:1], [*given[1:], ()][:2])
+    if site.function in FALLBACKS and len(given := site.arguments) > 1:
+        return Choice(site, (), given[:-1], given)
+    return None
+
+
+@lru_cache(maxsize=256)
+def sites_of(select: Select) -> list[Site]:
+    """It does not enter subqueries, whose selects have sites of their own."""
+
+    def within(clause: str, run: Run, parent: Site | None) -> Iterator[Site]:
+        for index, piece in enumerate(run):
+            yield (site := Site(select, clause, run, index, parent))
+            if piece not in select.subqueries:
+                yield from within(clause, piece.inner, site)
+
+    return [site for clause, run in select.clauses.items() for site in within(clause, run, None)]
+
+
+def conjuncts(condition: Run) -> list[Run]:
+    """The conditions that must all hold. With an `or` among them, there is only one."""
+    if len(condition) == 1 and condition[0].word == "(" and "SELECT" not in words_of(condition[0].inner):
+        inner = conjuncts(condition[0].inner)
+        return inner if len(inner) > 1 else [condition]
+    return [condition] if "OR" in words_of(condition) else split(condition, ("AND",))
+
+
+def window_of(site: Site) -> Run | None:
+    """For `over`, what stands in its brackets, or in those of the window that it names."""
+    if site.word != "OVER":
+        return None
+    written = site.near(1).inner if site.near(1).word == "(" else [site.near(1)]
+    for definition in split(site.select.clauses.get("WINDOW", ()), (",",)):
+        if written and written[0].name == definition[0].name:
+            return [*definition[-1].inner, *written[1:]]
+    return written
+
+
+def partition_of(window: Run) -> Run:
+    return until(after(window, "PARTITION BY"), ("ORDER BY", "ROWS", "RANGE", "GROUPS"))

@@ -1,0 +1,200 @@
+"""Runs tests and records which branches of which models their rows reach."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+from assay.adequacy.branches import branches_of
+from assay.adequacy.outline import outline
+from assay.adequacy.probes import Prober
+from assay.adequacy.source_map import SourceMap
+from assay.adequacy.words import quoted
+from assay.errors import AssayError
+from assay.project.model import Node, Project
+from assay.project.selection import reach
+from assay.render.interface import Overrides, Rendered
+from assay.render.sandbox import arms_of
+from assay.unit.attempt import Attempt
+from assay.unit.case import Listing, Unmocked
+from assay.unit.result import Result, Status
+from assay.unit.runner import TESTS_WORTH_WORKERS, Runner, by_model
+
+# A place in the file, a kind, and which of that kind a macro wrote there.
+Key: TypeAlias = tuple[int, str, int]
+Progress: TypeAlias = Callable[[Iterable[Any], int, str], Iterable[Any]]
+_JINJA_TEST = re.compile(r"{%[-+]?\s*(?:el)?if\b(.*?)[-+]?%}", re.DOTALL)
+_NEVER_BOTH = re.compile(r"(not\s+)?(execute|loop\.\w+)")  # these decide nothing that a test could vary
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    line: int
+    kind: str
+    missing: str  # what no test has, in words
+    is_covered: bool = False
+    is_measured: bool = True
+
+    @property
+    def message(self) -> str:
+        subject = "no test" if self.is_measured else "assay could not tell whether a test"
+        return f"{subject} has {self.missing}"
+
+
+@dataclass(eq=False)
+class Reach:
+    """What one rendering of a model holds, and how much of it was reached."""
+
+    model: str
+    branches: dict[Key, Branch] = field(default_factory=dict)
+    rendered: Rendered | None = None
+    warm: Sequence[tuple[int, int]] = ()  # the parts of the file that could change this test's result
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    result: Result | None  # None for a model that was only rendered
+    reaches: Sequence[Reach]
+    unreached: Sequence[Reach] = ()  # whole models, of which the test ran only a part or nothing
+
+
+class Surveyor:
+    """With `in_full`, each test is probed for all branches. Otherwise only for those not yet reached."""
+
+    def __init__(self, runner: Runner, models: Collection[Node], *, in_full: bool) -> None:
+        self._runner, self._models, self._in_full = runner, dict.fromkeys(models), in_full
+
+    def run(self, tests: Sequence[Listing], progress: Progress) -> Iterable[Surveyed]:
+        """Each test in order, then each model that may have branches which its tests do not render."""
+        tested, read = {key for test in tests for key in test.parents}, self._runner.project.read
+        hidden = [
+            model for model in self._models if model.unique_id not in tested or "{%" in read(model.path)
+        ]
+        tasks: list[Node | Sequence[Listing]] = [*by_model(tests), *hidden]
+        total = len(tests) + len(hidden)
+        in_workers = self._in_full or total >= TESTS_WORTH_WORKERS
+        return progress(self._runner.spread(self._survey, tasks, in_workers=in_workers), total, "Testing")
+
+    def _survey(self, task: Node | Sequence[Listing]) -> Iterator[Surveyed]:
+        if isinstance(task, Node):
+            yield Surveyed(None, (), list(self._untested(task)))
+            return
+        probers: dict[str, tuple[Prober, set[int]]] = {}
+        for test in task:
+            result, attempt = self._runner.attempt(test)
+            ran = attempt.models.items() if attempt else ()
+            has_rows = attempt if result.status in (Status.PASS, Status.FAIL) else None
+            reaches = [self._reach(node, sql, has_rows, probers) for node, sql in ran if node in self._models]
+            tested = (node for node in self._models if node.unique_id in test.parents)
+            is_whole = attempt is not None and attempt.is_of_whole_model
+            yield Surveyed(
+                result, reaches, [] if is_whole else [r for node in tested for r in self._untested(node)]
+            )
+
+    def _untested(self, model: Node) -> Iterator[Reach]:
+        for is_incremental in (False, True)[: 1 + (model.materialized == "incremental")]:
+            try:
+                rendered = self._runner.shop.schemas.rendered(
+                    model, Overrides({"is_incremental": is_incremental})
+                )
+            except AssayError:
+                yield Reach(model.unique_id)
+            else:
+                yield self._reach(model, rendered, None, {})
+
+    def _reach(
+        self,
+        model: Node,
+        rendered: Rendered,
+        attempt: Attempt | None,
+        probers: dict[str, tuple[Prober, set[int]]],
+    ) -> Reach:
+        source, engine = self._runner.project.read(model.path), self._runner.shop.engine
+        places = SourceMap(rendered, source)
+        found = dict(_jinja_arms(source, rendered.arms if attempt else ()))
+        try:
+            whole = outline(rendered.sql, engine.dialect.sqlglot_name)
+        except AssayError:
+            return Reach(
+                model.unique_id,
+                found | {(0, "sql", 0): Branch(1, "sql", "rows for this SQL", is_measured=False)},
+            )
+        branches = branches_of(whole)
+        reached: set[int] = set()
+        unmeasured: set[int] = set()
+        if attempt:
+            prober, known = probers.setdefault(rendered.sql, (Prober(whole, branches.probes), set()))
+            try:
+                reached, unmeasured = prober.run(engine, attempt.tables, () if self._in_full else known)
+            except AssayError:  # past a limit, which each further probe would reach too
+                unmeasured = set(range(1, len(branches.found) + 1))
+            known |= reached
+        seen: Counter[tuple[int, str]] = Counter()
+        for number, each in sorted(enumerate(branches.found, 1), key=lambda pair: pair[1].offset):
+            own, start = places.origin(each.offset)
+            seen[start, each.kind] += 1
+            branch = Branch(
+                places.line(each.offset), each.kind, each.row, number in reached, number not in unmeasured
+            )
+            merge(found, (own, each.kind, seen[start, each.kind]), branch)
+        found[0, "model", 0] = Branch(1, "model", "", is_covered=attempt is not None)
+        if not self._in_full:
+            return Reach(model.unique_id, found)
+        cold = [run for run, numbers in branches.regions if (reached | unmeasured).isdisjoint(numbers)]
+        warm: list[tuple[int, int]] = []
+        start = 0
+        for end, resume in [*sorted((run[0].start, run[-1].end) for run in cold), (len(rendered.sql), 0)]:
+            warm += places.own_stretches(start, end) if start < end else []
+            start = max(start, resume)
+        return Reach(model.unique_id, {}, rendered, warm)
+
+
+def merge(branches: dict[Key, Branch], key: Key, branch: Branch) -> None:
+    """A branch is covered if any test reaches any of a loop's copies."""
+    if (old := branches.get(key)) is None:
+        branches[key] = branch
+    else:
+        is_covered = old.is_covered or branch.is_covered
+        branches[key] = replace(
+            old, is_covered=is_covered, is_measured=old.is_measured and branch.is_measured
+        )
+
+
+def _jinja_arms(source: str, taken: Collection[int]) -> Iterator[tuple[Key, Branch]]:
+    if not _JINJA_TEST.search(source):
+        return
+    tests: dict[int, list[str]] = {}
+    for found in _JINJA_TEST.finditer(source):
+        tests.setdefault(source.count("\n", 0, found.start()) + 1, []).append(found[1].strip())
+    for number, arm in enumerate(arms_of(source)):
+        on_line = tests.get(arm.test_line, [])
+        if not on_line or not all(map(_NEVER_BOTH.fullmatch, on_line)):
+            test = quoted(on_line[0]) if len(on_line) == 1 else "this `if`"
+            missing = f"a run in which {test} is {'true' if arm.is_true else 'false'}"
+            yield (number, "jinja", 0), Branch(arm.line, "jinja", missing, number in taken)
+
+
+def tests_that_may_run(project: Project, tests: Sequence[Listing], models: Collection[Node]) -> list[Listing]:
+    """A model's own tests, and those of its descendants that may leave it unmocked."""
+    chosen = {model.unique_id for model in models}
+    below = reach(chosen, project.children.__getitem__)
+    has_ephemeral = any(model.materialized == "ephemeral" for model in models)
+
+    def may_run(test: Listing) -> bool:
+        try:
+            return has_ephemeral or test.load().unmocked in (Unmocked.RUN, Unmocked.RUN_ON_NOTHING)
+        except AssayError:
+            return False
+
+    return [
+        t for t in tests if chosen.intersection(t.parents) or (below.intersection(t.parents) and may_run(t))
+    ]
+
+
+def models_of(project: Project, keys: Collection[str]) -> list[Node]:
+    """Those that have SQL of their own."""
+    nodes = (node for key, node in project.nodes.items() if key in keys)
+    return [n for n in nodes if n.resource_type in ("model", "snapshot") and n.path.endswith(".sql")]

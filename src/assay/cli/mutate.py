@@ -1,0 +1,163 @@
+"""`assay mutate`."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import click
+
+from assay.adequacy.changed_lines import changed_lines
+from assay.adequacy.mutation import Fate, Mutation, Outcome, score
+from assay.adequacy.survey import models_of
+from assay.cli import terminal
+from assay.cli.github import annotation
+from assay.cli.options import SelectingCommand, format_option, project_options, selection_options
+from assay.cli.sheets import printable
+from assay.cli.terminal import count_of, style
+from assay.cli.test_formats import as_data
+from assay.cli.test_output import print_results
+from assay.dbt.options import ProjectOptions
+from assay.errors import AssayError, Position
+from assay.project.model import Node, Project
+from assay.project.selection import Selector
+from assay.unit.suite import select_tests
+
+_COLOURS = {Fate.CAUGHT: "green", Fate.TIMEOUT: "green", Fate.MISSED: "red", Fate.UNCOVERED: "yellow"}
+
+
+@click.command("mutate", cls=SelectingCommand)
+@selection_options
+@click.option(
+    "--since", metavar="GIT_REF", help="Only the lines that have changed since this commit or branch."
+)
+@format_option("json", "github")
+@click.option("--verbose", "-v", is_flag=True, help="List every mutant, with the test that caught it.")
+@project_options
+def command(
+    options: ProjectOptions,
+    select: tuple[str, ...],
+    exclude: tuple[str, ...],
+    since: str | None,
+    output_format: str,
+    verbose: bool,
+) -> None:
+    """Plant mistakes in models, and list those that no unit test notices. No file is changed.
+
+    \b
+    Examples:
+      assay mutate -s orders
+      assay mutate --since origin/main
+    """
+    started = time.perf_counter()
+    project = terminal.load(options)
+    select_tests(project)  # it refuses a project that has none
+    models = _chosen(project, select, exclude)
+    lines = None if since is None else changed_lines(project.root, since, (model.path for model in models))
+    mutation = Mutation(
+        project, [m for m in models if lines is None or m.path in lines], terminal.with_progress
+    )
+    if broken := mutation.run_unmutated():
+        if output_format == "json":
+            click.echo(json.dumps({"mutants": [], "results": as_data(broken)}))
+        else:
+            print_results(broken, project, time.perf_counter() - started, verbose=False)
+        terminal.notice(
+            "Nothing was mutated. Mend these tests first, or leave their models out with --exclude."
+        )
+        click.get_current_context().exit(1)
+    outcomes = mutation.run(lines)
+    missed = [each for each in outcomes if each.fate is Fate.MISSED]
+    summary = _summary(outcomes, time.perf_counter() - started)
+    if output_format == "json":
+        click.echo(json.dumps({"mutants": [_as_json(project, each) for each in outcomes]}))
+    elif output_format == "github":
+        click.echo("\n".join([*(_annotation(project, each) for each in missed), summary]))
+    else:
+        blocks = [_as_text(project, each) for each in (outcomes if verbose else missed)]
+        click.echo("\n\n".join([*blocks, *_advice(project, outcomes, missed), summary]))
+    if lines is None:
+        _note_stale_acceptances(project, models, outcomes)
+    click.get_current_context().exit(int(bool(missed)))
+
+
+def _chosen(project: Project, select: Sequence[str], exclude: Sequence[str]) -> list[Node]:
+    selector = Selector(project)
+    chosen = selector.select(select, exclude)
+    own = {key for key in chosen if select or key.startswith(f"model.{project.name}.")}
+    if not (models := models_of(project, own)):
+        raise AssayError(" ".join(["No model is selected.", *selector.unmatched]))
+    for warning in selector.unmatched:
+        terminal.notice(warning)
+    return sorted(models, key=lambda model: model.path)
+
+
+def _position(project: Project, outcome: Outcome) -> Position:
+    return Position(project.nodes[outcome.mutant.model].path, outcome.mutant.line)
+
+
+def _as_json(project: Project, outcome: Outcome) -> dict[str, object]:
+    mutant, model = outcome.mutant, project.nodes[outcome.mutant.model]
+    place = {"model": model.name, "path": model.path, "line": mutant.line}
+    change = {"before": mutant.before.strip(), "after": mutant.after.strip(), "status": outcome.fate.value}
+    return place | change | {"id": mutant.name, "operator": mutant.operator, "note": outcome.note}
+
+
+def _annotation(project: Project, outcome: Outcome) -> str:
+    message = f"No test notices if this line becomes: {outcome.mutant.after.strip()}"
+    return annotation(
+        "error", project.root, _position(project, outcome), f"Missed {outcome.mutant.name}", message
+    )
+
+
+def _as_text(project: Project, outcome: Outcome) -> str:
+    mutant = outcome.mutant
+    before, after = (printable(line.strip().expandtabs(1)) for line in (mutant.before, mutant.after))
+    start = _shared_length(before, after)
+    end = _shared_length(before[start:][::-1], after[start:][::-1])
+
+    def marked(sign: str, line: str, colour: str) -> str:
+        changed = style(line[start : len(line) - end], fg=colour, bold=True)
+        return f"  {style(sign, fg=colour)} {line[:start]}{changed}{line[len(line) - end :]}"
+
+    badge = style(outcome.fate.value.upper(), fg=_COLOURS.get(outcome.fate), bold=True)
+    about = ", ".join(filter(None, [mutant.operator.replace("_", " "), mutant.name, printable(outcome.note)]))
+    head = f"{badge} {style(str(_position(project, outcome)), fg='cyan')} {style(f'({about})', dim=True)}"
+    return "\n".join([head, marked("-", before, "red"), marked("+", after, "green")])
+
+
+def _shared_length(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def _advice(project: Project, outcomes: Sequence[Outcome], missed: Sequence[Outcome]) -> Iterator[str]:
+    if missed:
+        yield style(
+            "Add a test that fails with the change. If none could, accept it in assay.yml:\n"
+            f"  mutate:\n    accepted:\n      {missed[0].mutant.name}: the reason",
+            dim=True,
+        )
+    uncovered = Counter(project.nodes[e.mutant.model].name for e in outcomes if e.fate is Fate.UNCOVERED)
+    if uncovered:
+        named = [f"{name} ({count:,})" for name, count in uncovered.most_common(5)]
+        more = f" and {count_of(len(uncovered) - 5, 'more model')}" * (len(uncovered) > 5)
+        yield f"No test reaches mutants in {', '.join(named)}{more}. Try `assay test --coverage`."
+
+
+def _summary(outcomes: Sequence[Outcome], seconds: float) -> str:
+    if not outcomes:
+        return "There is nothing to mutate in these lines."
+    counts, (noticed, counted) = Counter(each.fate for each in outcomes), score(outcomes)
+    parts = (style(f"{counts[f]:,} {f.value}", fg=_COLOURS.get(f), bold=True) for f in Fate if counts[f])
+    return f"{', '.join(parts)}. Score: {terminal.percent(noticed, counted)} ({seconds:.2f} s)"
+
+
+def _note_stale_acceptances(project: Project, models: Sequence[Node], outcomes: Sequence[Outcome]) -> None:
+    used = {each.mutant.name for each in outcomes if each.fate is Fate.ACCEPTED}
+    left_out = {node.name for node in project.nodes.values()} - {model.name for model in models}
+    for name, (_, position) in project.settings.accepted_mutants.items():
+        if name not in used and name.rpartition("-")[0] not in left_out:
+            terminal.notice(f"{position}: No mutant '{name}' survives. Remove it.")

@@ -1,0 +1,34 @@
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+from assay.adequacy.mutants import mutants_of
+from assay.adequacy.operators import OPERATORS
+from assay.render.interface import Rendered, Span
+
+CASES = yaml.safe_load((Path(__file__).parent / "cases" / "operators.yml").read_text())
+MODEL = SimpleNamespace(name="orders", unique_id="model.demo.orders")
+
+
+def mutants(sql):
+    return mutants_of(MODEL, sql, [Rendered(sql, "", (Span(0, 1, 0),), {})], "duckdb")
+
+
+def test_every_operator_has_cases():
+    assert CASES.keys() == OPERATORS.keys()
+
+
+@pytest.mark.parametrize(
+    ("operator", "sql", "changed"), [(name, *case) for name, cases in CASES.items() for case in cases.items()]
+)
+def test_makes_exactly_these_changes(operator, sql, changed):
+    assert [each.applied_to(sql) for each in mutants(sql) if each.operator == operator] == changed
+
+
+def test_an_id_outlives_moves_and_layout_and_releases():
+    """Users keep ids in assay.yml. This one is the SHA-256 of the CTE, the two lines and 1, a line each."""
+    (first,) = mutants("select min(a) from t")
+    (moved,) = mutants("-- why\n\n  SELECT  MIN(a) FROM t")
+    assert first.name == moved.name == "orders-8a0059"
