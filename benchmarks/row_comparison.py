@@ -44,10 +44,7 @@ OURS = """
 import atexit, re
 from assay.cli.main import main
 atexit.register(lambda: print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]))
-try:
-    main()
-except SystemExit as stop:
-    assert stop.code == 1
+main()
 """
 
 
@@ -82,7 +79,7 @@ def check(side, identical, rows):
 
 def ours(folder, rows, peaks):
     arguments = ["reconcile", "bench.orders", "bench.copy", "--key", "id", "--format", "json"]
-    sample, output = time_command([sys.executable, "-c", OURS, *arguments], folder)
+    sample, output = time_command([sys.executable, "-c", OURS, *arguments], folder, statuses=(1,))
     result, peak = output.splitlines()
     check("assay", json.loads(result)["identical"], rows)
     peaks[rows] = int(peak)

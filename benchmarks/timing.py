@@ -26,8 +26,8 @@ class Sample:
 Side = Callable[[], Sample]
 
 
-def time_command(command: Sequence[str], folder: Path) -> tuple[Sample, str]:
-    """Runs a command that must succeed. Returns its cost and its standard output."""
+def time_command(command: Sequence[str], folder: Path, statuses: Sequence[int] = (0,)) -> tuple[Sample, str]:
+    """Runs a command that must end with one of `statuses`. Returns its cost and its standard output."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=errors)
@@ -36,7 +36,7 @@ def time_command(command: Sequence[str], folder: Path) -> tuple[Sample, str]:
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
-        if process.returncode:
+        if process.returncode not in statuses:
             tail = (output.read() + errors.read())[-2000:]
             raise InvalidRun(f"`{' '.join(command)}` exited with {process.returncode}:\n{tail}")
         return Sample(seconds, usage.ru_maxrss / MAXRSS_PER_MEGABYTE), output.read()

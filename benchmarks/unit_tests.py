@@ -4,15 +4,16 @@ Exits 1 if a target is missed, and 2 if a side did not pass its tests.
 """
 
 import argparse
+import json
 import sys
 import tempfile
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from generated_project import LAYERS, TARGETS, GeneratedProject, generate
+from generated_project import LAYERS, TARGETS, TESTS_PER_MODEL, GeneratedProject, generate
 from runners import assay_test, build_parents, dbt_test, edited_run, first_run, whole_run
-from timing import InvalidRun, Side, alternate, at_least, at_most
+from timing import InvalidRun, Sample, Side, alternate, at_least, at_most, time_command
 from watching import watching
 
 
@@ -81,7 +82,44 @@ def scale(bench: Bench) -> bool:
     return at_most("peak MB", large.megabytes, 1000) and in_time
 
 
-MEASUREMENTS = {measure.__name__: measure for measure in (whole, edit, watch, first, scale)}
+def coverage(bench: Bench) -> bool:
+    """Every test with --coverage, against a plain run"""
+    project = bench.for_assay
+
+    def measured(project: GeneratedProject, options: list[str]) -> tuple[Sample, list[str]]:
+        return assay_test(project, [*options, "--coverage"])
+
+    sides = {
+        "plain": partial(whole_run, assay_test, project),
+        "coverage": partial(whole_run, measured, project),
+    }
+    plain, covered = alternate(sides, bench.repeats)
+    return at_most("times as long", covered.seconds / plain.seconds, 3)
+
+
+def mutate(bench: Bench) -> bool:
+    """One mutant, against what one unit test adds to `dbt test`"""
+    tried = []
+
+    def mutation() -> Sample:
+        command = ["assay", "mutate", "--profiles-dir", ".", "--format", "json"]
+        sample, output = time_command(command, bench.for_assay.folder, statuses=(0, 1))
+        tried[:] = [each for each in json.loads(output)["mutants"] if each["status"] != "uncovered"]
+        return sample
+
+    sides: dict[str, Side] = {
+        "dbt, all tests": partial(whole_run, dbt_test, bench.for_dbt),
+        "dbt, one model": partial(edited_run, dbt_test, bench.for_dbt),
+        "assay mutate": mutation,
+    }
+    every, few, ours = alternate(sides, bench.repeats)
+    a_test = (every.seconds - few.seconds) / (bench.for_dbt.test_count - TESTS_PER_MODEL)
+    a_mutant = ours.seconds / len(tried)
+    print(f"  {len(tried):,} mutants, {1000 * a_mutant:.1f} ms each; a test adds {1000 * a_test:.0f} ms")
+    return at_most("share of a test", a_mutant / a_test, 0.1)
+
+
+MEASUREMENTS = {measure.__name__: measure for measure in (whole, edit, watch, first, scale, coverage, mutate)}
 
 
 def read_options() -> argparse.Namespace:

@@ -2,6 +2,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from support import cli
 
 SOURCE = "{{ source('raw', 'events') }}"
 PEOPLE = "{{ source('raw', 'people') }}"
@@ -156,3 +157,14 @@ def test_words_cobertura_and_the_threshold(playground, tmp_path):
     )
     (line,) = top.findall("packages/package/classes/class[@filename='models/subject.sql']/lines/line")
     assert (line.get("number"), line.get("hits"), line.get("condition-coverage")) == ("2", "1", "50% (1/2)")
+
+
+def test_the_report_shows_the_source_as_text_with_its_gaps(playground, tmp_path):
+    playground.set(f"select '<b>' as v from {SOURCE}\nwhere n < 5", given([{"n": 9}]))
+    file = tmp_path / "page.html"
+    assert cli.run(playground.folder, "report", *playground.options, "--output", file).exit_code == 0
+    assert "<li><code>select &#39;&lt;b&gt;&#39; as v" in file.read_text()
+    gap = "<small>no test has a row that <code>n &lt; 5</code> keeps</small>"
+    assert f'<li class="warned"><code>where n &lt; 5</code>{gap}</li>' in file.read_text()
+    cli.run(playground.folder, "report", *playground.options, "--output", file, "--no-source")
+    assert "n &lt; 5" not in file.read_text()

@@ -9,7 +9,7 @@ from assay.adequacy.operators import OPERATORS
 from assay.render.interface import Rendered, Span
 
 CASES = yaml.safe_load((Path(__file__).parent / "cases" / "operators.yml").read_text())
-MODEL = SimpleNamespace(name="orders", unique_id="model.demo.orders")
+MODEL = SimpleNamespace(label="orders", unique_id="model.demo.orders")
 
 
 def mutants(sql):

@@ -46,7 +46,7 @@ def mutants_of(model: Node, source: str, renderings: Iterable[Rendered], dialect
     for (line, changed), (_, operator, cte, anchor) in sorted(found.items(), key=lambda item: item[1][:2]):
         content = "\n".join("".join(text.lower().split()) for text in (cte, lines[line - 1], changed))
         seen[content] += 1
-        name = f"{model.name}-{digest(f'{content}{chr(10)}{seen[content]}'.encode())[:6]}"
+        name = f"{model.label}-{digest(f'{content}{chr(10)}{seen[content]}'.encode())[:6]}"
         mutants.append(Mutant(name, model.unique_id, operator, line, lines[line - 1], changed, anchor))
     return mutants
 

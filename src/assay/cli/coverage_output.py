@@ -32,7 +32,7 @@ def as_text(models: Sequence[ModelCoverage], *, verbose: bool) -> str:
     )
     rows = [
         [
-            e.model.name,
+            e.model.label,
             len(e.branches),
             e.covered,
             percent(e.covered, len(e.branches)),
@@ -54,7 +54,12 @@ def summary(models: Sequence[ModelCoverage]) -> str:
 
 def as_data(models: Sequence[ModelCoverage]) -> list[dict[str, object]]:
     return [
-        {"model": each.model.name, "path": each.model.path, "line": branch.line, "covered": branch.is_covered}
+        {
+            "model": each.model.label,
+            "path": each.model.path,
+            "line": branch.line,
+            "covered": branch.is_covered,
+        }
         | {"kind": branch.kind, "message": "" if branch.is_covered else branch.message}
         for each in models
         for branch in each.branches
@@ -102,7 +107,9 @@ def as_cobertura(models: Sequence[ModelCoverage], root: Path) -> str:
     for folder, group in folders.items():
         classes = SubElement(SubElement(packages, "package", rates(group), name=folder), "classes")
         for each in group:
-            file = SubElement(classes, "class", rates([each]), name=each.model.name, filename=each.model.path)
+            file = SubElement(
+                classes, "class", rates([each]), name=each.model.label, filename=each.model.path
+            )
             SubElement(file, "methods")
             listed = SubElement(file, "lines")
             for line, flags in lines_of(each).items():

@@ -100,7 +100,7 @@ def _position(project: Project, outcome: Outcome) -> Position:
 
 def _as_json(project: Project, outcome: Outcome) -> dict[str, object]:
     mutant, model = outcome.mutant, project.nodes[outcome.mutant.model]
-    place = {"model": model.name, "path": model.path, "line": mutant.line}
+    place = {"model": model.label, "path": model.path, "line": mutant.line}
     change = {"before": mutant.before.strip(), "after": mutant.after.strip(), "status": outcome.fate.value}
     return place | change | {"id": mutant.name, "operator": mutant.operator, "note": outcome.note}
 
@@ -140,7 +140,7 @@ def _advice(project: Project, outcomes: Sequence[Outcome], missed: Sequence[Outc
             f"  mutate:\n    accepted:\n      {missed[0].mutant.name}: the reason",
             dim=True,
         )
-    uncovered = Counter(project.nodes[e.mutant.model].name for e in outcomes if e.fate is Fate.UNCOVERED)
+    uncovered = Counter(project.nodes[e.mutant.model].label for e in outcomes if e.fate is Fate.UNCOVERED)
     if uncovered:
         named = [f"{name} ({count:,})" for name, count in uncovered.most_common(5)]
         more = f" and {count_of(len(uncovered) - 5, 'more model')}" * (len(uncovered) > 5)
@@ -157,7 +157,7 @@ def _summary(outcomes: Sequence[Outcome], seconds: float) -> str:
 
 def _note_stale_acceptances(project: Project, models: Sequence[Node], outcomes: Sequence[Outcome]) -> None:
     used = {each.mutant.name for each in outcomes if each.fate is Fate.ACCEPTED}
-    left_out = {node.name for node in project.nodes.values()} - {model.name for model in models}
+    left_out = {node.label for node in project.nodes.values()} - {model.label for model in models}
     for name, (_, position) in project.settings.accepted_mutants.items():
         if name not in used and name.rpartition("-")[0] not in left_out:
             terminal.notice(f"{position}: No mutant '{name}' survives. Remove it.")

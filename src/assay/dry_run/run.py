@@ -89,7 +89,7 @@ class DryRun:
         return self._runner.spread(lambda task: map(self._check, task), tasks, in_workers=is_large)
 
     def _check(self, model: Node) -> Outcome:
-        name = f"{model.name}_v{model.version}" if model.version else model.name
+        name = model.label
         assumed: dict[str, list[str]] = {}
         inputs, rendered, schemas, first_sql = None, None, {}, None
         try:

@@ -40,6 +40,11 @@ class Node:
     entry: Mapping[str, Any] = field(compare=False, repr=False)  # the manifest's, less raw_code
 
     @property
+    def label(self) -> str:
+        """Its name, which for a versioned model is not enough."""
+        return f"{self.name}_v{self.version}" if self.version else self.name
+
+    @property
     def materialized(self) -> str | None:
         return self.config.get("materialized")
 
