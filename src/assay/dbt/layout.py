@@ -95,10 +95,20 @@ def find_root(project_dir: Path | None) -> Path:
         if (folder / PROJECT_FILE).is_file():
             return folder
     below = sorted(file.parent for file in start.glob(f"*/{PROJECT_FILE}"))
-    remedy = f"Pass --project-dir {os.path.relpath(below[0])}." if below else "Pass --project-dir."
+    remedy = "Pass --project-dir."
+    if below:
+        remedy = f"Pass --project-dir {(project_dir or Path()) / below[0].name}."
     raise AssayError(
         f"There is no {PROJECT_FILE} in {start}{'' if project_dir else ' or above it'}. {remedy}"
     )
+
+
+def path_from(root: Path, file: Path) -> str:
+    """With forward slashes. On Windows no relative path leads to another drive, so there it is whole."""
+    try:
+        return Path(os.path.relpath(file, root)).as_posix()
+    except ValueError:
+        return file.as_posix()
 
 
 def read_package(root: Path, prefix: str, render: RenderSetting) -> Package:

@@ -17,6 +17,7 @@ _REST_SECTIONS = ("exposures", "metrics", "groups", "semantic_models", "saved_qu
 _DROPPED = frozenset(
     {"raw_code", "compiled_code", "checksum", "created_at", "root_path", "build_path", "compiled_path"}
 )
+_PATHS = ("path", "original_file_path", "patch_path")
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ def _is_core(entry: Mapping[str, Any]) -> bool:
 
 def _slim_entry(entry: Mapping[str, Any]) -> dict[str, Any]:
     kept = {key: value for key, value in entry.items() if key not in _DROPPED}
+    kept |= {key: kept[key].replace("\\", "/") for key in _PATHS if kept.get(key)}  # as written on Windows
     if entry["resource_type"] == "snapshot" and entry["original_file_path"].endswith((".yml", ".yaml")):
         kept["raw_code"] = entry.get("raw_code")  # dbt writes this query itself, so no file holds it
     if "depends_on" in kept:

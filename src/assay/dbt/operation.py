@@ -18,6 +18,7 @@ from typing import IO, Any
 from assay.dbt.operation_login import Login
 from assay.dbt.operation_project import ANSWER, CONNECTED, Call, write_project
 from assay.dbt.program import Program, dbt_options
+from assay.errors import AssayError
 
 _SILENCE_SECONDS = 300  # long enough for a login in a browser, or for a warehouse to wake
 _SECONDS_TO_CANCEL = 2
@@ -40,6 +41,13 @@ class Operations:
     login: Login
     macros: str = ""  # Jinja that defines macros for the calls
     seconds: float | None = None  # for each call, from its `assay_connected()`
+
+    def __post_init__(self) -> None:
+        if self.program.is_v2:
+            raise AssayError(
+                f"assay cannot reach the warehouse through dbt v2 ({self.program.path}). "
+                "Pass --dbt with the path of dbt Core 1.10 to 1.12."
+            )
 
     def run(self, calls: Sequence[Call], on_done: Callable[[], object] = lambda: None) -> list[Outcome]:
         """An outcome for each call, in order, whatever becomes of dbt."""

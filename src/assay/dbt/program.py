@@ -18,6 +18,7 @@ from assay.errors import AssayError
 if TYPE_CHECKING:
     from subprocess import Popen
 
+_MOST_LAUNCHER_BYTES = 10 * 1024**2
 _QUIET = {
     "DO_NOT_TRACK": "1",
     "NO_COLOR": "1",
@@ -43,6 +44,12 @@ class Program:
         # v2 is one large binary, whose contents take too long to hash.
         stat = self.path.stat()
         return [str(self.path), stat.st_size, stat.st_mtime_ns, self.distributions]
+
+    @property
+    def is_v2(self) -> bool:
+        """dbt 1 starts from a small launcher. Asking with --version takes seconds, and goes online."""
+        is_installed = any(name.startswith(("dbt-2.", "dbt_core-2.")) for name in self.distributions)
+        return is_installed or self.path.stat().st_size > _MOST_LAUNCHER_BYTES
 
     def has_adapter(self, adapter: str) -> bool:
         return any(name.startswith(f"dbt_{adapter}-") for name in self.distributions)
@@ -74,7 +81,8 @@ def dbt_options(
         *("--project-dir", str(project_dir), "--profiles-dir", str(profiles_dir)),
         *("--profile", target.profile_name, "--target", target.name),
         *("--target-path", str(scratch / "target"), "--log-path", str(scratch / "logs")),
-        *("--vars", yaml.safe_dump(dict(variables), default_flow_style=True)),
+        # On one line, as a Windows batch file that stands in for dbt would cut it at the first break.
+        *("--vars", yaml.safe_dump(dict(variables), default_flow_style=True, width=1_000_000).strip()),
     ]
 
 
