@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +10,10 @@ import click
 
 from assay.cli import terminal
 from assay.cli.lint_output import line_of, render
-from assay.cli.options import SelectingCommand, format_option, project_options, selection_options
-from assay.dbt.layout import PROJECT_FILE, find_root
+from assay.cli.loading import load
+from assay.cli.options import format_option, project_options, selection_options
+from assay.cli.parsing import SelectingCommand
+from assay.dbt.layout import PROJECT_FILE, find_root, path_from
 from assay.dbt.options import ProjectOptions
 from assay.edit.apply import apply, recover
 from assay.errors import AssayError
@@ -75,7 +76,7 @@ def command(
         raise click.UsageError("Fixes are checked by parsing the project again. Leave out --manifest.")
     for note in recover(find_root(options.project_dir)):
         terminal.notice(note)
-    project = terminal.load(options)
+    project = load(options)
     files = _files(project, paths, select, exclude)
     request = Request(preset, files, rules, uses_baseline=not (no_baseline or write_baseline))
     if is_fixing:
@@ -108,7 +109,7 @@ def _files(
     for path, full in zip(paths, found, strict=True):
         if not full.exists():
             raise AssayError(f"There is no file or folder {path}.")
-    named = {Path(os.path.relpath(path.resolve(), project.root)).as_posix() for path in found}
+    named = {path_from(project.root, path.resolve()) for path in found}
     files = None
     if named and "." not in named:
         own = (file.path for file in project.packages[project.name].files)
@@ -130,9 +131,7 @@ def _fix(
     from assay.lint.fixing import fix_project
 
     def lint_again(folder: Path | None) -> LintRun:
-        return lint_project(
-            terminal.load(replace(options, project_dir=folder or options.project_dir)), request
-        )
+        return lint_project(load(replace(options, project_dir=folder or options.project_dir)), request)
 
     outcome = fix_project(lint_again, unsafe=unsafe, write=write)
     if unsafe or not write:

@@ -6,11 +6,15 @@ import gc
 import importlib
 import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from assay import __version__
+from assay.cli.parsing import Group
+from assay.cli.terminal import notice, print_error
 from assay.errors import AssayError
 
 # Each is the function `command` of a module, which is imported only when it is called.
@@ -29,7 +33,26 @@ _COMMANDS = (
 )
 
 
-class _Commands(click.Group):
+@contextmanager
+def _failures_reported() -> Iterator[None]:
+    try:
+        yield
+    except click.exceptions.NoArgsIsHelpError:
+        raise
+    except click.UsageError as error:
+        print_error(error.format_message())
+        if error.ctx:
+            notice(f"See `{error.ctx.command_path} --help`.")
+        sys.exit(2)
+    except AssayError as error:
+        print_error(error)
+        sys.exit(2)
+    except (KeyboardInterrupt, click.Abort):  # at a question, Ctrl-C arrives as Abort
+        click.echo(err=True)
+        sys.exit(130)
+
+
+class _Commands(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -39,26 +62,41 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"assay.cli.{cmd_name.replace('-', '_')}").command
         return command
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except AssayError as error:
-            from assay.cli.terminal import print_error
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _failures_reported():
+            return super().parse_args(ctx, args)
 
-            print_error(error)
-            ctx.exit(2)
-        except KeyboardInterrupt:
-            ctx.exit(130)
+    def invoke(self, ctx: click.Context) -> Any:
+        with _failures_reported():
+            return super().invoke(ctx)
 
 
 @click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="""
+    \b
+    Exit status:
+      0  All is well.
+      1  A test did not pass, or a check found a fault.
+      2  The call, the configuration or the project is wrong.
+
+    \b
+    Completion, for your shell's start-up file:
+      bash  eval "$(_ASSAY_COMPLETE=bash_source assay)"
+      zsh   eval "$(_ASSAY_COMPLETE=zsh_source assay)"
+      fish  _ASSAY_COMPLETE=fish_source assay | source
+    """,
 )
 @click.version_option(__version__, prog_name="assay")
 def assay() -> None:
     """The quality toolkit for dbt projects.
 
-    Run `assay test` in a dbt project to start.
+    \b
+    Examples:
+      assay test
+      assay lint --fix
+      assay init clinics
     """
 
 
@@ -66,5 +104,7 @@ def main() -> None:
     gc.set_threshold(100_000, 50, 100)  # runs make many small objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a test's rows can hold any character
+            # Rows can hold any character, and Windows would give a pipe its code page and line endings.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
     assay(prog_name="assay")

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from assay.dbt.environment import Environment
 from assay.dbt.layout import Package, find_root, installed_packages, read_package
 from assay.dbt.manifest import Manifest, slim
 from assay.dbt.options import ProjectOptions
@@ -30,7 +31,7 @@ def load_project(
     options: ProjectOptions, on_parse: Callable[[], None] = lambda: None, *, with_nodes: bool = True
 ) -> Project:
     """`on_parse` is called before dbt starts, which takes seconds. Without nodes, dbt does not start."""
-    root, env = find_root(options.project_dir), dict(os.environ)
+    root, env = find_root(options.project_dir), Environment(os.environ)
     settings = read_settings(root)
     render = SettingRenderer(env, options.vars)
     own = _with_vars_file(read_package(root, "", render))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Any
 
+from assay.dbt.environment import Environment
 from assay.dbt.layout import ASSAY_TESTS
 from assay.dbt.rendering import SettingRenderer
 from assay.errors import AssayError, Position
@@ -30,9 +31,8 @@ def setting_renderer(project: Project, package: str) -> SettingRenderer:
         listed = project.packages[owner].config.get("vars") or {}
         scoped = listed.get(package)
         variables |= listed | (scoped if isinstance(scoped, dict) else {})
-    return SettingRenderer(
-        {**project.env, **project.stand_ins}, variables | dict(project.cli_vars), project.target.context
-    )
+    env = Environment({**project.env, **project.stand_ins})
+    return SettingRenderer(env, variables | dict(project.cli_vars), project.target.context)
 
 
 class CaseReader:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from assay.dbt.layout import PROJECT_FILE
+from assay.dbt.layout import PROJECT_FILE, path_from
 from assay.edit.changes import CannotEdit, Change
 from assay.errors import Position
 from assay.files import yaml_tree
@@ -151,7 +150,7 @@ def production_schema_name(lint: Lint, *, targets: Sequence[str] = _PRODUCTION) 
     project, folder = lint.project, lint.project.target.profiles_dir
     if folder is None:
         return
-    path = os.path.relpath(folder / "profiles.yml", project.root).replace(os.sep, "/")
+    path = path_from(project.root, folder / "profiles.yml")
     if lint.paths is not None and path not in lint.paths:
         return
     for target in targets:
