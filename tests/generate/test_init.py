@@ -15,8 +15,9 @@ from click.testing import CliRunner
 from support.cli import run, statuses
 from support.servers import dbt_python
 
-from assay.cli.init import ADAPTERS, DEPLOYMENTS, PRESETS
+from assay.cli.init import ADAPTERS, DEPLOYMENTS
 from assay.cli.main import assay
+from assay.lint.rule import PRESETS
 
 ROOT = Path(__file__).parents[2]
 TOOLS = ROOT / ".venv-scaffold" / "bin"  # `make test-slow` installs them

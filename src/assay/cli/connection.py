@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -12,8 +11,7 @@ import click
 
 from assay.audit.warehouse import Warehouse
 from assay.cli.options import format_option
-from assay.cli.sheets import printable
-from assay.cli.terminal import notice
+from assay.cli.progress import waiting
 from assay.dbt.options import ProjectOptions
 from assay.dbt.program import find_program
 from assay.project.model import Project
@@ -36,22 +34,11 @@ def columns_option(
 
 @contextmanager
 def connected(project: Project, options: ProjectOptions, doing: str) -> Iterator[Warehouse]:
-    """Shows a spinner on a terminal, and one line in a log."""
-    program, text = find_program(options.dbt), printable(f"{doing} on the target '{project.target.name}'")
-    if not sys.stderr.isatty():
-        notice(f"{text}.")
-        yield Warehouse(project, program)
-        return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as spinner:
-        task = spinner.add_task(text)
+    program = find_program(options.dbt)
+    with waiting(f"{doing} on the target '{project.target.name}'") as add_detail:
 
         def on_start(total: int) -> Callable[[], object]:
             done = itertools.count(1)
-            counted = f"{text}: {{}} of {total}" if total > 1 else text
-            return lambda: spinner.update(task, description=counted.replace("{}", str(next(done))))
+            return lambda: add_detail(f"{next(done):,} of {total:,}") if total > 1 else None
 
         yield Warehouse(project, program, on_start)

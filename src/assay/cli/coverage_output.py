@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 from assay import __version__
 from assay.adequacy.coverage import ModelCoverage, totals
 from assay.cli.github import annotation
-from assay.cli.sheets import Sheet, printable
-from assay.cli.terminal import count_of, percent, style
+from assay.cli.sheets import Sheet
+from assay.cli.terminal import count_of, percent, printable, style
 from assay.cli.test_formats import as_xml
 from assay.errors import Position
 

@@ -11,13 +11,14 @@ import click
 
 from assay.cli import terminal
 from assay.cli.github import annotation
-from assay.cli.options import SelectingCommand, format_option, project_options, selection_options
+from assay.cli.loading import load, selected
+from assay.cli.options import format_option, project_options, selection_options
+from assay.cli.parsing import SelectingCommand
+from assay.cli.progress import with_progress
 from assay.cli.test_output import badge, excerpt, summary_of
 from assay.dbt.options import ProjectOptions
 from assay.dry_run.run import DryRun, Outcome
-from assay.errors import AssayError
 from assay.project.model import Project
-from assay.project.selection import Selector
 from assay.unit.result import Status
 
 
@@ -33,7 +34,9 @@ def command(
     output_format: str,
     verbose: bool,
 ) -> None:
-    """Find broken columns before the warehouse does: render, type and bind every model.
+    """Find broken columns before the warehouse does.
+
+    It renders, types and binds every model, with no warehouse.
 
     \b
     Examples:
@@ -41,15 +44,9 @@ def command(
       assay dry-run -s stg_orders+
     """
     started = time.perf_counter()
-    project = terminal.load(options)
-    selector = Selector(project)
-    chosen = selector.select(select, exclude)
-    models = [node for key, node in project.nodes.items() if key in chosen and node.resource_type == "model"]
-    if not models:
-        raise AssayError(" ".join(["No model is selected.", *selector.unmatched]))
-    for warning in selector.unmatched:
-        terminal.notice(warning)
-    outcomes = list(terminal.with_progress(DryRun(project).check_all(models), len(models), "Binding"))
+    project = load(options)
+    models = selected(project, select, exclude, "model", lambda node: node.resource_type == "model")
+    outcomes = list(with_progress(DryRun(project).check_all(models), len(models), "Binding"))
     summary = summary_of([outcome.status for outcome in outcomes], time.perf_counter() - started)
     if output_format == "json":
         click.echo(json.dumps({"results": [_as_json(outcome) for outcome in outcomes]}))

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
-from assay.cli.options import Callback, SelectingCommand, project_options, selection_options
-from assay.cli.terminal import count_of, load, notice, style
+from assay.cli import completion
+from assay.cli.loading import load, selected
+from assay.cli.options import Callback, preset_option, project_options, selection_options
+from assay.cli.parsing import Group, SelectingCommand
+from assay.cli.progress import waiting
+from assay.cli.terminal import count_of, notice, print_diff, style
 from assay.dbt.options import ProjectOptions
-from assay.lint.rule import PRESETS
 from assay.project.load import load_project
 from assay.project.model import Project
 
@@ -18,14 +22,14 @@ if TYPE_CHECKING:
     from assay.generate.plan import Plan
 
 
-@click.group()
+@click.group(cls=Group)
 def command() -> None:
     """Write sources, staging models, YAML and unit tests.
 
     It adds to the files that exist, and changes nothing that they say.
 
     \b
-    Example:
+    Examples:
       assay generate sources raw
       assay generate staging raw
       assay generate test stg_raw__orders
@@ -33,9 +37,8 @@ def command() -> None:
 
 
 def _writing_options(callback: Callback) -> Callback:
-    preset = click.option("--preset", type=click.Choice(PRESETS), help="The layout. Default: assay.yml's.")
     diff = click.option("--diff", "only_show", is_flag=True, help="Show the changes, and write nothing.")
-    return preset(diff(project_options(callback)))
+    return preset_option()(diff(project_options(callback)))
 
 
 def _word(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
@@ -46,8 +49,8 @@ def _word(_: click.Context, __: click.Parameter, text: str | None) -> str | None
 
 @command.command()
 @click.argument("schema")
-@click.option("--database", help="The schema's database. Default: the target's.")
-@click.option("--name", callback=_word, help="The source's name. Default: the schema's.")
+@click.option("--database", metavar="NAME", help="The schema's database. Default: the target's.")
+@click.option("--name", metavar="NAME", callback=_word, help="The source's name. Default: the schema's.")
 @click.option(
     "--table", "tables", multiple=True, metavar="GLOB", help="Only these tables. Repeat it for more."
 )
@@ -61,10 +64,13 @@ def sources(
     only_show: bool,
     options: ProjectOptions,
 ) -> None:
-    """Declare the tables of a warehouse schema, with their types and comments.
+    """Declare the tables of a warehouse schema.
+
+    It connects, to read their columns, types and comments.
 
     \b
-    Example:
+    Examples:
+      assay generate sources raw
       assay generate sources raw --name shop --table 'order*' --table customers
     """
     from assay.dbt.program import find_program
@@ -73,19 +79,19 @@ def sources(
 
     project = load_project(options, with_nodes=False)
     preset = _preset(project, preset)
-    notice(f"Reading the schema through dbt, on the target '{project.target.name}'.")
-    stored = read_schema(project, find_program(options.dbt), database, schema, tables)
+    with waiting(f"Reading the schema {schema} on the target '{project.target.name}'"):
+        stored = read_schema(project, find_program(options.dbt), database, schema, tables)
     _carry_out(plan_sources(project, preset, stored, name), only_show)
 
 
 @command.command()
-@click.argument("patterns", nargs=-1, metavar="[SOURCE[.TABLE]]...")
+@click.argument("patterns", nargs=-1, metavar="[SOURCE[.TABLE]]...", shell_complete=completion.sources)
 @_writing_options
 def staging(patterns: tuple[str, ...], preset: str | None, only_show: bool, options: ProjectOptions) -> None:
-    """Write a staging model and its YAML for each source table that has none.
+    """Write a staging model for each source table that has none.
 
     \b
-    Example:
+    Examples:
       assay generate staging
       assay generate staging shop 'billing.invoice*'
     """
@@ -96,7 +102,7 @@ def staging(patterns: tuple[str, ...], preset: str | None, only_show: bool, opti
 
 
 @command.command(cls=SelectingCommand)
-@click.argument("models", nargs=-1, metavar="[MODEL]...")
+@click.argument("models", nargs=-1, metavar="[MODEL]...", shell_complete=completion.models)
 @selection_options
 @_writing_options
 def yaml(
@@ -110,21 +116,26 @@ def yaml(
     """Add the models and columns that YAML lacks, with no warehouse.
 
     \b
-    Example:
+    Examples:
       assay generate yaml --diff
       assay generate yaml -s path:models/marts
     """
-    from assay.generate.model_yaml import plan_yaml
+    from assay.generate.model_yaml import is_own_model, plan_yaml
 
     project = load(options)
-    _carry_out(plan_yaml(project, _preset(project, preset), models + select, exclude), only_show)
+    chosen = selected(project, models + select, exclude, "model", partial(is_own_model, project))
+    _carry_out(plan_yaml(project, _preset(project, preset), chosen), only_show)
 
 
 @command.command()
-@click.argument("model")
-@click.option("--name", callback=_word, help="The test's name. Default: test_MODEL.")
+@click.argument("model", shell_complete=completion.models)
+@click.option("--name", metavar="NAME", callback=_word, help="The test's name. Default: test_MODEL.")
 @click.option(
-    "--format", "form", type=click.Choice(["yaml", "seeds"]), default="yaml", help="dbt's YAML, or seeds."
+    "--format",
+    "form",
+    type=click.Choice(["yaml", "seeds"]),
+    default="yaml",
+    help="What to write. Default: yaml.",
 )
 @_writing_options
 def test(
@@ -135,7 +146,7 @@ def test(
     The test fails until you have replaced each FILL_IN.
 
     \b
-    Example:
+    Examples:
       assay generate test orders --name refunds_lower_the_total
       assay generate test orders --format seeds
     """
@@ -165,7 +176,7 @@ def _carry_out(plan: Plan, only_show: bool) -> None:
     changes, root = plan.changes(), plan.project.root
     verbs = {change.path: "Created" if isinstance(change, Create) else "Updated" for change in changes}
     if only_show:
-        click.echo(diff(root, changes), nl=False)
+        print_diff(diff(root, changes))
     else:
         apply(root, changes)
         for path, verb in sorted(verbs.items()):

@@ -7,24 +7,22 @@ from pathlib import Path
 
 import click
 
-PRESETS = ("dbt-labs", "ona", "layered")
+from assay.cli.options import preset_option
+
 ADAPTERS = ("duckdb", "postgres", "snowflake", "bigquery", "spark")
 DEPLOYMENTS = ("on-premises", "dbt-cloud")
 
 
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.option(
-    "--preset", type=click.Choice(PRESETS), default="dbt-labs", show_default=True, help="The conventions."
-)
+@preset_option("dbt-labs")
 @click.option(
     "--adapter",
     type=click.Choice(ADAPTERS, case_sensitive=False),
     default="duckdb",
-    show_default=True,
-    help="The warehouse.",
+    help="The warehouse. Default: duckdb.",
 )
-@click.option("--name", help="The project's name. Default: the folder's, in snake case.")
+@click.option("--name", metavar="NAME", help="The project's name. Default: the folder's, in snake case.")
 @click.option(
     "--deploy",
     "deployments",
@@ -33,12 +31,13 @@ DEPLOYMENTS = ("on-premises", "dbt-cloud")
     help="Also write deployment files. In an existing project, write only those.",
 )
 def command(folder: Path, preset: str, adapter: str, name: str | None, deployments: tuple[str, ...]) -> None:
-    """Start a dbt project that builds, and passes its tests and lint.
+    """Start a dbt project that follows a preset.
 
-    No file is ever overwritten.
+    It builds, and passes its tests and lint. No file is ever overwritten.
 
     \b
-    Example:
+    Examples:
+      assay init clinics
       assay init clinics --preset ona --adapter postgres --deploy on-premises
     """
     from assay.generate.init import PROJECT_FILE, init_project

@@ -10,8 +10,9 @@ from typing import Any
 import click
 
 from assay.audit.tables import Table, find_table
-from assay.cli import terminal
+from assay.cli import completion, terminal
 from assay.cli.connection import connected, table_format_option, where_option
+from assay.cli.loading import load
 from assay.cli.options import project_options
 from assay.cli.sheets import Sheet, document
 from assay.dbt.options import ProjectOptions
@@ -19,16 +20,19 @@ from assay.errors import AssayError
 
 
 @click.command("keys")
-@click.argument("name", metavar="TABLE")
+@click.argument("name", metavar="TABLE", shell_complete=completion.tables)
 @click.argument("column")
 @where_option
-@click.option("--max-depth", type=click.IntRange(1, 50), default=10, help="Levels to walk. Default: 10.")
+@click.option(
+    "--max-depth", type=click.IntRange(1, 50), default=10, metavar="N", help="Levels to walk. Default: 10."
+)
 @click.option("--sql", "extract", is_flag=True, help="Print the select that gives each key a column.")
 @table_format_option
 @project_options
 def command(options: ProjectOptions, name: str, output_format: str, **request: Any) -> None:
-    """Show the nested keys of a JSON column, with their types and counts.
+    """Show the nested keys of a JSON column.
 
+    Each has its types and counts.
     A TABLE is a model, a seed, a snapshot, SOURCE.TABLE or SCHEMA.TABLE.
 
     \b
@@ -38,7 +42,7 @@ def command(options: ProjectOptions, name: str, output_format: str, **request: A
     """
     if request["extract"] and output_format == "csv":
         raise click.UsageError("--sql prints a query, which is no table. Leave out --format csv.")
-    project = terminal.load(options)
+    project = load(options)
     table = find_table(project, name)
     with connected(project, options, f"Reading the keys of {table.label}") as warehouse:
         found = warehouse.ask("_keys_command", names=table.names, **request)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
-from assay.cli import terminal
+from assay.cli import completion, terminal
 from assay.cli.lint_output import line_of, render
-from assay.cli.loading import load
-from assay.cli.options import format_option, project_options, selection_options
+from assay.cli.loading import load, selected
+from assay.cli.options import format_option, preset_option, project_options, selection_options
 from assay.cli.parsing import SelectingCommand
 from assay.dbt.layout import PROJECT_FILE, find_root, path_from
 from assay.dbt.options import ProjectOptions
@@ -19,24 +19,30 @@ from assay.edit.apply import apply, recover
 from assay.errors import AssayError
 from assay.lint.baseline import BASELINE_FILE, baseline_change
 from assay.lint.registry import rule_named
-from assay.lint.rule import PRESETS
 from assay.lint.run import LintRun, Request, lint_project
+from assay.project.load import load_project
 from assay.project.model import Project
-from assay.project.selection import Selector
 
 
 @click.command("lint", cls=SelectingCommand)
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--preset", type=click.Choice(PRESETS), help="In place of the one in assay.yml, or dbt-labs.")
+@preset_option()
 @click.option(
-    "--rule", "rules", multiple=True, metavar="RULE", help="Run only this rule. It may be repeated."
+    "--rule",
+    "rules",
+    multiple=True,
+    metavar="RULE",
+    shell_complete=completion.rules,
+    help="Run only this rule. Repeat it for more.",
 )
 @click.option("--fix", is_flag=True, help="Make the fixes that change nothing that dbt builds.")
 @click.option("--unsafe-fixes", is_flag=True, help="Also make those that do, and show them.")
 @click.option("--diff", is_flag=True, help="Show the fixes, and write nothing.")
 @click.option("--write-baseline", is_flag=True, help=f"Accept today's findings, in {BASELINE_FILE}.")
 @click.option("--no-baseline", is_flag=True, help="Show the findings that the baseline holds too.")
-@click.option("--explain", metavar="RULE", help="Describe a rule, with examples.")
+@click.option(
+    "--explain", metavar="RULE", shell_complete=completion.rules, help="Describe a rule, with examples."
+)
 @selection_options
 @format_option("json", "github", "sarif")
 @project_options
@@ -55,7 +61,9 @@ def command(
     exclude: tuple[str, ...],
     output_format: str,
 ) -> None:
-    """Check the project's conventions, in all its files or in PATHS.
+    """Check the project's conventions.
+
+    PATHS are files or folders. With none, it checks the whole project.
 
     \b
     Examples:
@@ -108,7 +116,8 @@ def _files(
     found = [path if path.exists() else project.root / path for path in paths]
     for path, full in zip(paths, found, strict=True):
         if not full.exists():
-            raise AssayError(f"There is no file or folder {path}.")
+            is_node = any(node.name == str(path) for node in project.nodes.values())
+            raise AssayError(f"There is no file or folder {path}.{f' To select, write -s {path}' * is_node}")
     named = {path_from(project.root, path.resolve()) for path in found}
     files = None
     if named and "." not in named:
@@ -116,12 +125,8 @@ def _files(
         folders = tuple(f"{path}/" for path in named)
         files = named | {path for path in own if path.startswith(folders)}
     if select or exclude:
-        selector = Selector(project)
-        chosen = [project.nodes[key] for key in selector.select(select, exclude) if key in project.nodes]
-        if not chosen:
-            raise AssayError(" ".join(["Nothing is selected.", *selector.unmatched]))
-        selected = {node.path for node in chosen}
-        files = selected if files is None else files & selected
+        chosen = {node.path for node in selected(project, select, exclude, "node")}
+        files = chosen if files is None else files & chosen
     return files
 
 
@@ -131,14 +136,16 @@ def _fix(
     from assay.lint.fixing import fix_project
 
     def lint_again(folder: Path | None) -> LintRun:
-        return lint_project(load(replace(options, project_dir=folder or options.project_dir)), request)
+        own = replace(options, project_dir=folder or options.project_dir)
+        return lint_project(
+            load_project(own, lambda: terminal.notice("Checking the fixes with dbt.")), request
+        )
 
     outcome = fix_project(lint_again, unsafe=unsafe, write=write)
     if unsafe or not write:
-        click.echo(outcome.diff, nl=False, err=output_format != "text")
+        terminal.print_diff(outcome.diff, err=output_format != "text")
     for reported, reason in outcome.refused:
         click.echo(f"{line_of(reported)}\n  Not fixed: {reason}", err=True)
-    terminal.notice(
-        f"{'Fixed' if write else 'Would fix'} {terminal.count_of(len(outcome.fixed), 'finding')}."
-    )
+    fixed = f"{'Fixed' if write else 'Would fix'} {terminal.count_of(len(outcome.fixed), 'finding')}."
+    terminal.notice(fixed if outcome.fixed else f"There is no {'' if unsafe else 'safe '}fix to make.")
     return outcome.remaining if write else lint_again(None)

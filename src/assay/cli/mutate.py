@@ -14,15 +14,16 @@ from assay.adequacy.mutation import Fate, Mutation, Outcome, score
 from assay.adequacy.survey import models_of
 from assay.cli import terminal
 from assay.cli.github import annotation
-from assay.cli.options import SelectingCommand, format_option, project_options, selection_options
-from assay.cli.sheets import printable
-from assay.cli.terminal import count_of, style
+from assay.cli.loading import load, selected
+from assay.cli.options import format_option, project_options, selection_options
+from assay.cli.parsing import SelectingCommand
+from assay.cli.progress import with_progress
+from assay.cli.terminal import count_of, printable, style
 from assay.cli.test_formats import as_data
 from assay.cli.test_output import print_results
 from assay.dbt.options import ProjectOptions
-from assay.errors import AssayError, Position
+from assay.errors import Position
 from assay.project.model import Node, Project
-from assay.project.selection import Selector
 from assay.unit.suite import select_tests
 
 _COLOURS = {Fate.CAUGHT: "green", Fate.TIMEOUT: "green", Fate.MISSED: "red", Fate.UNCOVERED: "yellow"}
@@ -44,7 +45,9 @@ def command(
     output_format: str,
     verbose: bool,
 ) -> None:
-    """Plant mistakes in models, and list those that no unit test notices. No file is changed.
+    """List the mistakes that no unit test would notice.
+
+    It plants them in models, one at a time and in memory. No file is changed.
 
     \b
     Examples:
@@ -52,13 +55,11 @@ def command(
       assay mutate --since origin/main
     """
     started = time.perf_counter()
-    project = terminal.load(options)
+    project = load(options)
     select_tests(project)  # it refuses a project that has none
     models = _chosen(project, select, exclude)
     lines = None if since is None else changed_lines(project.root, since, (model.path for model in models))
-    mutation = Mutation(
-        project, [m for m in models if lines is None or m.path in lines], terminal.with_progress
-    )
+    mutation = Mutation(project, [m for m in models if lines is None or m.path in lines], with_progress)
     if broken := mutation.run_unmutated():
         if output_format == "json":
             click.echo(json.dumps({"mutants": [], "results": as_data(broken)}))
@@ -84,13 +85,12 @@ def command(
 
 
 def _chosen(project: Project, select: Sequence[str], exclude: Sequence[str]) -> list[Node]:
-    selector = Selector(project)
-    chosen = selector.select(select, exclude)
-    own = {key for key in chosen if select or key.startswith(f"model.{project.name}.")}
-    if not (models := models_of(project, own)):
-        raise AssayError(" ".join(["No model is selected.", *selector.unmatched]))
-    for warning in selector.unmatched:
-        terminal.notice(warning)
+    mutable = {node.unique_id for node in models_of(project, project.nodes)}
+
+    def is_wanted(node: Node) -> bool:
+        return node.unique_id in mutable and (bool(select) or node.package == project.name)
+
+    models = selected(project, select, exclude, "model", is_wanted)
     return sorted(models, key=lambda model: model.path)
 
 
@@ -160,4 +160,4 @@ def _note_stale_acceptances(project: Project, models: Sequence[Node], outcomes: 
     left_out = {node.label for node in project.nodes.values()} - {model.label for model in models}
     for name, (_, position) in project.settings.accepted_mutants.items():
         if name not in used and name.rpartition("-")[0] not in left_out:
-            terminal.notice(f"{position}: No mutant '{name}' survives. Remove it.")
+            terminal.warn(f"{position}: No mutant '{name}' survives. Remove it.")

@@ -9,27 +9,12 @@ from typing import Any
 
 import click
 
+from assay.cli import completion
 from assay.dbt.options import ProjectOptions
 from assay.errors import AssayError
 from assay.files.yaml_tree import parse_yaml
 
 Callback = Callable[..., Any]
-_TAKE_MANY = {"-s": "--select", "--select": "--select", "--exclude": "--exclude"}
-
-
-class SelectingCommand(click.Command):
-    """As in dbt, `-s a b` selects both."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        spread: list[str] = []
-        repeated = None
-        for previous, argument in zip(["", *args], args, strict=False):
-            if argument.startswith("-"):
-                repeated = _TAKE_MANY.get(argument)
-            elif repeated and previous not in _TAKE_MANY:
-                spread.append(repeated)
-            spread.append(argument)
-        return super().parse_args(ctx, spread)
 
 
 def _dbt_option(name: str, *also: str, **settings: Any) -> Callable[[Callback], Callback]:
@@ -53,8 +38,8 @@ _PROJECT_OPTIONS = (
         "--project-dir", type=_FOLDER, help="The project. Default: this folder or the nearest above it."
     ),
     _dbt_option("--profiles-dir", type=_FOLDER, help="The folder of profiles.yml."),
-    _dbt_option("--profile", help="The profile, in place of the project's."),
-    _dbt_option("--target", "-t", help="The profile's target."),
+    _dbt_option("--profile", metavar="NAME", help="The profile, in place of the project's."),
+    _dbt_option("--target", "-t", metavar="NAME", help="The profile's target."),
     click.option("--vars", metavar="YAML", callback=_read_vars, help="Project variables, as '{key: value}'."),
     click.option("--adapter", type=str.lower, metavar="NAME", help="The warehouse, if there is no profile."),
     click.option(
@@ -80,13 +65,22 @@ def project_options(callback: Callback) -> Callback:
 
 
 def selection_options(callback: Callback) -> Callback:
-    exclude = click.option("--exclude", multiple=True, metavar="SELECTOR", help="What to leave out.")
-    described = "As in dbt: a name, +model+, tag:name, path:folder or a glob."
-    return click.option("--select", "-s", multiple=True, metavar="SELECTOR", help=described)(
-        exclude(callback)
+    option = functools.partial(
+        click.option, multiple=True, metavar="SELECTOR", shell_complete=completion.selectors
     )
+    select = option("--select", "-s", help="As in dbt: a name, +model+, tag:name, path:folder or a glob.")
+    return select(option("--exclude", help="What to leave out of the selection.")(callback))
 
 
 def format_option(*names: str) -> Callable[[Callback], Callback]:
     choice = click.Choice(["text", *names])
-    return click.option("--format", "output_format", type=choice, default="text", help="What to print.")
+    return click.option(
+        "--format", "output_format", type=choice, default="text", help="What to print. Default: text."
+    )
+
+
+def preset_option(default: str | None = None) -> Callable[[Callback], Callback]:
+    from assay.lint.rule import PRESETS
+
+    described = f"The conventions. Default: {default or 'those in assay.yml, or dbt-labs'}."
+    return click.option("--preset", type=click.Choice(sorted(PRESETS)), default=default, help=described)

@@ -10,9 +10,11 @@ import click
 
 from assay.audit.profile import Profile, Request, profile_tables
 from assay.audit.tables import find_table, selected_tables
-from assay.cli import terminal
+from assay.cli import completion, terminal
 from assay.cli.connection import columns_option, connected, table_format_option, where_option
-from assay.cli.options import SelectingCommand, project_options, selection_options
+from assay.cli.loading import load
+from assay.cli.options import project_options, selection_options
+from assay.cli.parsing import SelectingCommand
 from assay.cli.sheets import Block, Sheet, document
 from assay.dbt.options import ProjectOptions
 from assay.errors import AssayError
@@ -27,7 +29,7 @@ _HEADERS = {
 
 
 @click.command("profile", cls=SelectingCommand)
-@click.argument("names", nargs=-1, metavar="[TABLE]...")
+@click.argument("names", nargs=-1, metavar="[TABLE]...", shell_complete=completion.tables)
 @selection_options
 @columns_option("--column", "only", "Only these columns.")
 @columns_option("--exclude-column", "without", "All but these columns.")
@@ -49,8 +51,9 @@ def command(
     output_format: str,
     **request: Any,
 ) -> None:
-    """Describe the columns of real tables, and list the tests that their data would pass.
+    """Describe the columns of real tables.
 
+    It also lists the tests that their data would pass.
     A TABLE is a model, a seed, a snapshot, SOURCE.TABLE or SCHEMA.TABLE.
 
     \b
@@ -61,9 +64,11 @@ def command(
     """
     if not names and not select:
         raise click.UsageError("Name a table, or select models with -s.")
-    project = terminal.load(options)
+    if exclude and not select:
+        raise click.UsageError("--exclude leaves tables out of -s. For columns, use --exclude-column.")
+    project = load(options)
     named = [find_table(project, name) for name in names]
-    tables = list(dict.fromkeys(named + selected_tables(project, select, exclude, terminal.notice)))
+    tables = list(dict.fromkeys(named + selected_tables(project, select, exclude, terminal.warn)))
     with connected(project, options, f"Profiling {terminal.count_of(len(tables), 'table')}") as warehouse:
         profiles = profile_tables(warehouse, tables, Request(**request))
     errors = [profile.error for profile in profiles if profile.error]
@@ -76,7 +81,7 @@ def command(
         click.echo(_as_sheet(done).as_csv() if output_format == "csv" else document(blocks, output_format))
     for profile in profiles:
         if profile.error:
-            terminal.print_error(AssayError(f"{profile.table.label}: {profile.error}"))
+            terminal.print_error(f"{profile.table.label}: {profile.error}")
     click.get_current_context().exit(2 if errors else 0)
 
 

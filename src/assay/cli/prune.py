@@ -13,7 +13,8 @@ from assay.audit.prune import Plan, Relation, Scope, drop, make_plan
 from assay.cli import terminal
 from assay.cli.connection import connected, table_format_option
 from assay.cli.options import project_options
-from assay.cli.sheets import Block, Sheet, document, printable
+from assay.cli.sheets import Block, Sheet, document
+from assay.cli.terminal import printable
 from assay.dbt.options import ProjectOptions
 from assay.errors import AssayError
 from assay.project.load import load_project
@@ -26,18 +27,21 @@ _FIELDS = ("database", "schema", "identifier", "type", "verdict", "reason")
 @click.option("--keep", "exclude", multiple=True, metavar="GLOB", help="Never drop NAME or SCHEMA.NAME.")
 @click.option("--schema", "schemas", multiple=True, metavar="NAME", help="Look in this schema as well.")
 @click.option(
-    "--schema-prefix", "prefix", help="Look in the project's schemas that start so. Default: the target's."
+    "--schema-prefix",
+    "prefix",
+    metavar="TEXT",
+    help="Look in the project's schemas that start so. Default: the target's.",
 )
-@click.option("--database", help="The database to look in. Default: the target's.")
+@click.option("--database", metavar="NAME", help="The database to look in. Default: the target's.")
 @click.option("--max-drops", type=click.IntRange(0), metavar="N", help="Drop nothing if the plan has more.")
 @table_format_option
 @project_options
 def command(
     options: ProjectOptions, yes: bool, max_drops: int | None, output_format: str, **scope: Any
 ) -> None:
-    """Drop the tables and views that the project no longer builds, after showing the plan.
+    """Drop the tables and views that the project no longer builds.
 
-    With no terminal and no --yes, it only plans.
+    It shows the plan and asks first. With no terminal and no --yes, it only plans.
 
     \b
     Examples:

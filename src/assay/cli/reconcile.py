@@ -11,8 +11,9 @@ import click
 
 from assay.audit.reconcile import Sides, compare_rows, compare_totals, file_to_attach
 from assay.audit.tables import find_table
-from assay.cli import reconcile_output, terminal
+from assay.cli import completion, reconcile_output
 from assay.cli.connection import columns_option, connected, table_format_option, where_option
+from assay.cli.loading import load
 from assay.cli.options import project_options
 from assay.cli.sheets import document
 from assay.dbt.options import ProjectOptions
@@ -26,8 +27,8 @@ def _threshold(_: click.Context, option: click.Parameter, text: str | None) -> D
 
 
 @click.command("reconcile")
-@click.argument("a")
-@click.argument("b", required=False)
+@click.argument("a", shell_complete=completion.tables)
+@click.argument("b", required=False, shell_complete=completion.tables)
 @click.option(
     "--against", metavar="TARGET", help="Find B under this target. B is then A, unless you name it."
 )
@@ -69,8 +70,9 @@ def command(
     limit: int | None,
     output_format: str,
 ) -> None:
-    """Compare two real tables, by totals or row by row. Exits 1 if they differ.
+    """Compare two real tables, by totals or row by row.
 
+    It exits 1 if they differ.
     A and B are each a model, a seed, a snapshot, SOURCE.TABLE or SCHEMA.TABLE.
 
     \b
@@ -88,8 +90,8 @@ def command(
     pairs = [[name.strip() for name in text.split("=")] for text in renamed]
     if any(len(pair) != 2 or not all(pair) for pair in pairs):
         raise click.UsageError("--match takes the column of A and that of B, such as id=order_id.")
-    project = terminal.load(options)
-    other = terminal.load(replace(options, target=against)) if against else project
+    project = load(options)
+    other = load(replace(options, target=against)) if against else project
     first, second = find_table(project, a), find_table(other, b or a)
     attach = file_to_attach(project.target, other.target, second) if against else None
     sides = Sides(first, second, where, without, attach, pairs)
@@ -97,7 +99,9 @@ def command(
         if key:
             result = compare_rows(warehouse, sides, key, only, 5 if limit is None else limit)
         else:
-            result = compare_totals(warehouse, sides, by, sums, percent, absolute, max(1, limit or 20))
+            result = compare_totals(
+                warehouse, sides, by, sums, percent, absolute, 20 if limit is None else max(1, limit)
+            )
     if output_format == "json":
         click.echo(json.dumps(result))
     elif output_format == "csv":

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from assay.audit.warehouse import Warehouse
 from assay.cli import terminal
+from assay.cli.connection import connected
+from assay.cli.loading import load
 from assay.cli.options import project_options
+from assay.cli.progress import with_progress
 from assay.dbt.operation_project import Call
 from assay.dbt.options import ProjectOptions
-from assay.dbt.program import find_program
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -24,9 +25,8 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     "--rows",
     type=click.IntRange(0, 10_000),
     default=100,
-    show_default=True,
     metavar="N",
-    help="The most stored failures to include for each test. With 0, nothing connects.",
+    help="The most stored failures to include for each test. Default: 100. With 0, nothing connects.",
 )
 @click.option(
     "--results",
@@ -57,24 +57,20 @@ def command(
     from assay.report.history import HISTORY_FILE
     from assay.report.html import render_page
 
-    project = terminal.load(options)
+    project = load(options)
     if output.resolve() == (history or project.root / HISTORY_FILE).resolve():
         raise click.UsageError("--output is the history file. Give the page a name of its own.")
 
-    def on_start(total: int) -> Callable[[], object]:
-        tests = terminal.count_of(total, "test")
-        terminal.notice(f"Reading the stored failures of {tests} from the target '{project.target.name}'.")
-        steps = terminal.with_progress(range(total), total, "Reading")
-        return lambda: next(steps, None)
-
     def ask_each(calls: Sequence[Call]) -> list[Any]:
-        return Warehouse(project, find_program(options.dbt), on_start).ask_each(calls)
+        doing = f"Reading the stored failures of {terminal.count_of(len(calls), 'test')}"
+        with connected(project, options, doing) as warehouse:
+            return warehouse.ask_each(calls)
 
-    request = Request(options, ask_each, rows, results, history, not no_source, terminal.with_progress)
+    request = Request(options, ask_each, rows, results, history, not no_source, with_progress)
     facts = gather(project, request)
     faults = {f"Some rows are not in the page: {each.fault}" for each in facts.stored.values() if each.fault}
     for line in filter(None, [facts.caveat, *sorted(faults)]):
-        terminal.notice(line)
+        terminal.warn(line)
     terminal.write_output(output, render_page(facts))
     click.echo(
         f"Wrote {output}: {terminal.count_of(len(facts.problems), 'problem')}. Of "

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len, set_cell_size
 
-from assay.cli.terminal import style
+from assay.cli.terminal import printable, style
 
 _NUMBER = re.compile(r"[-+]?[\d,]*\.?\d+([eE][-+]?\d+)?%?")
 _GAP = "  "
@@ -71,11 +71,6 @@ def document(blocks: Sequence[Block], output_format: str) -> str:
         )
 
     return "\n\n".join(map(written, blocks))
-
-
-def printable(text: str) -> str:
-    """Control characters in a value would break the line, or drive the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
 def markdown(text: str) -> str:

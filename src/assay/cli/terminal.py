@@ -1,24 +1,22 @@
-"""Colour, notices and progress. All but a command's result goes to standard error."""
+"""Colour and notices. All but a command's result goes to standard error."""
 
 from __future__ import annotations
 
 import os
-import sys
-import time
-from collections.abc import Iterable, Iterator
+import re
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from assay.dbt.options import ProjectOptions
 from assay.errors import AssayError
-from assay.project.load import load_project
-from assay.project.model import Project
 
-Item = TypeVar("Item")
-_PATIENCE_SECONDS = 1.0
-_SECONDS_BETWEEN_LOG_LINES = 10
+_DIFF_STYLES: dict[str, dict[str, Any]] = {
+    "+": {"fg": "green"},
+    "-": {"fg": "red"},
+    "@": {"fg": "cyan"},
+    "d": {"bold": True},
+}
 
 
 def style(text: str, **how: Any) -> str:
@@ -30,8 +28,22 @@ def notice(text: str) -> None:
     click.echo(style(text, dim=True), err=True)
 
 
-def print_error(error: AssayError) -> None:
+def warn(text: str) -> None:
+    click.echo(f"{style('warning', fg='yellow', bold=True)}: {text}", err=True)
+
+
+def print_error(error: AssayError | str) -> None:
     click.echo(f"{style('error', fg='red', bold=True)}: {error}", err=True)
+
+
+def print_diff(diff: str, *, err: bool = False) -> None:
+    coloured = re.sub(r"(?m)^[-+@d].*", lambda line: style(line[0], **_DIFF_STYLES[line[0][0]]), diff)
+    click.echo(coloured, nl=False, err=err)
+
+
+def printable(text: str) -> str:
+    """Control characters in a value would break the line, or drive the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
 def count_of(count: int, noun: str) -> str:
@@ -49,34 +61,3 @@ def write_output(file: Path, content: bytes) -> None:
         file.write_bytes(content)
     except OSError as error:
         raise AssayError(f"{file} cannot be written: {error.strerror}.") from None
-
-
-def load(options: ProjectOptions) -> Project:
-    return load_project(options, lambda: notice("Parsing with dbt. The result is cached for later runs."))
-
-
-def with_progress(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
-    """Shows nothing for a short run, then a bar on a terminal, or now and then a line in a log."""
-    remaining = enumerate(items, 1)
-    is_terminal = sys.stderr.isatty()
-    due = time.monotonic() + (_PATIENCE_SECONDS if is_terminal else _SECONDS_BETWEEN_LOG_LINES)
-    for done, item in remaining:
-        yield item
-        if time.monotonic() > due and done < total:
-            if is_terminal:
-                yield from _with_bar(remaining, done, total, label)
-                return
-            notice(f"{label}: {done:,} of {total:,}")
-            due = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
-
-
-def _with_bar(remaining: Iterator[tuple[int, Item]], done: int, total: int, label: str) -> Iterator[Item]:
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
-    columns = (label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=total, completed=done)
-        for count, item in remaining:
-            bar.update(task, completed=count)
-            yield item

@@ -14,7 +14,10 @@ from typing import TYPE_CHECKING
 import click
 
 from assay.cli import terminal
-from assay.cli.options import SelectingCommand, format_option, project_options, selection_options
+from assay.cli.loading import load
+from assay.cli.options import format_option, project_options, selection_options
+from assay.cli.parsing import SelectingCommand
+from assay.cli.progress import with_progress
 from assay.cli.test_formats import as_data, as_github, as_junit
 from assay.cli.test_output import print_results, summary
 from assay.dbt.options import ProjectOptions
@@ -42,7 +45,10 @@ if TYPE_CHECKING:
 )
 @click.option("--coverage", is_flag=True, help="Also say which branches of the SQL no test's rows reach.")
 @click.option(
-    "--fail-under", type=click.FloatRange(0, 100), metavar="PERCENT", help="Exit 1 if coverage is lower."
+    "--fail-under",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    help="Exit 1 if coverage is lower. Implies --coverage.",
 )
 @click.option(
     "--cobertura", type=click.Path(dir_okay=False, path_type=Path), help="Write coverage to this XML file."
@@ -83,17 +89,17 @@ def command(
         _watch(options, select, exclude, report, show_sql)
         return
     started = time.perf_counter()
-    project = terminal.load(options)
+    project = load(options)
     selection = select_tests(project, select, exclude)
     for warning in selection.warnings:
-        terminal.notice(warning)
+        terminal.warn(warning)
     is_local = engine == "local"
     runner = Runner(project, keep_sql=show_sql) if is_local else _on_warehouse(project, options, show_sql)
     if coverage and isinstance(runner, Runner):
         from assay.adequacy.coverage import chosen_models, measure
 
         models = chosen_models(project, selection.tests, select, exclude)
-        results, measured = measure(runner, selection.tests, models, terminal.with_progress)
+        results, measured = measure(runner, selection.tests, models, with_progress)
         has_passed = report.print(project, results, started, measured)
         has_passed &= _is_enough(measured, project, fail_under, cobertura)
     else:
@@ -125,7 +131,7 @@ def _on_warehouse(project: Project, options: ProjectOptions, show_sql: bool) -> 
     def progress(total: int) -> Iterator[Callable[[], object]]:
         queries = "1 query" if total == 1 else f"{total:,} queries"
         terminal.notice(f"Sending {queries} through dbt to the target '{project.target.name}'.")
-        steps = terminal.with_progress(range(total), total, "Querying")
+        steps = with_progress(range(total), total, "Querying")
         yield lambda: next(steps, None)
         list(steps)  # takes the bar away
 
@@ -138,7 +144,7 @@ class _Report:
     verbose: bool
 
     def run(self, runner: Runner | WarehouseRunner, tests: Sequence[Listing], started: float) -> bool:
-        results = list(terminal.with_progress(runner.run_all(tests), len(tests), "Testing"))
+        results = list(with_progress(runner.run_all(tests), len(tests), "Testing"))
         return self.print(runner.project, results, started)
 
     def print(
@@ -175,7 +181,7 @@ def _watch(
     from assay.cli.saves import saves
     from assay.unit.watch import Watcher
 
-    watcher = Watcher(partial(terminal.load, options), select, exclude, keep_sql=show_sql)
+    watcher = Watcher(partial(load, options), select, exclude, keep_sql=show_sql)
     for changed in saves(options):
         started = time.perf_counter()
         if changed:

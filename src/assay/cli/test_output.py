@@ -13,6 +13,7 @@ import click
 
 from assay.cli.terminal import style
 from assay.errors import AssayError, Position
+from assay.generate import FILL_IN
 from assay.project.model import Project
 from assay.unit.result import Result, Status
 
@@ -44,6 +45,8 @@ def print_results(results: Sequence[Result], project: Project, seconds: float, *
                     style(f"The test is at {result.test.position}", dim=True),
                 ]
             body += [*table_of(result, width - 2), *_extras(result, with_logs=True)]
+            if any(FILL_IN in line for line in body):
+                body.append(f"To finish the test, give its inputs values and replace each {FILL_IN}.")
             lines += ["", _heading(result), *_indented(body)]
     click.echo("\n".join([*lines, "", summary(results, seconds)]).lstrip("\n"))
 

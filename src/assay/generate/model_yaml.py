@@ -5,15 +5,14 @@ from __future__ import annotations
 import posixpath
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from assay.engine.types import Kind
-from assay.errors import AssayError
 from assay.generate.plan import Data, Plan
 from assay.generate.spelling import Spelling, as_jinja_text
 from assay.lint.layout import model_yaml_path
 from assay.lint.places import Places, entries, name_of
 from assay.project.model import Node, Project
-from assay.project.selection import Selector
 from assay.schema.model import KnownColumn
 from assay.unit.runner import Runner
 from assay.unit.workshop import Workshop
@@ -25,7 +24,7 @@ class YamlHomes:
     def __init__(self, project: Project, preset: str) -> None:
         self._project, self._preset = project, preset
         self._habits: dict[str, Counter[str | None]] = {}  # None counts the files that are for one model
-        for model in _own_models(project):
+        for model in filter(partial(is_own_model, project), project.nodes.values()):
             folder, (_, *described) = posixpath.dirname(model.path), project.files_of(model)
             for path in (path for path in described if posixpath.dirname(path) == folder):
                 is_own = posixpath.splitext(path)[0] == posixpath.splitext(model.path)[0]
@@ -42,12 +41,8 @@ class YamlHomes:
         return habits.most_common(1)[0][0] or f"{posixpath.splitext(model_path)[0]}.yml"
 
 
-def plan_yaml(project: Project, preset: str, select: Sequence[str], exclude: Sequence[str]) -> Plan:
-    selector = Selector(project)
-    selected = selector.select(select, exclude)
-    models = {model.name: model for model in _own_models(project) if model.unique_id in selected}
-    if selector.unmatched or (select and not models):
-        raise AssayError(" ".join(selector.unmatched) or "The selection holds no model of this project.")
+def plan_yaml(project: Project, preset: str, chosen: Sequence[Node]) -> Plan:
+    models = {model.name: model for model in chosen}
     plan, homes, shop = Plan(project), YamlHomes(project, preset), Runner(project).shop
     places, partly_known = Places(project), []
     for name, model in sorted(models.items()):
@@ -73,9 +68,8 @@ def plan_yaml(project: Project, preset: str, select: Sequence[str], exclude: Seq
     return plan
 
 
-def _own_models(project: Project) -> list[Node]:
-    nodes = project.nodes.values()
-    return [node for node in nodes if node.resource_type == "model" and node.package == project.name]
+def is_own_model(project: Project, node: Node) -> bool:
+    return node.resource_type == "model" and node.package == project.name
 
 
 def _shared_columns(versions: Sequence[Node], shop: Workshop) -> list[KnownColumn]:

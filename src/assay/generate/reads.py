@@ -14,8 +14,6 @@ from assay.schema.shapes import Input, InputColumn
 from assay.schema.trace import trace_inputs
 from assay.unit.workshop import Workshop
 
-FILL_IN = "FILL_IN"
-
 
 @dataclass(frozen=True)
 class Read:

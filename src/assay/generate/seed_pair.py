@@ -9,8 +9,9 @@ import re
 from collections.abc import Sequence
 
 from assay.errors import AssayError
+from assay.generate import FILL_IN
 from assay.generate.plan import Data, Plan
-from assay.generate.reads import FILL_IN, inputs_of, outputs_of
+from assay.generate.reads import inputs_of, outputs_of
 from assay.lint.context import Lint
 from assay.lint.data_tests import comparing_package, with_arguments
 from assay.project.model import Node, Project

@@ -6,15 +6,18 @@ import re
 
 from assay.engine.types import Kind
 from assay.errors import AssayError, Position
+from assay.generate import FILL_IN
 from assay.generate.model_yaml import YamlHomes
 from assay.generate.plan import Data, Plan
-from assay.generate.reads import FILL_IN, Read, inputs_of, outputs_of
+from assay.generate.reads import Read, inputs_of, outputs_of
 from assay.generate.spelling import Spelling, as_jinja_text, source_call
 from assay.project.model import Node, Project
 from assay.schema.guess import choose_type
 from assay.unit.runner import Runner
 from assay.unit.workshop import Workshop
 from assay.unit.yaml_listing import list_yaml_tests
+
+_LOG_MACROS = {f"macro.assay.{name}" for name in ("log_to_scd", "log_to_latest", "stg_dedup")}
 
 
 def find_model(project: Project, written: str) -> Node:
@@ -52,8 +55,19 @@ def plan_unit_test(project: Project, preset: str, model: Node, name: str | None)
     path = YamlHomes(project, preset).of(model)
     for own_name, is_incremental in runs.items():
         plan.add(path, "unit_tests", _test(own_name, model, shop, is_incremental))
+    if project.target.adapter == "postgres" and _lacks_log_columns(project, model):
+        plan.notes.append(
+            f"{model.path}: Give the macro `columns='...'`, the columns to keep. Without it, dbt's own "
+            "runner refuses this test on Postgres, and `dbt build` skips the model."
+        )
     plan.next_step = f"give the inputs values, replace each {FILL_IN}, then assay test -s {model.name}"
     return plan
+
+
+def _lacks_log_columns(project: Project, model: Node) -> bool:
+    """dbt makes each input a CTE, whose columns the package's log macros cannot look up."""
+    calls_one = not _LOG_MACROS.isdisjoint(model.entry["depends_on"]["macros"])
+    return calls_one and not re.search(r"\bcolumns\s*=", project.read(model.path))
 
 
 def _test(name: str, model: Node, shop: Workshop, is_incremental: bool | None) -> Data:
