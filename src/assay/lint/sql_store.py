@@ -19,6 +19,7 @@ from assay.workers import in_parallel
 if TYPE_CHECKING:
     from assay.render.interface import Rendered
     from assay.render.renderer import Renderer
+    from assay.unit.runner import Runner
 
 Answer: TypeAlias = dict[str, Any]  # has "facts", or else "problem" and "line"
 ColumnsOf: TypeAlias = Callable[[Node], Sequence[str]]
@@ -66,14 +67,10 @@ class Store:
         return answer
 
     def _work_out(self, node: Node, memo: Memo) -> tuple[Answer, bool]:
-        from assay.render.interface import Overrides
-
         warehouse = _Warehouse(self._project, node, self._columns_of)
         try:
             renderings = [
-                self._renderer.render(
-                    node, warehouse, Overrides({**self._row_counts, "is_incremental": each})
-                )
+                self._render(node, warehouse, is_incremental=each)
                 for each in ((False, True) if self._is_incremental else (False,))
             ]
         except AssayError as error:
@@ -82,6 +79,24 @@ class Store:
         source = repr((self._reader, tables, [(each.sql, each.spans) for each in renderings])).encode()
         answer = memo.get("sql", source, lambda: self._read(node, renderings, tables))
         return answer, not warehouse.was_asked and all(each.is_repeatable for each in renderings)
+
+    def _render(self, node: Node, warehouse: _Warehouse, *, is_incremental: bool) -> Rendered:
+        from assay.render.interface import Overrides
+
+        overrides = Overrides({**self._row_counts, "is_incremental": is_incremental})
+        try:
+            return self._renderer.render(node, warehouse, overrides)
+        except AssayError as error:
+            if isinstance(error, Unsupported) or not warehouse.was_asked:
+                raise
+        # The macro may have refused a column for its type. Real types cost an engine, so they come second.
+        return self._runner.shop.schemas.rendered(node, overrides)
+
+    @cached_property
+    def _runner(self) -> Runner:
+        from assay.unit.runner import Runner
+
+        return Runner(self._project, command="run")
 
     def _read(self, node: Node, renderings: list[Rendered], tables: dict[str, TableName]) -> Answer:
         from assay.lint.sql_reading import read_facts, read_incremental

@@ -184,3 +184,15 @@
   findings:
     - dbt_project.yml:5
   says: disabled
+
+- name: a valid history has a key
+  files:
+    models/history.sql: select 1 as id
+    dbt_packages/assay/dbt_project.yml: 'name: assay'
+    dbt_packages/assay/macros/tests.sql: '{% test valid_history(model, id) %}select 1{% endtest %}'
+    models/models.yml: |
+      models:
+        - name: history
+          data_tests:
+            - assay.valid_history:
+                arguments: {id: id}

@@ -26,3 +26,12 @@
   findings:
     - models/pivoted.sql:2
   says: rows in the warehouse
+
+- name: a macro that needs a column's type
+  files:
+    models/events.sql: select cast('2024-01-01' as date) as day
+    models/days.sql: |
+      {% for column in adapter.get_columns_in_relation(ref('events')) if column.is_string() %}
+        {{ exceptions.raise_compiler_error('It is text.') }}
+      {% endfor %}
+      select day from {{ ref('events') }}

@@ -16,7 +16,12 @@ Tests: TypeAlias = Sequence[tuple[str, str | None]]  # names and columns
 
 _UNIQUE = ("unique", "expect_column_values_to_be_unique", "unique_key")
 _NOT_NULL = ("not_null", "expect_column_values_to_not_be_null")
-_WHOLE_KEY = ("primary_key", "unique_combination_of_columns", "expect_compound_columns_to_be_unique")
+_WHOLE_KEY = (
+    "primary_key",
+    "unique_combination_of_columns",
+    "expect_compound_columns_to_be_unique",
+    "valid_history",  # two rows with one id and start overlap
+)
 _ENFORCING = ("postgres", "duckdb")  # the others record a primary key, and let duplicates in
 _NAME = re.compile(r'[\w.$]+|"[^"]+"|`[^`]+`')
 
@@ -27,8 +32,8 @@ def primary_key_untested(lint: Lint, *, key_tests: Sequence[str] = ()) -> Iterat
 
     A join that multiplies rows then goes unseen. Put `unique` and `not_null` on one column, or test several
     with `dbt_utils.unique_combination_of_columns`. Their equivalents in dbt_expectations and dbt_constraints
-    count, and so do the tests that you name in `key_tests`. A `primary_key` constraint is enough only where
-    the warehouse enforces it.
+    count, and so do `assay.valid_history` and the tests that you name in `key_tests`. A `primary_key`
+    constraint is enough only where the warehouse enforces it.
     """
     return _untested(lint, lint.latest_models, key_tests)
 
