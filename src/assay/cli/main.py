@@ -107,4 +107,4 @@ def main() -> None:
             # Rows can hold any character, and Windows would give a pipe its code page and line endings.
             encoding = None if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
-    assay(prog_name="assay")
+    assay(prog_name="assay", windows_expand_args=False)  # it would rewrite * in selectors, and % in SQL
