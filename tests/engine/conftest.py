@@ -14,7 +14,7 @@ from psycopg2.extensions import new_array_type, new_type, register_type
 from assay.engine.base import Limits, RowsTable, SqlError, TableName
 from assay.engine.translated import TranslatingEngine
 from assay.engine.types import Column
-from assay.engine.values import CastText, Json
+from assay.engine.values import CastText, Json, Months
 
 # Cells are text, which both sides cast.
 TABLES = {
@@ -79,13 +79,13 @@ TABLES = {
 }
 
 
-def _timedelta(text):
-    days = {"year": 360, "mon": 30, "day": 1}
-    span = timedelta(sum(int(n) * days[unit] for n, unit in re.findall(r"(-?\d+) (year|mon|day)", text)))
+def _interval(text):
+    counts = {unit: int(n) for n, unit in re.findall(r"(-?\d+) (year|mon|day)", text)}
+    months, span = 12 * counts.get("year", 0) + counts.get("mon", 0), timedelta(counts.get("day", 0))
     if clock := re.search(r"(-?)(\d+):(\d+):([\d.]+)", text):
         part = timedelta(hours=int(clock[2]), minutes=int(clock[3]), seconds=float(clock[4]))
         span += -part if clock[1] else part
-    return span
+    return Months(months, span) if months else span
 
 
 def _same(ours, theirs):
@@ -104,7 +104,7 @@ class Oracle:
         self.connection = psycopg2.connect(host="127.0.0.1", port=port, user="postgres")
         self.connection.autocommit = True
         self.cursor = cursor = self.connection.cursor()
-        readers = [(114, 199, Json), (3802, 3807, Json), (1186, 1187, _timedelta), (2950, 2951, UUID)]
+        readers = [(114, 199, Json), (3802, 3807, Json), (1186, 1187, _interval), (2950, 2951, UUID)]
         for oid, array_oid, read in [*readers, (700, 1021, lambda text: float(numpy.float32(text)))]:
             scalar = new_type((oid,), "scalar", lambda text, _, read=read: text and read(text))
             register_type(scalar, cursor)

@@ -19,6 +19,7 @@ from support.servers import environment
 from assay.engine.base import Limits, QueryProblem, SqlError, UnsupportedSql
 from assay.engine.translated import TranslatingEngine
 from assay.engine.types import Kind
+from assay.engine.values import Months
 
 EFFORT = int(os.environ.get("ASSAY_FUZZ", "1"))
 BATCH = 25
@@ -28,16 +29,15 @@ NO_VERDICT = re.compile(
 
 
 def duration(text):
-    """An ISO 8601 duration, with the months of 30 days that a result has."""
+    """An ISO 8601 duration."""
+
+    def total(part, sizes):
+        return sum(Decimal(n) * sizes.get(unit, 0) for n, unit in re.findall(r"(-?[\d.]+)(\D)", part))
+
     calendar, _, clock = text.partition("T")
-    sizes = [
-        (calendar, {"Y": 360 * 86400, "M": 30 * 86400, "D": 86400}),
-        (clock, {"H": 3600, "M": 60, "S": 1}),
-    ]
-    seconds = sum(
-        Decimal(n) * size[unit] for part, size in sizes for n, unit in re.findall(r"(-?[\d.]+)(\D)", part)
-    )
-    return timedelta(microseconds=int(seconds * 10**6))
+    seconds = total(calendar, {"D": 86400}) + total(clock, {"H": 3600, "M": 60, "S": 1})
+    months, rest = int(total(calendar, {"Y": 12, "M": 1})), timedelta(microseconds=int(seconds * 10**6))
+    return Months(months, rest) if months else rest
 
 
 READERS = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import timedelta
 
-from assay.engine.values import CastText, Expression, Json, Value
+from assay.engine.values import CastText, Expression, Json, Months, Value
 
 
 def quote_text(text: str) -> str:
@@ -25,6 +25,8 @@ def as_text(value: Value) -> str | None:
         return "".join(f"\\x{byte:02X}" for byte in value)
     if isinstance(value, timedelta):
         return f"{value.days} days {value.seconds} seconds {value.microseconds} microseconds"
+    if isinstance(value, Months):
+        return f"{value.count} months {as_text(value.rest)}"
     return str(value)
 
 

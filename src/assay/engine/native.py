@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -28,12 +28,16 @@ from assay.engine.literals import as_text, literal, quote_name, quote_text
 from assay.engine.native_types import NativeDialect, from_duckdb
 from assay.engine.types import Column, Kind, SqlType
 from assay.engine.user_functions import HOW_TO_SUPPLY
-from assay.engine.values import CastText, Expression, Json, Value
+from assay.engine.values import CastText, Expression, Json, Value, read_interval
 
 _NESTED = (Kind.ARRAY, Kind.STRUCT, Kind.MAP)
+_FETCHED_AS_TEXT = (Kind.OTHER, Kind.INTERVAL)
+_READ_FROM_TEXT: dict[Kind, Callable[[str], Value]] = {Kind.JSON: Json, Kind.INTERVAL: read_interval}
 _MOST_ROWS_AS_VALUES = 50  # past this, one JSON text is quicker for DuckDB to read
 _SELECT = "select * from ("  # as in dbt's `create table as (...)`, only a query fits between brackets
 _NOT_CONSTANT = re.compile(r";|\b(from|random|\w*uuid\w*)\b", re.IGNORECASE)
+# DuckDB 1.5 runs these although its configuration is locked, and every later query then prints or fails.
+_CHANGES_THE_SESSION = re.compile(r'(enable_(?:logging|profiling))"?\s*\(', re.IGNORECASE)
 _NO_TABLE = re.compile(r"Table with name (.+?) does not exist")
 _NEEDS_THE_OUTSIDE = re.compile(
     r"exists in the \w+ extension|disabled (by|through) configuration|requires the extension"
@@ -77,10 +81,10 @@ class NativeEngine:
         with self._holding(tables), blaming(_SELECT, sql):
             described = self._connection.execute(_query(sql)).description
             columns = tuple(Column(name, self._type(native)) for name, native, *_ in described)
-            if any(_holds(column.type, Kind.OTHER) for column in columns):
+            if any(_holds(column.type, _FETCHED_AS_TEXT) for column in columns):
                 self._connection.execute(f"select {', '.join(map(_exactly, columns))} from ({sql}\n)")
             rows = self._database.fetch()
-        if any(_holds(column.type, Kind.JSON) or column.type.kind in _NESTED for column in columns):
+        if any(column.type.kind in _READ_FROM_TEXT or column.type.kind in _NESTED for column in columns):
             types = [column.type for column in columns]
             rows = [tuple(map(_canonical, row, types)) for row in rows]
         return ResultSet(columns, rows)
@@ -143,6 +147,8 @@ class NativeEngine:
 
 
 def _query(sql: str) -> str:
+    if switch := _CHANGES_THE_SESSION.search(sql):
+        raise UnsupportedSql(f"Offline, SQL cannot change the session, as {switch[1]} does.", switch.start())
     if ";" in sql:
         encoded = sql.encode()
         for offset, kind in duckdb.tokenize(sql):
@@ -200,13 +206,13 @@ def _typed_literal(value: Value, type_: SqlType) -> str:
     )
 
 
-def _holds(type_: SqlType, kind: Kind) -> bool:
+def _holds(type_: SqlType, kinds: Sequence[Kind]) -> bool:
     inner = [field.type for field in type_.fields] + ([type_.element] if type_.element else [])
-    return type_.kind is kind or any(_holds(each, kind) for each in inner)
+    return type_.kind in kinds or any(_holds(each, kinds) for each in inner)
 
 
 def _exactly(column: Column) -> str:
-    """Python has no form for some values, such as nanoseconds, so these come back as text."""
+    """Python has no form for some values, such as nanoseconds and months, so these come back as text."""
     return f"cast({quote_name(column.name)} as {_readable_name(column.type)})"
 
 
@@ -217,7 +223,7 @@ def _readable_name(type_: SqlType) -> str:
         return f"map({_readable_name(type_.fields[0].type)}, {_readable_name(type_.element)})"
     if type_.element:
         return f"{_readable_name(type_.element)}[]"
-    return "varchar" if type_.kind in (Kind.OTHER, Kind.UNKNOWN) else type_.name
+    return "varchar" if type_.kind in (*_FETCHED_AS_TEXT, Kind.UNKNOWN) else type_.name
 
 
 def _canonical(value: Value, type_: SqlType) -> Value:
@@ -226,10 +232,13 @@ def _canonical(value: Value, type_: SqlType) -> Value:
     if type_.kind is Kind.STRUCT:
         return {field.name: _canonical(value[field.name], field.type) for field in type_.fields}
     if type_.element and type_.kind is Kind.MAP:
-        return {key: _canonical(item, type_.element) for key, item in value.items()}
+        return {
+            _canonical(key, type_.fields[0].type): _canonical(item, type_.element)
+            for key, item in value.items()
+        }
     if type_.element:
         return [_canonical(item, type_.element) for item in value]
-    return Json(value) if type_.kind is Kind.JSON else value
+    return _READ_FROM_TEXT[type_.kind](value) if type_.kind in _READ_FROM_TEXT else value
 
 
 @contextmanager

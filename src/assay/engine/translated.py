@@ -24,7 +24,7 @@ from assay.engine.base import (
 from assay.engine.dialects import dialect_for
 from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.queries import Translation, translate
-from assay.engine.translate.rows import canonical_rows, rows_sql
+from assay.engine.translate.rows import canonical_rows, fetchable, rows_sql
 from assay.engine.translate.runtime import UDF, dispatch, raised_problem
 from assay.engine.translate.sources import input_name
 from assay.engine.translate.text_order import ORDERS, UNKNOWN_ORDER
@@ -121,13 +121,13 @@ class TranslatingEngine:
     def _run(self, sql: str, tables: Sequence[Table], dialect: TranslatedDialect) -> ResultSet:
         plan = self._plan(sql, tables, dialect)
         definitions = self._definitions(plan)
+        columns = plan.query.columns
         try:
-            rows = self._fetch(self._statement(plan.query.sql, definitions))
+            rows = self._fetch(self._statement(fetchable(plan.query.sql, columns), definitions))
         except (SqlError, UnsupportedSql):
             if dialect is self._dialect:  # otherwise the failure has ended the transaction
                 self._blame_query_tables(tables, definitions)
             raise
-        columns = plan.query.columns
         return ResultSet(columns, canonical_rows(rows, columns, self._dialect.has_infinities))
 
     def _plan(self, sql: str, tables: Sequence[Table], dialect: TranslatedDialect | None = None) -> _Plan:

@@ -4,7 +4,7 @@ Each kind of type has one Python form, going in and coming out. NULL is None.
 
     BOOLEAN bool    INTEGER int    DECIMAL Decimal    FLOAT float    TEXT, OTHER str    BINARY bytes
     DATE date    TIME time    TIMESTAMP naive datetime    TIMESTAMPTZ aware datetime
-    INTERVAL timedelta (a month is 30 days)    UUID UUID    JSON Json
+    INTERVAL timedelta, or Months if it has any    UUID UUID    JSON Json
     ARRAY list    STRUCT dict by field name    MAP dict
 
 Going in, any cell may also be a CastText or an Expression.
@@ -13,7 +13,9 @@ Going in, any cell may also be a CastText or an Expression.
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -29,6 +31,32 @@ class Json:
 
     def parsed(self) -> Any:
         return json.loads(self.text, parse_float=Decimal)
+
+
+@dataclass(frozen=True, slots=True)
+class Months:
+    """An interval that holds months, which are no fixed number of days."""
+
+    count: int
+    rest: timedelta
+
+    def __str__(self) -> str:
+        months = f"{self.count} month{'s' * (abs(self.count) != 1)}"
+        return f"{months}, {self.rest}" if self.rest else months
+
+
+def read_interval(text: str) -> timedelta | Months:
+    """From the text in which DuckDB and Postgres print one."""
+    if not re.fullmatch(r"([+-]?\d+ (year|mon|month|day)s? ?)*([+-]?\d+:\d+:[\d.]+)?", text):
+        raise ValueError(text)
+    counts = {unit: int(count) for count, unit in re.findall(r"(-?\d+) (year|mon|day)", text)}
+    rest = timedelta(counts.get("day", 0))
+    if clock := re.search(r"(-?)(\d+):(\d+):([\d.]+)", text):
+        micros = int(Decimal(clock[4]).scaleb(6))
+        part = timedelta(hours=int(clock[2]), minutes=int(clock[3]), microseconds=micros)
+        rest += -part if clock[1] else part
+    months = counts.get("year", 0) * 12 + counts.get("mon", 0)
+    return Months(months, rest) if months else rest
 
 
 @dataclass(frozen=True, slots=True)

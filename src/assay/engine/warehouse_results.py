@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timezone
 from decimal import Decimal
 from typing import Any
 from uuid import UUID
@@ -16,7 +16,7 @@ from sqlglot import exp
 
 from assay.engine.base import Dialect, Engine, ResultSet, RowsTable, TableName
 from assay.engine.types import Column, Kind, SqlType
-from assay.engine.values import CastText, Json, Value
+from assay.engine.values import CastText, Json, Value, read_interval
 
 _SENDS_JSON = ("bigquery", "spark", "databricks")
 _KINDS = {
@@ -156,18 +156,6 @@ def _instant(text: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
 
 
-def _interval(text: str) -> timedelta:
-    if not re.fullmatch(r"([+-]?\d+ (year|mon|day)s? ?)*([+-]?\d+:\d+:[\d.]+)?", text):
-        raise ValueError(text)
-    days = {"year": 360, "mon": 30, "day": 1}
-    span = timedelta(sum(int(n) * days[unit] for n, unit in re.findall(r"(-?\d+) (year|mon|day)", text)))
-    if clock := re.search(r"(-?)(\d+):(\d+):([\d.]+)", text):
-        micros = int(Decimal(clock[4]).scaleb(6))
-        part = timedelta(hours=int(clock[2]), minutes=int(clock[3]), microseconds=micros)
-        span += -part if clock[1] else part
-    return span
-
-
 _READERS: dict[Kind, Callable[[str], Value]] = {
     Kind.BOOLEAN: lambda text: text.lower() in ("t", "true"),
     Kind.INTEGER: int,
@@ -178,7 +166,7 @@ _READERS: dict[Kind, Callable[[str], Value]] = {
     Kind.TIME: lambda text: time.fromisoformat(_iso(text)),
     Kind.TIMESTAMP: lambda text: datetime.fromisoformat(_iso(text)),
     Kind.TIMESTAMPTZ: _instant,
-    Kind.INTERVAL: _interval,
+    Kind.INTERVAL: read_interval,
     Kind.UUID: UUID,
     Kind.JSON: Json,
 }

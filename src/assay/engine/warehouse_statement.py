@@ -11,7 +11,7 @@ from decimal import Decimal
 from assay.engine import literals
 from assay.engine.base import Dialect, QueryProblem, QueryTable, RowsTable, SqlError, Table, TableName
 from assay.engine.types import Kind, SqlType
-from assay.engine.values import CastText, Expression, Json, Value
+from assay.engine.values import CastText, Expression, Json, Months, Value
 from assay.engine.warehouse_redirect import offset_of_line, redirect
 
 _HAS_VALUES = ("duckdb", "postgres", "spark", "databricks")
@@ -134,7 +134,7 @@ class _Writer:
             return self._mapping(value, type_)
         if isinstance(value, bytes):
             return _BYTES.get(self._name, "from_hex('{}')").format(value.hex())
-        if isinstance(value, timedelta):
+        if isinstance(value, (timedelta, Months)):
             return self._text(literals.as_text(value) or "")
         if isinstance(value, (Json, CastText)):
             return self._text(value.text)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -11,7 +12,7 @@ import agate
 
 from assay.engine.base import ResultSet
 from assay.engine.types import Kind
-from assay.engine.values import Json
+from assay.engine.values import Json, Months
 
 
 class _Integer(agate.DataType):  # type: ignore[misc]
@@ -49,6 +50,10 @@ def agate_table(result: ResultSet, adapter: str) -> Any:
 
 
 def _cell(value: Any, adapter: str) -> Any:
+    if isinstance(value, Months):  # as the drivers give it to dbt
+        years, months = divmod(abs(value.count), 12)
+        days = years * (365 if adapter == "postgres" else 360) + months * 30
+        return timedelta(days if value.count > 0 else -days) + value.rest
     if isinstance(value, Json):
         value = json.loads(value.text) if adapter in _DECODES_JSON else value.text
     return json.dumps(value, default=_encode) if isinstance(value, dict | list) else value

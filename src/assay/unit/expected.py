@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from assay.engine.base import Engine, QueryProblem, ResultSet, RowsTable, TableName
 from assay.engine.types import Column, SqlType
-from assay.engine.values import CastText, Expression, Json, Row, Value
+from assay.engine.values import CastText, Expression, Json, Months, Row, Value
 from assay.errors import AssayError, Position
 from assay.files.cells import Cell, Quoted, cell_from_python
 from assay.suggest import did_you_mean
@@ -73,6 +73,8 @@ def _cell(value: Value) -> Cell:
         return {str(key): _cell(item) for key, item in value.items()}
     if isinstance(value, timedelta):
         return f"{value.days} days {value.seconds}.{value.microseconds:06} seconds"
+    if isinstance(value, Months):
+        return f"{value.count} months {_cell(value.rest)}"
     return Quoted(value.text) if isinstance(value, Json) else cell_from_python(value)
 
 

@@ -13,9 +13,9 @@ from uuid import UUID
 from assay.engine.base import QueryProblem, RowsTable, SqlError, UnsupportedSql
 from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.typed import column_names, quoted, select_list
-from assay.engine.translate.wire import Interval, constant, encoder, from_wire
+from assay.engine.translate.wire import Interval, constant, encoder, from_wire, storage
 from assay.engine.types import Column, Kind, SqlType
-from assay.engine.values import CastText, Expression, Json, Row, Value
+from assay.engine.values import CastText, Expression, Json, Months, Row, Value, read_interval
 
 _MOST_LISTED_CELLS = 200  # beyond this, one JSON document is quicker for DuckDB to read than VALUES
 _Evaluate = Callable[[Expression, SqlType], Any]
@@ -77,7 +77,8 @@ def _held(value: Value, type_: SqlType, dialect: TranslatedDialect, evaluate: _E
             raise UnsupportedSql(f"A {type_.name} with an offset from UTC ({value}) is not supported.")
         value = value.astimezone(timezone.utc).replace(tzinfo=None)
     elif kind is Kind.INTERVAL:
-        return Interval.of(value)
+        is_calendar = isinstance(value, Months)
+        return Interval.of(value.rest)._replace(months=value.count) if is_calendar else Interval.of(value)
     elif kind is Kind.BINARY:
         return "\\x" + value.hex()
     elif kind in (Kind.STRUCT, Kind.MAP):
@@ -85,6 +86,15 @@ def _held(value: Value, type_: SqlType, dialect: TranslatedDialect, evaluate: _E
     elif kind is Kind.FLOAT and not (dialect.has_infinities or math.isfinite(value)):
         raise UnsupportedSql(f"The value {value} is not supported.")
     return dialect.fit(value, type_)
+
+
+def fetchable(sql: str, columns: Sequence[Column]) -> str:
+    """The query with its intervals as text, since DuckDB would hand over a month as 30 days."""
+    held = [storage(column.type) for column in columns]
+    if not any("INTERVAL" in each for each in held):
+        return sql
+    casts = [f"CAST(c{index} AS {each.replace('INTERVAL', 'VARCHAR')})" for index, each in enumerate(held)]
+    return f"SELECT {select_list(casts)} FROM (\n{sql}\n) AS q({column_names(len(held))})"
 
 
 def canonical_rows(rows: Sequence[Row], columns: Sequence[Column], infinities: bool = False) -> Sequence[Row]:
@@ -136,6 +146,7 @@ _READERS: dict[Kind, Callable[[Any], Value]] = {
     Kind.TIME: _in_range,
     Kind.TIMESTAMP: _in_range,
     Kind.TIMESTAMPTZ: lambda moment: datetime.replace(_in_range(moment), tzinfo=timezone.utc),
+    Kind.INTERVAL: read_interval,
     Kind.JSON: Json,
     Kind.UUID: UUID,
 }
