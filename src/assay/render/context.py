@@ -9,7 +9,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterable, MutableMapping
 from copy import deepcopy
 from datetime import datetime, timezone
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -90,9 +90,9 @@ class Rendering:
         """As in dbt, a plain name and the same name in `dbt.` go together, and the plain one wins."""
         for (package, name), function in self.overrides.functions.items():
             if package == "builtins":  # the plain name keeps its meaning
-                self.scope[package] = ChainMap({name: partial(function, self)}, self.scope[package])
+                self.scope[package] = ChainMap({name: _bound(function, self)}, self.scope[package])
             elif package in self.macros.packages:
-                self.macros.packages[package][name] = partial(function, self)
+                self.macros.packages[package][name] = _bound(function, self)
         for name, value in sorted(self.overrides.macros.items(), key=lambda item: "." not in item[0]):
             package, _, member = name.rpartition(".")
             owners = [self.scope.get(package)] if package not in ("", BUILT_IN) else []
@@ -163,6 +163,11 @@ def _package_and_name(function: str, names: tuple[Any, ...]) -> tuple[str | None
     if not isinstance(name, str) or not isinstance(package, str | None):
         raise AssayError(f"{function}() takes a name, or a package and a name, but was given {list(names)}.")
     return package, name
+
+
+def _bound(function: Callable[..., Any], rendering: Rendering) -> Callable[..., Any]:
+    """Not a partial, whose `args` would hand a template the rendering, and with it the project's files."""
+    return lambda *args, **kwargs: function(rendering, *args, **kwargs)
 
 
 def _returning(value: Any) -> Callable[..., Any]:

@@ -22,6 +22,10 @@ LONGEST = 20_000_000  # characters in a text, or items in a list
 _MOST_BITS = 1_000_000
 _SEQUENCES = (str, list, tuple)
 _AGATE_PRINTERS = ("print_table", "print_structure", "print_bars", "print_html")
+_AGATE_FILE_METHODS = frozenset(
+    {"from_csv", "from_fixed", "from_json", "to_csv", "to_json", "print_csv", "print_json"}
+    | {"bar_chart", "column_chart", "line_chart", "scatterplot"}
+)
 
 
 class Run:
@@ -133,9 +137,15 @@ class _Sandbox(DbtEnvironment):
                     _limit(len(items) * times)
         return self.checked(self.binop_table[operator](left, right))
 
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        # Refused here and not at the call, which a template can have another function make.
+        if attr in _AGATE_FILE_METHODS and getattr(value, "__module__", "").startswith("agate"):
+            raise unanswerable(f"a table's {attr}")
+        return super().is_safe_attribute(obj, attr, value)
+
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         owner = getattr(function, "__self__", None)
-        if type(owner).__module__.startswith("agate") and function.__name__.startswith(("print_", "to_")):
+        if type(owner).__module__.startswith("agate") and function.__name__ in _AGATE_PRINTERS:
             return _log_table(context, function, args, kwargs)
         result = super().call(context, function, *args, **kwargs)
         self.checked(owner)  # list.extend grows its owner
@@ -143,9 +153,7 @@ class _Sandbox(DbtEnvironment):
 
 
 def _log_table(context: Any, method: Any, args: Any, kwargs: Any) -> None:
-    """agate would write to standard output or to a file."""
-    if method.__name__ not in _AGATE_PRINTERS:
-        raise unanswerable(f"a table's {method.__name__}")
+    """agate would write to standard output."""
     output = io.StringIO()
     method(*args, **{**kwargs, "output": output})
     context.parent._run.logs.append(output.getvalue())
