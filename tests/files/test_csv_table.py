@@ -47,6 +47,7 @@ def test_a_row_of_nulls_is_written_with_quotes():
     [
         (b"id,name\n1,Ada,B\n", 2, "does not name"),
         (b"My table,\nid,name\n", 2, "header on line 1"),
+        (b"My table,\n,\nid,name\n", 3, "no title above"),
         (b"id,ID\n1,2\n", 1, "twice"),
         (b'id,name\n1,x\n2,"Ada\n', 3, "Close each quoted cell"),
         (b"id,name\n,\n1,x\n", 2, "only separators"),

@@ -6,7 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assay.errors import AssayError, Position
 from assay.files.text import MOST_BYTES
@@ -40,9 +40,9 @@ def parse_csv(text: str, start: Position, *, delimiter: str | None = None, saved
     if not records:
         return CsvTable((), start.line or 1, [])
     (header_line, names), *rows = records
-    if saved:
-        rows = _without_empty_rows(rows, text.split("\n"), start)
-    return _named_columns([name.strip() for name in names], header_line, rows, start.path)
+    # The columns come first, so that a title above the header is reported, and not the gap below it.
+    table = _named_columns([name.strip() for name in names], header_line, rows, start.path)
+    return replace(table, rows=_without_empty_rows(table.rows, text.split("\n"), start)) if saved else table
 
 
 def _without_padding(text: str, delimiter: str) -> str:
@@ -94,7 +94,7 @@ def _named_columns(names: list[str], line: int, rows: list[tuple[int, list[str]]
                 if cell.strip() and index not in named:
                     raise AssayError(
                         f"'{cell}' is in column {index + 1}, which the header on line {line} does not name. "
-                        "Put the header first, and quote any value that holds the separator.",
+                        "Put the header first, with no title above, and quote a value that has a separator.",
                         Position(path, row_line),
                     )
             cells = [cells[index] if index < len(cells) else "" for index in named]

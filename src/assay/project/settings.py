@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from assay.errors import Position
+from assay.files.cells import NUMBER
 from assay.files.text import read_text
-from assay.files.yaml_tree import Item, parse_yaml
+from assay.files.yaml_tree import Item, Scalar, parse_yaml
 
 SETTINGS_FILE = "assay.yml"
 _LIMITS = ("seconds", "memory_mb", "rows")
+_HIGHEST_LIMIT = 10**9
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,11 @@ def _collation(item: Item | None) -> str | None:
 
 
 def _limit(name: str, item: Item) -> float:
-    value = item.value()
-    if type(value) not in ((int, float) if name == "seconds" else (int,)) or not 0 < value < 2**40:
-        raise item.error(f"'{name}' must be a {'' if name == 'seconds' else 'whole '}number above 0.")
-    limit: float = value
-    return limit
+    # YAML takes 1e6 and a quoted number for text, 010 for 8 and 1:30 for 90.
+    text = item.text.strip() if isinstance(item, Scalar) else ""
+    value = float(text.replace("_", "")) if NUMBER.fullmatch(text) and text[-1].isdigit() else 0
+    is_whole = name != "seconds"
+    if not 0 < value <= _HIGHEST_LIMIT or (is_whole and value % 1):
+        kind = "a whole number" if is_whole else "a number"
+        raise item.error(f"'{name}' must be {kind} above 0, up to {_HIGHEST_LIMIT}, with no unit or comma.")
+    return int(value) if is_whole else value

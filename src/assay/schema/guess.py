@@ -28,6 +28,12 @@ _WITHOUT_VALUES = {
 _SURELY_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]\d{1,3})?|-?\.\d+|[-+]?\.(?:inf|nan)")
 _LIKE_A_NUMBER = re.compile(r"\W*\d[\d\s.,']*\W*")
 _LIKE_A_DATE = re.compile(r"(\d+[-/. ]\w+[-/. ]+\d+|[A-Za-z]+\.? \d+,? \d{4})\b.*")
+_LOCAL_NUMBER = re.compile(r"-?(\d+|\d{1,3}([.\s]\d{3})+),\d+|-?\d{1,3}(,\d{3})+(\.\d+)?")
+_LOCAL_DATE = re.compile(
+    r"(\d\d?([-/.])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d|\d\d?[- ]MONTH[- ]\d\d(\d\d)?|MONTH \d\d?, \d{4})"
+    r"(,? \d\d?:\d\d.*)?".replace("MONTH", "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"),
+    re.IGNORECASE,
+)
 
 
 def choose_type(
@@ -58,6 +64,8 @@ def choose_type(
         if chosen := _for_use(use, own or pooled, dialect):
             return chosen
     shared = from_values(pooled, dialect)
+    if shared.kind is Kind.TEXT and any(each.is_ranked for each in group):
+        shared = _as_a_spreadsheet_means(pooled, dialect) or shared
     alone = from_values(own, dialect) if own and len(own) < len(pooled) else shared
     return alone if _USES.get(alone.kind) is _USES.get(shared.kind) else shared
 
@@ -120,6 +128,17 @@ def from_values(cells: Sequence[Cell], dialect: Dialect) -> SqlType:
     if all(each.lower() in ("true", "false") for each in texts):
         return dialect.type_of(Kind.BOOLEAN)
     return _number_type(texts, dialect) if all(map(_SURELY_NUMBER.fullmatch, texts)) else text
+
+
+def _as_a_spreadsheet_means(cells: Sequence[Cell], dialect: Dialect) -> SqlType | None:
+    """As text, 9,5 would sort after 10,5 and 31/01/2024 after 01/02/2024. Typed, they are read or refused."""
+    if any(isinstance(cell, Quoted) for cell in cells) or not (texts := _texts(cells)):
+        return None
+    if all(INSTANT.fullmatch(each) or _LOCAL_DATE.fullmatch(each) for each in texts):
+        return _instant_type(texts, dialect)
+    if all(_SURELY_NUMBER.fullmatch(each) or _LOCAL_NUMBER.fullmatch(each) for each in texts):
+        return _number_type(texts, dialect)
+    return None
 
 
 def _for_use(use: Use, cells: Sequence[Cell], dialect: Dialect) -> SqlType | None:

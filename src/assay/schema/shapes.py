@@ -31,6 +31,7 @@ class InputColumn:
     is_read: bool = False
     uses: set[Use] = field(default_factory=set)
     is_added: bool = False  # a number or a date, then
+    is_ranked: bool = False  # its order matters, which differs between text and numbers or dates
     peer_types: list[SqlType] = field(default_factory=list)
     peers: list[InputColumn] = field(default_factory=list)  # columns that must have the same type
     parts: dict[str, InputColumn] = field(default_factory=dict)  # the fields that are read, or ELEMENT

@@ -284,6 +284,7 @@ class _Tracer:
             if use := usage.use_of(node):
                 column.uses.add(use)
             column.is_added |= usage.is_added(node)
+            column.is_ranked |= usage.is_ranked(node)
             for peer in usage.peers_of(node):
                 peer = peer.unnest() if isinstance(peer, exp.Paren) else peer
                 if other := found.get(id(peer)):

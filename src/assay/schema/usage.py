@@ -47,6 +47,7 @@ _GIVES = {
 }
 _COMPARISONS = ("eq", "neq", "lt", "lte", "gt", "gte", "nullsafeeq", "nullsafeneq", "in", "between")
 _SAME_TYPED = frozenset({*_COMPARISONS, "coalesce", "nullif", "greatest", "least"})
+_RANKING = frozenset({"lt", "lte", "gt", "gte", "between", "ordered", "min", "max", "greatest", "least"})
 # Quoted text that warehouses also accept for a date or a boolean says nothing of the type.
 _MAY_NOT_BE_TEXT = re.compile(
     r"\d{4}-\d\d-\d\d.*|\d\d:\d\d.*|t|f|true|false|[\da-f-]{36}|[\[{].*", re.IGNORECASE
@@ -75,6 +76,10 @@ def use_of(node: exp.Expr) -> Use | None:
 
 def is_added(node: exp.Expr) -> bool:
     return isinstance(node.parent, (exp.Add, exp.Sub))
+
+
+def is_ranked(node: exp.Expr) -> bool:
+    return node.parent is not None and node.parent.key in _RANKING
 
 
 def result_of(node: exp.Expr) -> Use | None:

@@ -1,0 +1,53 @@
+"""Values as spreadsheets save them, and settings as people type them: read as meant, or refused."""
+
+import pytest
+
+from assay.errors import AssayError
+from assay.project.settings import read_settings
+
+LAST = "select id from {{ source('raw', 'events') }} order by v desc limit 1"
+PAST_THE_FIRST = "select id from {{ source('raw', 'events') }} where v > '2024-01-31'"
+
+
+def judge(playground, sql, first, second):
+    playground.write({"tests/fixtures/saved.csv": f"id;v\n1;{first}\n2;{second}\n"})
+    given = "given: [{input: \"source('raw', 'events')\", fixture: saved}]"
+    return playground.judge(sql, given + "\nexpect: {rows: [{id: 2}]}")
+
+
+@pytest.mark.parametrize(
+    "values", [("9,5", "10,5"), ("9", "10,25"), ("999.5", "1,000.5"), ("10.1.2", "9.1.2")]
+)
+def test_an_undeclared_column_sorts_as_its_values_mean(any_playground, values):
+    result = judge(any_playground, LAST, *values)
+    assert result["status"] == "pass", result["message"]
+
+
+@pytest.mark.parametrize(
+    ("sql", "values"),
+    [
+        (LAST, ("01/02/2024", "31/01/2024")),
+        (LAST, ("1.2.2024 10:00", "31.1.2024 10:00")),
+        (LAST, ("1 Feb 2024", "31 Jan 2024")),
+        (LAST, ("1.000,5", "999,5")),
+        (PAST_THE_FIRST, ("01/02/2024", "31/01/2024")),
+    ],
+)
+def test_a_local_form_is_not_sorted_as_text(playground, sql, values):
+    result = judge(playground, sql, *values)
+    assert (result["status"], result["path"], result["line"]) == ("error", "tests/fixtures/saved.csv", 2)
+    assert values[0] in result["message"]
+
+
+@pytest.mark.parametrize(("typed", "rows"), [("'500'", 500), ("1e6", 10**6), ("1_000", 1000), ("010", 10)])
+def test_a_limit_is_read_as_it_was_meant(tmp_path, typed, rows):
+    (tmp_path / "assay.yml").write_text(f"limits:\n  rows: {typed}")
+    assert read_settings(tmp_path).limits == {"rows": rows}
+
+
+@pytest.mark.parametrize("typed", ["1,000", "1:30", "2 GB", "0", "1.5", ".inf", "true", "[1]", "", "1e12"])
+def test_an_unclear_limit_is_refused(tmp_path, typed):
+    (tmp_path / "assay.yml").write_text(f"limits:\n  memory_mb: {typed}")
+    with pytest.raises(AssayError, match="'memory_mb' must be a whole number") as caught:
+        read_settings(tmp_path)
+    assert caught.value.position.line == 2
