@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -25,20 +24,20 @@ def read_cached(file: Path) -> bytes | None:
         seal, _, content = file.read_bytes().partition(b"\n")
     except OSError:
         return None
-    return content if seal == _seal(content) else None
+    return content if seal == _seal(file, content) else None
 
 
 def write_cached(file: Path, content: bytes) -> None:
-    # Renaming keeps a run that starts meanwhile from seeing half a file.
-    draft = file.with_name(f"{file.name}.{os.getpid()}.tmp")
+    # All runs share one draft, so that killed ones leave no pile. If two mix their writes, the seal shows it.
+    draft = file.with_name(f"{file.name}.tmp")
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(_seal(content) + b"\n" + content)
+        draft.write_bytes(_seal(file, content) + b"\n" + content)
         draft.replace(file)
 
 
-def _seal(content: bytes) -> bytes:
-    return f"assay {__version__} {digest(content)}".encode()
+def _seal(file: Path, content: bytes) -> bytes:
+    return f"assay {__version__} {file.name} {digest(content)}".encode()
 
 
 class Memo:
