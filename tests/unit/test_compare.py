@@ -3,8 +3,10 @@ import math
 import random
 from collections import Counter
 
+import pytest
+
 from assay.engine.types import Kind, SqlType
-from assay.unit.compare import compare
+from assay.unit.compare import _Split, compare
 
 INTEGER, FLOAT = SqlType(Kind.INTEGER, "int"), SqlType(Kind.FLOAT, "double", 64)
 
@@ -36,6 +38,22 @@ def test_floats_match_exactly_when_some_order_of_the_rows_is_close():
         assert (not compare(one, other, [FLOAT, FLOAT])) == is_same
         verdicts[is_same] += 1
     assert min(verdicts[True], verdicts[False]) > 50
+
+
+@pytest.mark.parametrize(
+    ("wanted", "found", "wrong"),
+    [
+        ([(0.5,)] * 2001, [(0.5,)] * 2000, 1),
+        ([(0.5, 1.5)] * 2000, [(0.5, 1.5)] * 1999 + [(0.5, 2.5)], 1),
+        ([(0.3, n / 8) for n in range(2000)], [(0.1 + 0.2 if n % 2 else 0.3, n / 8) for n in range(2000)], 0),
+    ],
+    ids=["one repeat too many", "one repeat differs", "last digits misorder the rows"],
+)
+def test_many_rows_of_floats_take_few_comparisons(monkeypatch, wanted, found, wrong):
+    calls, is_close_to = itertools.count(), _Split.is_close_to
+    monkeypatch.setattr(_Split, "is_close_to", lambda *pair: next(calls) >= 0 and is_close_to(*pair))
+    assert len(compare(wanted, found, [FLOAT] * len(wanted[0]))) == wrong
+    assert next(calls) < 5 * len(wanted)
 
 
 def test_a_wrong_row_is_paired_with_the_nearest():

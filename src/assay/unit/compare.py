@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 from assay.engine.types import Kind, SqlType
@@ -142,36 +144,77 @@ def _match(
     """As many pairs of close rows as there can be, as actual index -> expected index."""
     if not wanted or not found or not expected[wanted[0]].floats:
         return dict(zip(found, wanted, strict=False))
-    # Sorting pairs nearly all rows. A near tie in one column can misorder the next, so search for the rest.
-    wanted = sorted(wanted, key=lambda index: expected[index].floats)
-    found = sorted(found, key=lambda index: actual[index].floats)
-    pairs: dict[int, int] = {}
-    at = 0
-    for one in wanted:
-        for place in range(at, len(found)):
-            at, other = place, found[place]
-            if other not in pairs and expected[one].is_close_to(actual[other]):
-                pairs[other] = one
-                break
-            if actual[other].floats > expected[one].floats:
-                break
+    if len(wanted) == len(found) == 1:
+        return {found[0]: wanted[0]} if expected[wanted[0]].is_close_to(actual[found[0]]) else {}
+    pairs = _match_in_order(wanted, found, expected, actual)
     paired = set(pairs.values())
     left_over = [one for one in wanted if one not in paired]
-
-    def claim(one: int, tried: set[int]) -> bool:
-        close = [other for other in found if other not in tried and expected[one].is_close_to(actual[other])]
-        tried.update(close)
-        for other in sorted(close, key=pairs.__contains__):
-            if other not in pairs or claim(pairs[other], tried):
-                pairs[other] = one
-                return True
-        return False
-
-    is_large = len(left_over) * len(found) > _MOST_COMPARISONS
+    # With many rows, stop once the verdict is certain: only the report could be a little shorter.
+    is_large = max(len(left_over), len(found)) * len(found) > _MOST_COMPARISONS
+    if is_large and (len(wanted) != len(found) or len(expected[wanted[0]].floats) == 1):
+        return pairs
+    found = sorted(found, key=lambda index: actual[index].floats[0][0])
     for one in left_over:
-        if not claim(one, set()) and is_large:
-            break  # the verdict is certain, and only the report could be a little shorter
+        if not _make_room(one, pairs, found, expected, actual) and is_large:
+            break
     return pairs
+
+
+def _match_in_order(
+    wanted: list[int], found: list[int], expected: list[_Split], actual: list[_Split]
+) -> dict[int, int]:
+    """Pairs nearly all rows, and with one number a row, all that can be."""
+    theirs = sorted((_rank(actual[other]), other) for other in found)
+    pairs: dict[int, int] = {}
+    at = 0
+    for rank, one in sorted((_rank(expected[one]), one) for one in wanted):
+        while at < len(theirs):
+            their_rank, other = theirs[at]
+            if expected[one].is_close_to(actual[other]):
+                pairs[other], at = one, at + 1
+                break
+            if their_rank > rank:
+                break
+            at += 1
+    return pairs
+
+
+def _rank(row: _Split) -> list[Any]:
+    """Rounded first, so that a difference in one number's last digits does not misorder the next."""
+    numbers = [number for number, _, _ in row.floats]
+    return [*(float(f"{each:.5g}") if isinstance(each, float) else each for each in numbers), *numbers]
+
+
+def _make_room(
+    start: int, pairs: dict[int, int], found: list[int], expected: list[_Split], actual: list[_Split]
+) -> bool:
+    """Pairs one more expected row, by moving others along a chain of close rows to one that is free."""
+    waiting: list[tuple[int, int | None]] = [(start, None)]  # an expected row, and its actual row so far
+    claims: dict[int, tuple[int, int | None]] = {}
+    searched: set[tuple[_Loose, ...]] = set()
+    for one, held in waiting:
+        if (row := expected[one]).floats in searched:
+            continue
+        searched.add(row.floats)
+        for other in _nearby(row.floats[0], found, actual):
+            if other in claims or not row.is_close_to(actual[other]):
+                continue
+            claims[other] = (one, held)
+            if other not in pairs:
+                freed: int | None = other
+                while freed is not None:
+                    pairs[freed], freed = claims[freed]
+                return True
+            waiting.append((pairs[other], other))
+    return False
+
+
+def _nearby(number: _Loose, found: list[int], actual: list[_Split]) -> Iterator[int]:
+    """The rows whose first number is close to this one. `found` is sorted by it."""
+    middle = bisect_left(found, number[0], key=lambda index: actual[index].floats[0][0])
+    for places in (range(middle, len(found)), range(middle - 1, -1, -1)):
+        others = (found[place] for place in places)
+        yield from takewhile(lambda other: _is_close(number, actual[other].floats[0]), others)
 
 
 def _pair_nearest(

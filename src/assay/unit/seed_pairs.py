@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from assay.errors import AssayError, Position
@@ -20,13 +20,21 @@ INPUT, OUTPUT = "TEST_INPUT_", "TEST_OUTPUT_"
 _TEXT = r"""\s*(?:\w+\s*=\s*)?['"]([^'"]+)['"]\s*"""
 _CUSTOM_REF = re.compile(rf"\bcustom_ref\s*\({_TEXT},{_TEXT}\)")
 
+Equalities = dict[str, Mapping[str, Any]]
+
 
 def list_seed_pairs(project: Project) -> list[Listing]:
+    if not (outputs := _seeds(project, OUTPUT)):
+        return []
+    latest = (
+        n for n in project.nodes.values() if n.resource_type == "model" and n.version == n.latest_version
+    )
+    models = {node.name.upper(): node for node in reversed(list(latest))}
+    disabled = {node.name.upper() for node in project.disabled}
+    inputs, equalities = _seeds(project, INPUT), cache(partial(_equalities, project))
     listings = []
-    for name, seed in _seeds(project, OUTPUT).items():
-        models = (node for node in project.nodes.values() if node.resource_type == "model")
-        model = next((m for m in models if m.name.upper() == name and m.version == m.latest_version), None)
-        if model is None and any(node.name.upper() == name for node in project.disabled):
+    for name, seed in outputs.items():
+        if (model := models.get(name)) is None and name in disabled:
             continue
         listings.append(
             Listing(
@@ -38,7 +46,7 @@ def list_seed_pairs(project: Project) -> list[Listing]:
                 fqn=seed.fqn,
                 tags=seed.tags,
                 parents=(model.unique_id,) if model else (),
-                load=partial(_read, project, seed, model),
+                load=partial(_read, project, seed, model, inputs, equalities),
             )
         )
     return listings
@@ -50,16 +58,23 @@ def _seeds(project: Project, prefix: str) -> dict[str, Node]:
     return {seed.name[len(prefix) :].upper(): seed for seed in seeds if seed.name.upper().startswith(prefix)}
 
 
-def _read(project: Project, output: Node, model: Node | None) -> Case:
+def _read(
+    project: Project,
+    output: Node,
+    model: Node | None,
+    inputs: Mapping[str, Node],
+    equalities: Callable[[], Equalities],
+) -> Case:
     if model is None:
         name = output.name[len(OUTPUT) :]
         models = (node.name for node in project.nodes.values() if node.resource_type == "model")
         raise AssayError(f"There is no model '{name}'.{did_you_mean(name, models)}")
     mocks = tuple(
         Mock(node, _rows(project, seed), types=seed.config.get("column_types") or {})
-        for node, seed in _inputs(project, model)
+        for node, seed in _inputs(project, model, inputs)
     )
-    expected = _compared(_rows(project, output), _settings(project, output))
+    meta = output.config.get("meta") or output.entry.get("meta") or {}
+    expected = _compared(_rows(project, output), equalities().get(output.unique_id, meta))
     return Case(model, mocks, expected, Overrides({"is_incremental": False}), unmocked=Unmocked.RUN)
 
 
@@ -70,9 +85,9 @@ def _rows(project: Project, seed: Node) -> Rows:
     return rows
 
 
-def _inputs(project: Project, model: Node) -> Iterator[tuple[Node, Node]]:
+def _inputs(project: Project, model: Node, by_name: Mapping[str, Node]) -> Iterator[tuple[Node, Node]]:
     """The nearest ancestors that have an input seed, each with that seed. Those in between run."""
-    by_name, running, seen = _seeds(project, INPUT), [model], {model.unique_id}
+    running, seen = [model], {model.unique_id}
     for child in running:
         swaps = _swaps(project, child)
         for parent in (project.nodes[key] for key in child.parents if key not in seen):
@@ -98,14 +113,15 @@ def _swaps(project: Project, model: Node) -> dict[str, Node]:
     return swaps
 
 
-def _settings(project: Project, seed: Node) -> Mapping[str, Any]:
-    """The arguments of the `equality` test that compares the seed, from either side."""
+def _equalities(project: Project) -> Equalities:
+    """By each node that it compares, from either side, the arguments of an `equality` test."""
+    found: Equalities = {}
     for test in project.load_rest()["nodes"].values():
         about = test.get("test_metadata") or {}
-        if about.get("name") == "equality" and seed.unique_id in test["depends_on"]["nodes"]:
-            arguments: Mapping[str, Any] = about["kwargs"]
-            return arguments
-    return seed.config.get("meta") or seed.entry.get("meta") or {}
+        if about.get("name") == "equality":
+            for unique_id in test["depends_on"]["nodes"]:
+                found.setdefault(unique_id, about["kwargs"])
+    return found
 
 
 def _compared(rows: Rows, settings: Mapping[str, Any]) -> Rows:
