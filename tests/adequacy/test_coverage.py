@@ -6,6 +6,14 @@ from support import cli
 
 SOURCE = "{{ source('raw', 'events') }}"
 PEOPLE = "{{ source('raw', 'people') }}"
+CLOCK_TESTS = """
+    unit_tests:
+      - name: long_ago
+        model: subject
+        now: "2000-01-01 00:00:00"
+        given: [{input: "source('raw', 'events')", rows: [{n: 1}]}]
+        expect: {rows: []}
+"""
 
 
 def given(events, people=None):
@@ -84,6 +92,36 @@ CASES = {
         [{"n": 1, "m": None}],
         [(2, "coalesce", True), (2, "coalesce", False), (2, "coalesce", False), (2, "coalesce", True)],
     ),
+    "a grand total is no group": (
+        f"select k, sum(n) as s from {SOURCE}\ngroup by rollup (k) union all "
+        f"select k, sum(n) from {SOURCE}\ngroup by grouping sets ((k), ()) union all "
+        f"select n, count(*) from {SOURCE}\ngroup by cube (1)",
+        [{"k": 1, "n": 1}, {"k": 2, "n": 1}],
+        [
+            *((1, "union", True), (2, "group", False), (2, "union", True)),
+            *((3, "group", False), (3, "union", True), (4, "group", True)),
+        ],
+    ),
+    "a window may name one that names another": (
+        f"select sum(n) over v as s from {SOURCE} window w as (partition by k), v as (w order by n)",
+        [{"k": 1, "n": 1}, {"k": 2, "n": 1}],
+        [(1, "partition", False)],
+    ),
+    "a join in brackets": (
+        f"select a.k from {SOURCE} a cross join ({SOURCE} b\nleft join {SOURCE} c on b.k = c.k)",
+        [{"k": 1}],
+        [(2, "matches", True), (2, "left", False)],
+    ),
+    "a join's condition sees pairs that do not match, and no padded row": (
+        f"select a.k from {SOURCE} a left join {SOURCE} b\non a.k + 1 = coalesce(b.k,\n0)",
+        [{"k": 1}],
+        [(1, "matches", False), (1, "left", True), (2, "coalesce", True), (3, "coalesce", False)],
+    ),
+    "an offset is no part of a condition, and an arm with no table may be empty": (
+        f"(select k from {SOURCE} where k > 0 offset 0)\nunion all select 1 where false",
+        [{"k": 1}],
+        [(1, "union", True), (1, "keeps", True), (1, "rejects", False), (2, "union", False)],
+    ),
     "Jinja arms": (
         "select\n{% if var('rate') == 1 %} 1\n{% elif var('rate') == 2 %} 2\n{% else %} 3 {% endif %}"
         f" as v {{% if execute %}}from {SOURCE}{{% endif %}}",
@@ -117,6 +155,26 @@ def test_qualify_may_use_an_alias(playground):
     sql = f"select k, row_number() over (partition by k) as place from {SOURCE}\nqualify place = 1"
     found = branches(playground, sql, given([{"k": 1}]))
     assert found == [(1, "partition", False), (2, "keeps", True), (2, "rejects", False)]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "pivot (@) on k in (1) using sum(n)",
+        "with p as (pivot (@) on k in (1) using sum(n)) select * from p",
+        "select * from (@) pivot (sum(n) for k in (1))",
+    ],
+)
+def test_a_pivot_has_the_branches_of_its_input(playground, sql):
+    sql = sql.replace("@", f"select k, n from {SOURCE} where n > 0")
+    assert branches(playground, sql, given([{"k": 1, "n": 1}])) == [(1, "keeps", True), (1, "rejects", False)]
+
+
+def test_a_stopped_clock_doubles_no_branch(playground):
+    playground.write({"assay_tests/clock.yml": CLOCK_TESTS})
+    sql = f"select n from {SOURCE}\nwhere current_date > date '2001-01-01'"
+    found = branches(playground, sql, given([{"n": 1}]))
+    assert found == [(2, "keeps", True), (2, "rejects", True)]
 
 
 def test_an_incremental_run_that_no_test_makes_is_uncovered_with_its_sql(playground):

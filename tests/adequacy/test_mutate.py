@@ -54,6 +54,23 @@ def test_each_fate(playground):
     }
 
 
+def test_a_change_that_no_row_reaches_may_still_not_bind(playground):
+    dates = "date '2024-01-01' - date '2023-01-01'"
+    playground.set(f"select coalesce(n,\n{dates}\n) as n from {SOURCE} where n = 9", TEST)
+    assert fates(playground)[dates.replace(" - ", " + ")] == "unviable"
+
+
+def test_an_arm_that_a_filter_reads_by_its_alias_is_reached(playground):
+    playground.set(f"select n, case when n = 1\nthen 1\nelse 2 end as c from {SOURCE} where c = 2", TEST)
+    assert fates(playground)["then 2"] == "caught"
+
+
+def test_an_arm_that_group_by_repeats_cannot_change_alone(playground):
+    choice = "case when n = 0\nthen 1\nelse 2 end"
+    playground.set(f"select max(n) as n, {choice} as c from {SOURCE} group by {choice}", TEST)
+    assert {each["status"] for each in mutate(playground) if each["after"] == "then 2"} == {"unviable"}
+
+
 def test_a_mutant_that_never_ends_is_stopped(playground):
     playground.write({"assay.yml": "limits: {seconds: 0.5}"})
     playground.set(ENDLESS, "given: []\nexpect: {rows: [{n: 9}]}")

@@ -1,3 +1,4 @@
+import hashlib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -32,3 +33,15 @@ def test_an_id_outlives_moves_and_layout_and_releases():
     (first,) = mutants("select min(a) from t")
     (moved,) = mutants("-- why\n\n  SELECT  MIN(a) FROM t")
     assert first.name == moved.name == "orders-8a0059"
+
+
+@pytest.mark.parametrize(
+    ("sql", "line", "identity"),
+    [
+        ("from a\nunion all\nfrom b union from c\nunion all\nfrom d", 4, "\nunionall\nuniondistinct\n2"),
+        ("select case when (a\nand b\n) then 1 end from t where a\nand b", 4, "\nandb\nandtrue\n1"),
+    ],
+)
+def test_a_twin_that_is_left_out_or_added_moves_no_id(sql, line, identity):
+    name = f"orders-{hashlib.sha256(identity.encode()).hexdigest()[:6]}"
+    assert [each.line for each in mutants(sql) if each.name == name] == [line]

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from assay.adequacy import words
 from assay.adequacy.outline import Query, Select, Source
-from assay.adequacy.pieces import Piece, Run, holds, is_constant, words_of
+from assay.adequacy.pieces import Piece, Run, holds, is_constant, names_in, spelling, words_of
 from assay.adequacy.sites import (
     FILTERS,
     Choice,
     Site,
     choosing,
     conjuncts,
+    finest_keys,
+    has_totals,
     partition_of,
     sites_of,
     window_of,
@@ -38,6 +40,7 @@ class Probe:
     clause: str  # it is worked out on the rows that reach this clause
     site: Site | None = None  # where it stands, if that may be inside a `case` or a call
     source: str | None = None  # what follows `from`, in place of the select's own
+    grouping: str | None = None  # what follows `group by`, likewise
 
 
 @dataclass
@@ -63,7 +66,8 @@ def branches_of(whole: Query) -> Branches:
             sites = sites_of(select)
             _filters(branches, select)
             _groups(branches, select, sites)
-            for source in select.sources[1:]:
+            _partitions(branches, select, sites)
+            for source in select.joins:
                 _join(branches, select, source)
             for choice in filter(None, map(choosing, sites)):
                 _choice(branches, choice)
@@ -73,37 +77,48 @@ def branches_of(whole: Query) -> Branches:
 
 
 def _choice(branches: Branches, choice: Choice) -> None:
-    site, numbers = choice.site, []
-    equal = f"{site.text(choice.subject)} = " * bool(choice.subject)
-    tests = [quoted(equal + site.text(test)) for test in choice.tests]
-    for at, result in enumerate(choice.results):
-        is_last = at == len(tests)
-        if choice.is_fallback:
-            nulls = [f"{' and '.join(tests[:at])} {'is' if at == 1 else 'are'} null"] * bool(at)
-            present = [f"{test} is not{' null' * (not at)}" for test in tests[at : at + 1]]
-            numbers.append(
-                branches.add(result[0], "coalesce", f"a row where {' and '.join(nulls + present)}")
-            )
-        elif is_last:
-            written = (
-                piece.start
-                for piece in [*site.piece.inner, *result]
-                if piece.word == "ELSE" or piece in result
-            )
-            row = "a row to which no `when` applies" if at > 1 else f"a row where {tests[0]} is not true"
-            numbers.append(branches.add(next(written, site.piece.end - 1), "else", row))
-        else:
-            row = f"a row where {tests[at]}{', and no earlier `when` applies' * bool(at)}"
-            numbers.append(
-                branches.add(choice.tests[at][0] if site.word == "CASE" else result[0], "when", row)
-            )
+    site = choice.site
+    add_branches = _alternatives if choice.is_fallback else _arms
+    numbers = list(add_branches(branches, choice))
     branches.probes.append(Probe(site.select, choice.giving(numbers), tuple(numbers), site.clause, site))
-    if site.clause != "FROM":  # a join's condition is also tried on pairs that no probe sees
+    if not _matters_beyond_its_probe(site):
         branches.regions += [(test, numbers[at:]) for at, test in enumerate(choice.tests)]
-        results = enumerate(choice.results)
-        branches.regions += [
-            (each, [numbers[at]]) for at, each in results if each and each not in choice.tests
-        ]
+        for result, number in zip(choice.results, numbers, strict=True):
+            if result and result not in choice.tests:
+                branches.regions.append((result, [number]))
+
+
+def _alternatives(branches: Branches, choice: Choice) -> Iterator[int]:
+    names = [quoted(choice.site.text(test)) for test in choice.tests]
+    for at, result in enumerate(choice.results):
+        facts = [f"{' and '.join(names[:at])} {'is' if at == 1 else 'are'} null"] if at else []
+        if at < len(names):
+            facts.append(f"{names[at]} is not" if at else f"{names[at]} is not null")
+        yield branches.add(result[0], "coalesce", f"a row where {' and '.join(facts)}")
+
+
+def _arms(branches: Branches, choice: Choice) -> Iterator[int]:
+    site = choice.site
+    subject = f"{site.text(choice.subject)} = " if choice.subject else ""
+    tests = [quoted(subject + site.text(test)) for test in choice.tests]
+    for at, test in enumerate(tests):
+        place = choice.tests[at] if site.word == "CASE" else choice.results[at]
+        others = ", and no earlier `when` applies" if at else ""
+        yield branches.add(place[0], "when", f"a row where {test}{others}")
+    written = [*(piece for piece in site.piece.inner if piece.word == "ELSE"), *choice.results[-1]]
+    row = "a row to which no `when` applies" if len(tests) > 1 else f"a row where {tests[0]} is not true"
+    yield branches.add(written[0] if written else site.piece.end - 1, "else", row)
+
+
+def _matters_beyond_its_probe(site: Site) -> bool:
+    """It joins rows, or a clause reads it by its alias, or `group by` holds a copy that it must equal."""
+    select = site.select
+    earlier = [piece for clause in ("FROM", "WHERE", "HAVING") for piece in select.clauses.get(clause, ())]
+    item = next((item for item in select.items if holds(item, site.piece)), ())
+    if site.clause == "FROM" or (item and item[-1].name in names_in(earlier)):
+        return True
+    text = spelling(site.text([site.piece]))
+    return all(text in spelling(site.text(select.clauses.get(each, ()))) for each in ("GROUP BY", "SELECT"))
 
 
 def _filters(branches: Branches, select: Select) -> None:
@@ -113,83 +128,81 @@ def _filters(branches: Branches, select: Select) -> None:
         for condition in conjuncts(select.clauses.get(clause, ())):
             sql = select.query.text(condition)
             if not is_constant(condition):
-                others = ", among those that the conditions before it keep" * bool(earlier)
+                others = ", among those that the conditions before it keep" if earlier else ""
                 kept = branches.add(condition[0], "keeps", f"{noun} that {quoted(sql)} keeps{others}")
                 lost = branches.add(condition[0], "rejects", f"{noun} that {quoted(sql)} rejects{others}")
-                opening = "".join(f"case when {each} then " for each in (*earlier, sql))
-                selector = f"{opening}{kept} else {lost} end{' else 0 end' * len(earlier)}"
+                selector = f"case when {sql} then {kept} else {lost} end"
+                for each in reversed(earlier):
+                    selector = _when(each, selector)
                 branches.probes.append(Probe(select, selector, (kept, lost), clause))
                 branches.regions.append((condition, (kept, lost)))
-            if "".join(sql.lower().split()) not in ("1=1", "true"):
+            if spelling(sql) not in ("1=1", "true"):
                 earlier.append(sql)
 
 
-def _groups(branches: Branches, select: Select, sites: Sequence[Site]) -> None:
-    def add(at: Piece, kind: str, row: str, count: str, clause: str) -> None:
-        number = branches.add(at, kind, row)
-        branches.probes.append(
-            Probe(select, f"case when {count} > 1 then {number} else 0 end", (number,), clause)
-        )
+def _when(condition: str, selector: str | int) -> str:
+    return f"case when {condition} then {selector} else 0 end"
 
-    text = select.query.text
+
+def _groups(branches: Branches, select: Select, sites: Sequence[Site]) -> None:
+    text, grouping = select.query.text, None
     if keys := select.clauses.get("GROUP BY"):
-        same = (
-            "in one group"
-            if is_constant(keys) or words_of(keys) == ["ALL"]
-            else f"with the same {quoted(text(keys))}"
-        )
-        add(select.keywords["GROUP BY"], "group", f"two rows {same}", "count(*)", "HAVING")
-    elif first := next((site for site in sites if site.is_aggregate), None):
-        add(
-            first.near(-1),
-            "group",
-            f"two rows for {quoted(text([first.near(-1), first.piece]))}",
-            "count(*)",
-            "HAVING",
-        )
-    seen = set()
+        if has_totals(select):  # any two rows would meet in the grand total
+            grouping = ", ".join(dict.fromkeys(map(text, finest_keys(keys))))
+        is_unnamed = is_constant(keys) or words_of(keys) == ["ALL"]
+        same = "in one group" if is_unnamed else f"with the same {quoted(grouping or text(keys))}"
+        number = branches.add(select.keywords["GROUP BY"], "group", f"two rows {same}")
+    # An aggregate in `from` belongs to a pivot.
+    elif first := next((site for site in sites if site.is_aggregate and site.clause != "FROM"), None):
+        call = [first.near(-1), first.piece]
+        number = branches.add(call[0], "group", f"two rows for {quoted(text(call))}")
+    else:
+        return
+    branches.probes.append(
+        Probe(select, _when("count(*) > 1", number), (number,), "HAVING", grouping=grouping)
+    )
+
+
+def _partitions(branches: Branches, select: Select, sites: Sequence[Site]) -> None:
+    first_uses: dict[str, Site] = {}
     for site in sites:
-        if (window := window_of(site)) is not None and (keys_sql := text(partition_of(window))) not in seen:
-            seen.add(keys_sql)
-            same = f"with the same {quoted(keys_sql)}" if keys_sql else "in this window"
-            count = f"count(*) over ({'partition by ' * bool(keys_sql)}{keys_sql})"
-            add(site.piece, "partition", f"two rows {same}", count, "QUALIFY")
+        if (window := window_of(site)) is not None:
+            first_uses.setdefault(site.text(partition_of(window)), site)
+    for keys, site in first_uses.items():
+        same = f"with the same {quoted(keys)}" if keys else "in this window"
+        number = branches.add(site.piece, "partition", f"two rows {same}")
+        count = f"count(*) over (partition by {keys})" if keys else "count(*) over ()"
+        branches.probes.append(Probe(select, _when(f"{count} > 1", number), (number,), "QUALIFY"))
 
 
 def _join(branches: Branches, select: Select, source: Source) -> None:
     kinds, text = set(words_of(source.joining)), select.query.text
-    is_filtered = len(source.table) < len(source.run) and not (source.on and is_constant(source.on))
-    if not kinds or kinds & {"CROSS", "POSITIONAL"} or not (is_filtered or kinds & {"NATURAL", "LEFT"}):
+    is_filtered = source.has_condition and not (source.on and is_constant(source.on))
+    if kinds & {"CROSS", "POSITIONAL"} or not (is_filtered or kinds & {"NATURAL", "LEFT"}):
         return
-    before = text([piece for piece in select.clauses["FROM"] if piece.end <= source.joining[0].start])
-    manner, other = " ".join(kinds & {"NATURAL", "ASOF"}), words.joined_to(select, source)
+    manner, other = " ".join(kinds & {"NATURAL", "ASOF"}), words.joined_to(source)
 
     def count(side: str) -> str:
-        return f"(select count(*) from {before} {manner} {side} join {text(source.run)})"
+        return f"(select count(*) from {text(source.before)} {manner} {side} join {text(source.run)})"
 
-    at = source.joining[0]
-    tests = {branches.add(at, "matches", words.matched(other, source)): f"{count('inner')} > 0"}
+    def add(kind: str, row: str, test: str) -> None:
+        number = branches.add(source.joining[0], kind, row)
+        branches.probes.append(Probe(select, _when(test, number), (number,), "", source=""))
+
+    add("matches", words.matched(other, source), f"{count('inner')} > 0")
     if "RIGHT" not in kinds:
-        tests[branches.add(at, "left", words.unmatched(other, source))] = (
-            f"{count('left')} > {count('inner')}"
-        )
+        add("left", words.unmatched(other, source), f"{count('left')} > {count('inner')}")
     if kinds & {"RIGHT", "FULL"}:
-        tests[branches.add(at, "right", words.unmatched(source, other))] = (
-            f"{count('right')} > {count('inner')}"
-        )
-    for number, test in tests.items():
-        branches.probes.append(
-            Probe(select, f"case when {test} then {number} else 0 end", (number,), "", source="")
-        )
+        add("right", words.unmatched(source, other), f"{count('right')} > {count('inner')}")
 
 
 def _union_arms(branches: Branches, query: Query) -> None:
     for at, arm in enumerate(query.arms):
         if any(operator[0].word == "UNION" for operator in query.operators[max(at - 1, 0) : at + 1]):
             select = next((each for each in query.selects if holds(each.run, arm[0])), None)
-            if select and not select.sources:
+            if select and not select.sources and "WHERE" not in select.clauses:
                 continue  # it always gives its row
-            what = " ".join(words.row_of(select.sources[0])) if select else "a row"
+            what = " ".join(words.row_of(select.sources[0])) if select and select.sources else "a row"
             body = select.body if select else arm[0].inner if arm[0].word == "(" else arm
             number = branches.add(body[0], "union", f"{what} that this arm of the union gives")
             source = f"({query.text(body)}) as assay_arm"

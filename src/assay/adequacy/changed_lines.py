@@ -28,7 +28,17 @@ def changed_lines(root: Path, ref: str, paths: Iterable[str]) -> dict[str, list[
         return done.stdout
 
     base = git("merge-base", "--end-of-options", ref, "HEAD").strip()
-    diff = ("diff", "--no-ext-diff", "--no-color", "--no-renames", "--relative", "--ignore-cr-at-eol", base)
+    diff = (
+        "diff",
+        "--text",
+        "--no-textconv",
+        "--no-ext-diff",
+        "--no-color",
+        "--no-renames",
+        "--relative",
+        "--ignore-cr-at-eol",
+        base,
+    )
     changed = set(git(*diff, "--name-only", "-z").split("\0"))
     untracked = set(git("ls-files", "--others", "--exclude-standard", "-z").split("\0"))
     found = {}

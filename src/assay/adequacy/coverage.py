@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from assay.adequacy.survey import Branch, Key, Progress, Surveyor, merge, models_of
+from assay.adequacy.survey import WHOLE_MODEL, Branch, Key, Progress, Surveyor, merge, models_of
 from assay.project.model import Node, Project
 from assay.project.selection import Selector
 from assay.unit.case import Listing
 from assay.unit.result import Result
 from assay.unit.runner import Runner
-
-_WHOLE = (0, "model", 0)
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,8 @@ def measure(
     found: dict[str, dict[Key, Branch]] = {model.unique_id: {} for model in models}
     results = []
     for each in Surveyor(runner, models, in_full=False).run(tests, progress):
-        results += [each.result] if each.result else []
+        if each.result:
+            results.append(each.result)
         for reach in (*each.reaches, *each.unreached):
             for key, branch in reach.branches.items():
                 merge(found[reach.model], key, branch)
@@ -56,7 +55,7 @@ def measure(
 
 def _finished(model: Node, found: dict[Key, Branch]) -> ModelCoverage:
     """A model with no branch has one, which any test covers."""
-    whole = replace(found.pop(_WHOLE, Branch(1, "model", "")), missing="a run of this model")
+    whole = replace(found.pop(WHOLE_MODEL, Branch(1, "model", "")), missing="a run of this model")
     return ModelCoverage(
         model, sorted(found.values(), key=lambda branch: branch.line) or [whole], whole.is_covered
     )

@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from assay.adequacy.outline import Query, Select, Source
-from assay.adequacy.pieces import Run, holds, is_constant, names_in, split, until, words_of
+from assay.adequacy.pieces import Run, holds, is_constant, names_in, spelling, split, until, words_of
 from assay.adequacy.sites import Site, choosing, conjuncts, partition_of, sites_of
 
 _COMPARISONS = frozenset({"=", "<>", "!=", "<", "<=", ">", ">=", "LIKE", "ILIKE", "BETWEEN", "IN"})
 _TOLERATE_NULL = frozenset({"IS", "OR", "CASE", "NOT"})
 _BETWEEN_TERMS = frozenset({"AND", "OR", "WHEN", "THEN", "ELSE", "WHERE", "ON", ",", "NOT"})
+_ARITHMETIC = frozenset({"+", "-", "*", "/"})
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _BLIND_TO_ORDER = frozenset({"SUM", "COUNT", "MIN", "MAX", "AVG"})
 
 
 def _spelt(select: Select, run: Run) -> str:
-    return "".join(select.query.text(run).lower().split())
+    return spelling(select.query.text(run))
+
+
+def _group_keys(select: Select) -> set[str]:
+    return {_spelt(select, key) for key in select.group_keys}
 
 
 def _term(site: Site) -> tuple[Run, Run]:
@@ -41,8 +48,25 @@ def is_implied(term: Run, condition: Run) -> bool:
     subject = [piece.name for piece in term[:-3]]
     if words_of(term[-3:]) != ["IS", "NOT", "NULL"] or any(piece.inner for piece in term):
         return False
+    if list(term) not in map(list, conjuncts(condition)):
+        return False
     others = (other for other in conjuncts(condition) if not holds(other, term[0]) and _is_strict(other))
     return any([piece.name for piece in other[: len(subject)]] == subject for other in others)
+
+
+def follows_from_an_earlier_arm(select: Select, term: Run, condition: Run) -> bool:
+    """The `a >= 5` of `when a < 5 then ... when a >= 5 and a < 9`, where a null fails the other half too."""
+    subject, parts = until(term, _OPPOSITES), conjuncts(condition)
+    if len(subject) == len(term) or list(term) not in map(list, parts):
+        return False
+    sign, *bound = term[len(subject) :]
+    opposite = _spelt(select, subject) + _OPPOSITES[sign.word] + _spelt(select, bound)
+    choices = filter(None, map(choosing, sites_of(select)))
+    tests = next((choice.tests for choice in choices if condition in choice.tests), [condition])
+    others = (part for part in parts if part[0] is not term[0] and _is_strict(part))
+    return any(_spelt(select, test) == opposite for test in tests[: tests.index(condition)]) and any(
+        _spelt(select, until(other, _COMPARISONS)) == _spelt(select, subject) for other in others
+    )
 
 
 def _is_strict(condition: Run) -> bool:
@@ -61,8 +85,7 @@ def joins_a_constant(site: Site) -> bool:
 
 def loses_unmatched_rows(select: Select, source: Source) -> bool:
     """Whether a later condition rejects every row in which this table's columns are null."""
-    later = select.sources[select.sources.index(source) + 1 :]
-    inner = (each.on for each in later if words_of(each.joining) in (["JOIN"], ["INNER", "JOIN"]))
+    inner = (each.on for each in source.later if words_of(each.joining) in (["JOIN"], ["INNER", "JOIN"]))
     for condition in (part for run in (select.clauses.get("WHERE", ()), *inner) for part in conjuncts(run)):
         pairs = pairwise(condition)
         if _is_strict(condition) and any(one.name == source.alias and dot.word == "." for one, dot in pairs):
@@ -79,12 +102,20 @@ def _only_tested_for_membership(query: Query) -> bool:
 
 def ignores_duplicates(select: Select) -> bool:
     """Whether the rows are distinct anyway, or nothing counts them."""
-    keys = {_spelt(select, key) for key in split(select.clauses.get("GROUP BY", ()), (",",))}
+    if len(select.distinct) > 1 or {"LIMIT", "FETCH", "OFFSET"} & select.clauses.keys():
+        return False  # it decides which rows are left
+    keys = _group_keys(select)
     listed = {_spelt(select, until(item, ("AS",))) for item in select.items} | {"all"}
     listed |= {item[-1].name for item in select.items} | {str(at) for at in range(1, len(select.items) + 1)}
-    is_grouped = bool(keys) and keys <= listed and len(select.distinct) == 1
-    is_in_a_set = any("ALL" not in words_of(words) for words in select.query.operators[-1:])
-    return is_grouped or is_in_a_set or _only_tested_for_membership(select.query)
+    is_grouped = bool(keys) and keys <= listed
+    return is_grouped or _ends_distinct(select.query.operators) or _only_tested_for_membership(select.query)
+
+
+def _ends_distinct(operators: Sequence[Run]) -> bool:
+    """An `intersect` binds more tightly, so it speaks for all only if they all are one."""
+    if not operators or "ALL" in words_of(operators[-1]):
+        return False
+    return operators[-1][0].word != "INTERSECT" or all(each[0].word == "INTERSECT" for each in operators)
 
 
 def has_no_duplicates_to_lose(query: Query) -> bool:
@@ -92,10 +123,17 @@ def has_no_duplicates_to_lose(query: Query) -> bool:
     return is_constant_list or _only_tested_for_membership(query)
 
 
+def is_overruled(query: Query, union: Run) -> bool:
+    """A later `union` removes the duplicates anyway."""
+    later = query.operators[query.operators.index(union) + 1 :]
+    return _ends_distinct(later) and all(each[0].word == "UNION" for each in later)
+
+
 def has_one_value(site: Site) -> bool:
     """`min` or `max` of a constant, or of what the rows are grouped by."""
-    keys = {_spelt(site.select, key) for key in split(site.select.clauses.get("GROUP BY", ()), (",",))}
-    is_fixed = is_constant(site.piece.inner) or _spelt(site.select, site.piece.inner) in keys
+    is_fixed = is_constant(site.piece.inner) or _spelt(site.select, site.piece.inner) in _group_keys(
+        site.select
+    )
     return site.function in ("MIN", "MAX") and not site.is_windowed and is_fixed
 
 
@@ -103,6 +141,9 @@ def shows_order(site: Site) -> bool:
     """For a bracket: whether it holds an `order by` that its function can see."""
     words = words_of(site.piece.inner)
     if site.word != "(" or "ORDER BY" not in words or site.piece in site.select.subqueries:
+        return False
+    call = [site.near(-4), site.near(-3)]  # before `within group`
+    if _spelt(site.select, call) == "percentile_cont(0.5)":
         return False
     is_whole = words.count("UNBOUNDED") == 2
     return not (is_whole and site.function == "OVER" and site.near(-3).word in _BLIND_TO_ORDER)
@@ -123,12 +164,7 @@ def is_unseen_constant(site: Site) -> bool:
     """A column's position, a side of `1 = 1`, or a value that is only counted or sorted by."""
     left, right = _term(site)
     is_position = site.clause in ("GROUP BY", "ORDER BY") and site.parent is None and len(left) == 0
-    is_key = site.near(-1).word in ("ORDER BY", "PARTITION BY") and site.near(1).word not in (
-        "+",
-        "-",
-        "*",
-        "/",
-    )
+    is_key = site.near(-1).word in ("ORDER BY", "PARTITION BY") and site.near(1).word not in _ARITHMETIC
     whole = [*left, site.piece, *right]
     if is_position or is_key or (is_constant(whole) and _COMPARISONS.intersection(words_of(whole))):
         return True

@@ -9,12 +9,15 @@ from dataclasses import dataclass
 
 from assay.adequacy.operators import Edit, edits_of
 from assay.adequacy.outline import outline
+from assay.adequacy.pieces import spelling
 from assay.adequacy.source_map import SourceMap
 from assay.adequacy.usage import usage_of
 from assay.errors import AssayError
 from assay.files.cache import digest
 from assay.project.model import Node
 from assay.render.interface import Rendered
+
+_ONE_TOKEN = re.compile(r"\w\w|--|/\*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,46 +36,73 @@ class Mutant:
         return "\n".join(lines)
 
 
+@dataclass(frozen=True, slots=True)
+class _Change:
+    """An edit, in the file."""
+
+    start: int
+    end: int
+    text: str
+    operator: str
+    edit: Edit
+    cte: str
+    anchor: int | None
+
+
 def mutants_of(model: Node, source: str, renderings: Iterable[Rendered], dialect: str) -> list[Mutant]:
     """A loop's copies, and those of several renderings, are the same change and so one mutant."""
-    found: dict[tuple[int, str], tuple[int, str, str, int | None]] = {}
+    found: dict[tuple[int, str], _Change] = {}
     for rendered in renderings:
-        for start, end, text, operator, cte, anchor in _changes(rendered, source, dialect):
-            opening, closing = source.rfind("\n", 0, start) + 1, (source + "\n").index("\n", end)
-            changed = source[opening:start] + text + source[end:closing]
-            found.setdefault((source.count("\n", 0, start) + 1, changed), (start, operator, cte, anchor))
-    lines, mutants = source.split("\n"), []
+        for change in _changes(rendered, source, dialect):
+            opening, closing = (
+                source.rfind("\n", 0, change.start) + 1,
+                (source + "\n").index("\n", change.end),
+            )
+            after = _joined(
+                _joined(source[opening : change.start], change.text), source[change.end : closing]
+            )
+            found.setdefault((source.count("\n", 0, change.start) + 1, after), change)
+    lines, names = source.split("\n"), {}
+    in_order = sorted(found, key=lambda key: (found[key].start, found[key].operator))
     seen: Counter[str] = Counter()
-    for (line, changed), (_, operator, cte, anchor) in sorted(found.items(), key=lambda item: item[1][:2]):
-        content = "\n".join("".join(text.lower().split()) for text in (cte, lines[line - 1], changed))
+    for line, after in sorted(in_order, key=lambda key: found[key].edit.is_numbered_last):
+        content = "\n".join(map(spelling, (found[line, after].cte, lines[line - 1], after)))
         seen[content] += 1
-        name = f"{model.label}-{digest(f'{content}{chr(10)}{seen[content]}'.encode())[:6]}"
-        mutants.append(Mutant(name, model.unique_id, operator, line, lines[line - 1], changed, anchor))
-    return mutants
+        identity = f"{content}\n{seen[content]}"  # users keep its digest in assay.yml
+        names[line, after] = f"{model.label}-{digest(identity.encode())[:6]}"
+    return [
+        Mutant(
+            names[line, after], model.unique_id, change.operator, line, lines[line - 1], after, change.anchor
+        )
+        for line, after in in_order
+        if not (change := found[line, after]).edit.is_futile
+    ]
 
 
-def _changes(
-    rendered: Rendered, source: str, dialect: str
-) -> Iterator[tuple[int, int, str, str, str, int | None]]:
+def _joined(left: str, right: str) -> str:
+    """With a space where they would otherwise run into one word, or open a comment."""
+    return f"{left} {right}" if _ONE_TOKEN.fullmatch(left[-1:] + right[:1]) else left + right
+
+
+def _changes(rendered: Rendered, source: str, dialect: str) -> Iterator[_Change]:
     try:
         whole = outline(rendered.sql, dialect)
     except AssayError:
         return
     places, usage = SourceMap(rendered, source), usage_of(whole)
-    is_loud = bool(re.search(r"\bSELECT\b", source)) and not re.search(r"\bselect\b", source)
+    is_upper_case = bool(re.search(r"\bSELECT\b", source)) and not re.search(r"\bselect\b", source)
     for operator, edit in edits_of(whole):
         appends = edit.start == edit.end and edit.text.startswith(" ")
-        touched = edit.start - appends
-        if not usage.is_unused(touched) and (change := _in_file(edit, places, source, appends)):
-            start, end, kept = change
-            if edit.is_of_value and source.startswith("{{", start):
-                continue  # the value differs from test to test
-            text = edit.text.upper() if is_loud and not edit.text.startswith("'") else edit.text
-            yield start, end, text + kept, operator, whole.cte_at(touched), places.own_offset(touched)
-
-
-def _in_file(edit: Edit, places: SourceMap, source: str, appends: bool) -> tuple[int, int, str] | None:
-    """None for what a macro wrote, or what takes more than one line."""
-    own = places.own_range(edit.start - appends, edit.end)
-    kept = places.own_range(edit.kept[0].start, edit.kept[-1].end) if edit.kept else (0, 0)
-    return own and kept and (own[1] if appends else own[0], own[1], source[kept[0] : kept[1]])
+        touched = edit.start - 1 if appends else edit.start
+        if usage.is_unused(touched):
+            continue
+        own = places.own_range(touched, edit.end)
+        kept = places.own_range(edit.kept[0].start, edit.kept[-1].end) if edit.kept else (0, 0)
+        if own is None or kept is None:
+            continue  # a macro wrote it, or it takes more than one line
+        start, end = own[1] if appends else own[0], own[1]
+        if edit.is_of_value and source.startswith("{{", start):
+            continue  # the value differs from test to test
+        text = edit.text.upper() if is_upper_case and not edit.text.startswith("'") else edit.text
+        text += source[kept[0] : kept[1]]
+        yield _Change(start, end, text, operator, edit, whole.cte_at(touched), places.own_offset(touched))

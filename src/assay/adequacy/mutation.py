@@ -8,6 +8,7 @@ from enum import Enum
 from itertools import groupby
 
 from assay.adequacy.mutants import Mutant, mutants_of
+from assay.adequacy.operators import RETYPING
 from assay.adequacy.survey import Progress, Reach, Surveyor, tests_that_may_run
 from assay.engine.base import LimitExceeded, Limits, QueryProblem, SqlError
 from assay.errors import AssayError, Unsupported
@@ -40,7 +41,8 @@ class Outcome:
 @dataclass(frozen=True)
 class Trial:
     mutant: Mutant
-    tests: Sequence[int]  # those that reach it, by index
+    tests: Sequence[int]  # those to run, by index
+    is_reached: bool
 
 
 class Mutation:
@@ -60,7 +62,8 @@ class Mutation:
                 self._reaches[reach.model].append((index if reach in each.reaches else None, reach))
             if each.result and (each.reaches or each.unreached):
                 self._slowest = max(self._slowest, each.result.seconds)
-                broken += [each.result] * (each.result.status is not Status.PASS)
+                if each.result.status is not Status.PASS:
+                    broken.append(each.result)
         return broken
 
     def run(self, lines: Mapping[str, Sequence[range]] | None = None) -> list[Outcome]:
@@ -87,10 +90,13 @@ class Mutation:
         reaches = self._reaches[model.unique_id]
         renderings = {reach.rendered.sql: reach.rendered for _, reach in reaches if reach.rendered}
         dialect = runner.shop.engine.dialect.sqlglot_name
+        tested = [(index, reach) for index, reach in reaches if index is not None]
         for mutant in mutants_of(model, self._sources[model.unique_id], renderings.values(), dialect):
-            at = mutant.anchor
-            warm = (i for i, reach in reaches if at is None or any(a <= at < b for a, b in reach.warm))
-            yield Trial(mutant, [index for index in warm if index is not None])
+            reaching = [index for index, reach in tested if reach.is_warm_at(mutant.anchor)]
+            if not reaching and mutant.operator in RETYPING:  # any test can show that it does not bind
+                yield Trial(mutant, [index for index, _ in tested[:1]], is_reached=False)
+            else:
+                yield Trial(mutant, reaching, is_reached=bool(reaching))
 
     def _try(self, runner: Runner, trials: Sequence[Trial]) -> Iterator[Outcome]:
         """Test by test, so that each test's tables are made once."""
@@ -98,9 +104,7 @@ class Mutation:
         outcomes = {trial.mutant: Outcome(trial.mutant, Fate.UNCOVERED) for trial in trials}
         decided: set[Mutant] = set()
         for index in sorted({index for trial in trials for index in trial.tests}):
-            waiting = [
-                trial.mutant for trial in trials if index in trial.tests and trial.mutant not in decided
-            ]
+            waiting = [trial for trial in trials if index in trial.tests and trial.mutant not in decided]
             if not waiting:
                 continue
             result, attempt = runner.attempt(self._tests[index])
@@ -109,13 +113,15 @@ class Mutation:
                 raise AssayError(
                     f"The test {result.test.name} no longer passes. {cause}", result.test.position
                 )
-            for mutant in waiting:
+            for trial in waiting:
+                mutant = trial.mutant
                 fate = _judge(runner, attempt, model, mutant.applied_to(self._sources[model.unique_id]))
                 if fate is not None and fate is not Fate.MISSED:
                     decided.add(mutant)
-                if fate is not None:
-                    outcomes[mutant] = Outcome(mutant, fate, result.test.name * (fate is Fate.CAUGHT))
-                elif outcomes[mutant].fate is Fate.UNCOVERED:
+                    outcomes[mutant] = Outcome(mutant, fate, result.test.name if fate is Fate.CAUGHT else "")
+                elif fate is Fate.MISSED and trial.is_reached:
+                    outcomes[mutant] = Outcome(mutant, fate)
+                elif fate is None and outcomes[mutant].fate is Fate.UNCOVERED:
                     outcomes[mutant] = Outcome(mutant, Fate.UNVIABLE, "assay cannot run it offline")
         return iter(outcomes.values())
 

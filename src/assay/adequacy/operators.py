@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TypeAlias
 
@@ -21,6 +21,9 @@ class Edit:
     text: str = ""  # keywords in lower case
     kept: Run = ()  # a part of what is replaced, which follows the text
     is_of_value: bool = False  # the text is made from what it replaces
+    # Like changes of like lines are told apart by number, in ids that users keep. These two keep the numbers.
+    is_futile: bool = False  # it takes its number, and is then left out
+    is_numbered_last: bool = False
 
 
 Operator: TypeAlias = Callable[[Select], Iterator[Edit]]
@@ -33,6 +36,8 @@ _BEFORE_A_VALUE = frozenset(
     {",", ".", "WHEN", "THEN", "ELSE", "AND", "OR", "NOT", "DISTINCT", "BETWEEN", "INTERVAL", "=", "<>", "!="}
     | {*_BOUNDARIES, *_ARITHMETIC}
 )
+# These can change the type of a value, even where no row reaches them.
+RETYPING = frozenset({"swapped_arithmetic", "swapped_aggregate", "dropped_coalesce", "dropped_nullif"})
 _TAKE_SIZES = re.compile(r"(BIG)?(DECIMAL|NUMERIC)|NUMBER|N?(VAR)?CHAR.*|VARYING|STRING|TIME.*|FLOAT")
 
 
@@ -49,9 +54,10 @@ def removing(run: Run, within: Run) -> Edit:
     """With the space, or for an item of a list the comma, that would be left over."""
     first, last = within.index(run[0]), within.index(run[-1])
     if last + 1 == len(within):
-        before = within[first - 1 - (within[first - 1].word == ",")] if first else None
-        return Edit(before.end if before else run[0].start, run[-1].end)
-    return Edit(run[0].start, within[last + 1 + (within[last + 1].word == ",")].start)
+        before = [piece for piece in within[:first] if piece.word != ","]
+        return Edit(before[-1].end if before else run[0].start, run[-1].end)
+    following = next((piece for piece in within[last + 1 :] if piece.word != ","), within[-1])
+    return Edit(run[0].start, following.start)
 
 
 def _conditions(select: Select) -> Iterator[Run]:
@@ -91,12 +97,10 @@ def negated_condition(select: Select) -> Iterator[Edit]:
         marks = [piece for piece in term if piece.word in (*opposites, "NOT")]
         if len(marks) != 1 or {"ANY", "ALL", "SOME"}.intersection(words_of(term)):
             yield Edit(term[0].start, term[0].start, "not ")
+        elif marks[0].word == "NOT":
+            yield removing(marks, term)
         else:
-            yield (
-                removing(marks, term)
-                if marks[0].word == "NOT"
-                else replacing(marks, opposites[marks[0].word])
-            )
+            yield replacing(marks, opposites[marks[0].word])
 
 
 @operator
@@ -104,14 +108,24 @@ def dropped_condition(select: Select) -> Iterator[Edit]:
     for condition in _conditions(select):
         is_filter = any(condition is select.clauses.get(clause) for clause in FILTERS)
         for term, neutral in _terms(condition):
-            if (len(term) < len(condition) or is_filter) and not equivalence.is_implied(term, condition):
-                is_long = len(term) == len(condition) and "\n" in select.query.text(term)
-                yield Edit(term[0].start, term[0].start, "true or ") if is_long else replacing(term, neutral)
+            is_whole = list(term) == list(condition)
+            if (is_whole and not is_filter) or equivalence.is_implied(term, condition):
+                continue
+            if is_whole and "\n" in select.query.text(term):  # a mutant changes one line
+                yield Edit(term[0].start, term[0].start, "true or ")
+            elif is_filter:
+                yield replacing(term, neutral)
+            else:
+                yield replace(
+                    replacing(term, neutral),
+                    is_futile=equivalence.follows_from_an_earlier_arm(select, term, condition),
+                    is_numbered_last=len(term) >= len(condition),  # which only brackets allow
+                )
 
 
 @operator
 def swapped_connective(select: Select) -> Iterator[Edit]:
-    for condition in (*_conditions(select), *(source.on for source in select.sources if source.on)):
+    for condition in (*_conditions(select), *(source.on for source in select.joins if source.on)):
         starts = {term[0] for term, _ in _terms(condition)}
         for site in sites_of(select):
             is_between_terms = site.near(1) in starts or site.near(1).word == "("
@@ -123,19 +137,20 @@ def swapped_connective(select: Select) -> Iterator[Edit]:
 @operator
 def join_type(select: Select) -> Iterator[Edit]:
     others = {"JOIN": "left join", "INNER": "left join", "LEFT": "inner join", "RIGHT": "inner join"}
-    for source in select.sources:
+    for source in select.joins:
         words = words_of(source.joining)
-        is_plain = words and len(source.table) < len(source.run) and not {"SEMI", "ANTI"}.intersection(words)
-        if is_plain and words[0] == "FULL":
+        if not source.has_condition or {"SEMI", "ANTI"}.intersection(words):
+            continue
+        if words[0] == "FULL":
             yield replacing(source.joining, "left join")
-        elif is_plain and words[0] in others and not equivalence.loses_unmatched_rows(select, source):
+        elif words[0] in others and not equivalence.loses_unmatched_rows(select, source):
             yield replacing(source.joining, others[words[0]])
 
 
 @operator
 def dropped_join_condition(select: Select) -> Iterator[Edit]:
-    for source in select.sources:
-        yield from (replacing(term, neutral) for term, neutral in _terms(source.on) if source.on)
+    for source in select.joins:
+        yield from (replacing(term, neutral) for term, neutral in _terms(source.on))
         for listed in after(source.run, "USING")[:1]:
             names = split(listed.inner, (",",))
             yield from (removing(name, listed.inner) for name in names if len(names) > 1)
@@ -147,12 +162,8 @@ def dropped_distinct(select: Select) -> Iterator[Edit]:
         keyword = select.keywords["SELECT"]
         yield Edit(keyword.end, select.distinct[-1].end)
     for site in sites_of(select):
-        if (
-            site.word == "DISTINCT"
-            and site.index == 0
-            and site.parent
-            and site.parent.function not in ("MIN", "MAX")
-        ):
+        is_of_call = site.word == "DISTINCT" and site.index == 0 and site.parent is not None
+        if is_of_call and site.enclosing_function not in ("MIN", "MAX"):
             yield removing([site.piece], site.run)
 
 
@@ -170,12 +181,10 @@ def dropped_coalesce(select: Select) -> Iterator[Edit]:
 def dropped_nullif(select: Select) -> Iterator[Edit]:
     for site in sites_of(select):
         if site.function == "NULLIF" and (given := site.arguments):
-            is_bare = _needs_no_brackets(given[0])
-            yield (
-                replacing([site.near(-1), site.piece], kept=given[0])
-                if is_bare
-                else replacing(given[-1], "null")
-            )
+            if _needs_no_brackets(given[0]):
+                yield replacing([site.near(-1), site.piece], kept=given[0])
+            else:
+                yield replacing(given[-1], "null")
 
 
 def _needs_no_brackets(value: Run) -> bool:
@@ -184,12 +193,15 @@ def _needs_no_brackets(value: Run) -> bool:
 
 @operator
 def union_type(select: Select) -> Iterator[Edit]:
-    query: Query = select.query
+    query = select.query
     for words in query.operators if select is query.selects[0] else ():
         if words[0].word == "UNION" and not equivalence.has_no_duplicates_to_lose(query):
             # BigQuery needs the word `distinct`, and every warehouse takes it.
             kind = [piece for piece in words[1:2] if piece.word in ("ALL", "DISTINCT")]
-            yield replacing([words[0], *kind], "union distinct" if words_of(kind) == ["ALL"] else "union all")
+            other = "union distinct" if words_of(kind) == ["ALL"] else "union all"
+            yield replace(
+                replacing([words[0], *kind], other), is_futile=equivalence.is_overruled(query, words)
+            )
 
 
 @operator
@@ -206,7 +218,7 @@ def swapped_arithmetic(select: Select) -> Iterator[Edit]:
             neutral = r"0(\.0*)?" if site.word in "+-" else r"1(\.0*)?"
             if not re.fullmatch(neutral, site.text([site.near(1)])):
                 yield replacing([site.piece], _ARITHMETIC[site.word])
-        elif site.word == "-" and site.near(1).name and not (site.parent and site.parent.function == "ABS"):
+        elif site.word == "-" and site.near(1).name and site.enclosing_function != "ABS":
             yield replacing([site.piece])
 
 
@@ -229,18 +241,20 @@ def reversed_order(select: Select) -> Iterator[Edit]:
 def dropped_partition(select: Select) -> Iterator[Edit]:
     for site in sites_of(select):
         if site.word == "PARTITION BY" and (keys := partition_of(site.run)) and not is_constant(keys):
-            listed = split(keys, (",",))
-            yield from (removing(key, keys) for key in listed if len(listed) > 1)
-            yield from [removing([site.piece, *keys], site.run)] * (len(listed) == 1)
+            if len(listed := split(keys, (",",))) > 1:
+                yield from (removing(key, keys) for key in listed)
+            else:
+                yield removing([site.piece, *keys], site.run)
 
 
 @operator
 def changed_constant(select: Select) -> Iterator[Edit]:
     for site in sites_of(select):
-        written, function = site.text([site.piece]), site.parent.function if site.parent else ""
+        written, function = site.text([site.piece]), site.enclosing_function
         if not site.piece.literal or equivalence.is_unseen_constant(site) or _TAKE_SIZES.fullmatch(function):
             continue
-        if re.fullmatch(r"\d+(\.\d+)?", written):
+        is_prefix = site.near(1).name and site.near(1).start == site.piece.end  # the 0 of 0xff
+        if re.fullmatch(r"\d+(\.\d+)?", written) and not (is_prefix and written == "0"):
             yield Edit(site.piece.start, site.piece.end, str(Decimal(written) + 1), is_of_value=True)
         elif re.fullmatch(r"'[^\d'{\[][^']*'", written) and (function == "IN" or _is_result(site)):
             yield Edit(site.piece.start, site.piece.end, f"'x{written[1:]}", is_of_value=True)

@@ -12,7 +12,7 @@ _SET_OPERATORS = ("UNION", "INTERSECT", "EXCEPT", "MINUS")
 _SET_MODIFIERS = ("ALL", "DISTINCT", "BY", "NAME", "CORRESPONDING")
 _CLAUSES = frozenset(
     {"SELECT", "FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "WINDOW", "ORDER BY", "LIMIT", "FETCH"}
-    | {"CLUSTER BY", "DISTRIBUTE BY", "SORT BY"}
+    | {"OFFSET", "CLUSTER BY", "DISTRIBUTE BY", "SORT BY"}
 )
 _JOIN_WORDS = frozenset(
     {"NATURAL", "ASOF", "POSITIONAL", "LEFT", "RIGHT", "FULL", "INNER", "OUTER", "CROSS", "SEMI", "ANTI"}
@@ -23,6 +23,20 @@ _JOIN_WORDS = frozenset(
 class Source:
     joining: Run  # such as `left outer join`; empty for the first source and after a comma
     run: Run  # the table with its alias and condition
+    before: Run  # all that stands before `joining`
+    siblings: list[Source]  # those of the same `from` or bracket, itself included
+
+    @property
+    def earlier(self) -> list[Source]:
+        return self.siblings[: self.siblings.index(self)]
+
+    @property
+    def later(self) -> list[Source]:
+        return self.siblings[self.siblings.index(self) + 1 :]
+
+    @property
+    def has_condition(self) -> bool:
+        return len(self.table) < len(self.run)
 
     @property
     def table(self) -> Run:
@@ -49,9 +63,9 @@ class Select:
     def distinct(self) -> Run:
         """`distinct`, with its `on (...)`."""
         listed = self.clauses.get("SELECT", ())
-        return listed[
-            : 3 if words_of(listed[:2]) == ["DISTINCT", "ON"] else words_of(listed[:1]) == ["DISTINCT"]
-        ]
+        if words_of(listed[:2]) == ["DISTINCT", "ON"]:
+            return listed[:3]
+        return listed[:1] if words_of(listed[:1]) == ["DISTINCT"] else ()
 
     @cached_property
     def items(self) -> list[Run]:
@@ -59,16 +73,16 @@ class Select:
 
     @cached_property
     def sources(self) -> list[Source]:
-        found: list[tuple[list[Piece], list[Piece]]] = [([], [])]
-        for piece in self.clauses.get("FROM", ()):
-            if piece.word in ("JOIN", ","):
-                joining = [piece] if piece.word == "JOIN" else []
-                while joining and found[-1][1] and found[-1][1][-1].word in _JOIN_WORDS:
-                    joining.insert(0, found[-1][1].pop())
-                found.append((joining, []))
-            else:
-                found[-1][1].append(piece)
-        return [Source(joining, run) for joining, run in found if run]
+        return _sources(self.clauses.get("FROM", ()))
+
+    @cached_property
+    def joins(self) -> list[Source]:
+        """The sources that follow a `join`, inside brackets too."""
+        return list(_joins(self.sources))
+
+    @property
+    def group_keys(self) -> list[Run]:
+        return split(self.clauses.get("GROUP BY", ()), (",",))
 
     @property
     def body(self) -> Run:
@@ -80,7 +94,7 @@ class Select:
 class Cte:
     name: str
     run: Run
-    query: Query | None  # None if it is no select
+    query: Query
 
 
 @dataclass(eq=False)
@@ -95,15 +109,16 @@ class Query:
     operators: list[Run] = field(default_factory=list)  # between the arms
     selects: list[Select] = field(default_factory=list)
     bracketed: list[Query] = field(default_factory=list)  # the arms that are queries of their own
+    embedded: list[Query] = field(default_factory=list)  # those inside other arms, such as a `pivot`
 
     def text(self, run: Run) -> str:
         return self.sql[run[0].start : run[-1].end] if run else ""
 
     def queries(self) -> Iterator[Query]:
         yield self
-        inner = [*(cte.query for cte in self.ctes), *self.bracketed]
-        for query in (*inner, *(query for select in self.selects for query in select.subqueries.values())):
-            yield from query.queries() if query else ()
+        subqueries = (query for select in self.selects for query in select.subqueries.values())
+        for query in (*(cte.query for cte in self.ctes), *self.bracketed, *self.embedded, *subqueries):
+            yield from query.queries()
 
     def cte_at(self, offset: int) -> str:
         return next((cte.name for cte in self.ctes if holds(cte.run, Piece("", offset, offset))), "")
@@ -136,10 +151,21 @@ def _filled(query: Query) -> Query:
     query.arms = [arm for arm in (*query.arms, run[start:]) if arm]
     for arm in query.arms:
         if is_query(arm[0]):
-            query.bracketed.append(_filled(Query(query.sql, arm[0].inner, query, query.outer)))
+            query.bracketed.append(_child(query, arm[0]))
         elif arm[0].word in ("SELECT", "FROM"):
             query.selects.append(_select(query, arm))
+        else:
+            query.embedded += [_child(query, bracket) for bracket in _query_brackets(arm)]
     return query
+
+
+def _child(parent: Query, bracket: Piece) -> Query:
+    return _filled(Query(parent.sql, bracket.inner, parent, parent.outer))
+
+
+def _query_brackets(run: Run) -> Iterator[Piece]:
+    for piece in run:
+        yield from [piece] if is_query(piece) else _query_brackets(piece.inner)
 
 
 def _past_ctes(query: Query) -> Run:
@@ -147,33 +173,58 @@ def _past_ctes(query: Query) -> Run:
     if words_of(run[:1]) != ["WITH"]:
         return run
     query.is_recursive = words_of(run[1:2]) == ["RECURSIVE"]
-    run = run[1 + query.is_recursive :]
+    run = run[2:] if query.is_recursive else run[1:]
     while body := next((piece for piece in after(run, "AS") if piece.word == "("), None):
         end = run.index(body) + 1
-        inner = _filled(Query(query.sql, body.inner, query, query.outer)) if is_query(body) else None
-        query.ctes.append(Cte(run[0].name, run[:end], inner))
-        has_more = words_of(run[end : end + 1]) == [","]
-        run = run[end + has_more :]
-        if not has_more or words_of(run[:1]) == ["SELECT"]:
+        query.ctes.append(Cte(run[0].name, run[:end], _child(query, body)))
+        if words_of(run[end : end + 1]) != [","]:
+            return run[end:]
+        run = run[end + 1 :]
+        if words_of(run[:1]) == ["SELECT"]:  # some warehouses forgive a last comma
             break
     return run
 
 
 def _select(query: Query, run: Run) -> Select:
-    select, words = Select(query, run), ["", "", *words_of(run), "", ""]
+    select = Select(query, run)
     current: list[Piece] = []
     for at, piece in enumerate(run):
-        is_comparison = words[at] in ("IS", "NOT") and words[at + 1] == "DISTINCT"
-        is_name = piece.word == "WINDOW" and words[at + 4] != "AS"
-        if piece.word in _CLAUSES and piece.word not in select.clauses and not is_comparison and not is_name:
+        if piece.word in _CLAUSES and piece.word not in select.clauses and _opens_clause(run, at):
             select.keywords[piece.word] = piece
             select.clauses[piece.word] = current = []
         else:
             current.append(piece)
-    waiting = list(run)
-    for piece in waiting:  # it grows meanwhile
-        if is_query(piece):
-            select.subqueries[piece] = _filled(Query(query.sql, piece.inner, query, (select, piece)))
-        else:
-            waiting += piece.inner
+    for bracket in _query_brackets(run):
+        select.subqueries[bracket] = _filled(Query(query.sql, bracket.inner, query, (select, bracket)))
     return select
+
+
+def _opens_clause(run: Run, at: int) -> bool:
+    """Not the `from` of `is distinct from`, nor a column that is named `window` or `offset`."""
+    if run[at].word == "WINDOW":
+        return words_of(run[at + 2 : at + 3]) == ["AS"]
+    if run[at].word == "OFFSET":
+        return any(piece.literal == "number" for piece in run[at + 1 : at + 2])
+    return words_of(run[max(at - 2, 0) : at]) not in (["IS", "DISTINCT"], ["NOT", "DISTINCT"])
+
+
+def _sources(listed: Run) -> list[Source]:
+    found: list[Source] = []
+    joining: Run = ()
+    start = 0
+    for at in [*(at for at, piece in enumerate(listed) if piece.word in ("JOIN", ",")), len(listed)]:
+        is_join, end = words_of(listed[at : at + 1]) == ["JOIN"], at
+        while is_join and end > start and listed[end - 1].word in _JOIN_WORDS:
+            end -= 1
+        if start < end:
+            found.append(Source(joining, listed[start:end], listed[: start - len(joining)], found))
+        joining, start = listed[end : at + 1] if is_join else (), at + 1
+    return found
+
+
+def _joins(sources: list[Source]) -> Iterator[Source]:
+    for source in sources:
+        if source.joining:
+            yield source
+        if source.run[0].word == "(" and not is_query(source.run[0]):
+            yield from _joins(_sources(source.run[0].inner))

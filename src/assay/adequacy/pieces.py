@@ -37,16 +37,18 @@ def pieces_of(sql: str, dialect: str) -> list[Piece]:
         raise Unsupported("The SQL has a quote or comment that is not closed.") from None
     opened = [Piece("", 0, len(sql))]
     texts = ["", *(sql[token.start : token.end + 1] for token in tokens), ""]
-    for token, before, written, after in zip(tokens, texts, texts[1:], texts[2:], strict=False):
+    for token, before, written, following in zip(tokens, texts, texts[1:], texts[2:], strict=False):
         piece, kind = Piece(token.text.upper(), token.start, token.end + 1), token.token_type
         if kind is TokenType.NUMBER or kind.name.endswith("STRING"):
             piece.word, piece.literal = "", "number" if kind is TokenType.NUMBER else "string"
         elif kind is TokenType.IDENTIFIER or written[0].isalpha() or written[0] == "_":
             piece.name = token.text.lower()
             is_alias = (
-                before.upper() == "AS" and piece.word not in _KEYWORDS_AFTER_AS and after not in ("(", "<")
+                before.upper() == "AS"
+                and piece.word not in _KEYWORDS_AFTER_AS
+                and following not in ("(", "<")
             )
-            is_path = before == "." or after == "." or (before == ":" and dialect == "snowflake")
+            is_path = before == "." or following == "." or (before == ":" and dialect == "snowflake")
             if kind is TokenType.IDENTIFIER or is_alias or is_path:
                 piece.word = ""
         if piece.word and piece.word == _CLOSERS.get(opened[-1].word):
@@ -58,7 +60,7 @@ def pieces_of(sql: str, dialect: str) -> list[Piece]:
             opened.append(piece)
     if len(opened) > 1:
         raise Unsupported("The SQL has a bracket or a `case` that is not closed.")
-    return opened[0].inner
+    return list(until(opened[0].inner, (";",)))
 
 
 def words_of(run: Run) -> list[str]:
@@ -97,6 +99,11 @@ def names_in(run: Run) -> set[str]:
 def is_constant(run: Run) -> bool:
     """Such as the `1 = 1` that lets a template add conditions."""
     return names_in(run) <= {"true", "false", "null", "not", "is", "and", "or"}
+
+
+def spelling(sql: str) -> str:
+    """The same for texts that differ only in white space and letter case."""
+    return "".join(sql.lower().split())
 
 
 def holds(run: Run, piece: Piece) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from assay.adequacy.branches import Probe
-from assay.adequacy.outline import Query
-from assay.adequacy.pieces import Run, holds, words_of
-from assay.adequacy.sites import Site, choosing, sites_of
+from assay.adequacy.outline import Query, Select
+from assay.adequacy.pieces import holds
+from assay.adequacy.sites import Site, choosing, has_totals, sites_of
 from assay.engine.base import Engine, LimitExceeded, QueryProblem, Table
 
 _STAGES = ("FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY")
@@ -22,6 +22,10 @@ class _Form:
     before: str
     selector: str
     behind: str
+
+    @property
+    def query(self) -> str:
+        return f"{self.before}{self.selector} as assay_hit {self.behind}"
 
 
 class Prober:
@@ -99,7 +103,7 @@ def _forms(probe: Probe) -> Iterator[_Form]:
     site = next(site for site in sites_of(select) if site.piece is bracket)
     for form in own:
         inner = _under_ctes(form, query, select.query)
-        rows = f"select 1 from ({inner.before}{inner.selector} as assay_hit {inner.behind}) as assay_inner"
+        rows = f"select 1 from ({inner.query}) as assay_inner"
         yield from _forms_outside(probe, site, rows)
 
 
@@ -108,11 +112,7 @@ def _forms_outside(probe: Probe, site: Site, rows: str) -> Iterator[_Form]:
     hits = [f"case when exists ({rows} where assay_hit = {n}) then {n} else 0 end" for n in probe.numbers]
     each = [list(_forms(Probe(site.select, hit, probe.numbers[:1], site.clause, site))) for hit in hits]
     for forms in zip(*each, strict=True):
-        arms = (
-            f"select assay_hit from ({f.before}{f.selector} as assay_hit {f.behind}) as assay_one"
-            for f in forms
-        )
-        yield _Form("select ", "assay_hit", f"from ({' union all '.join(arms)}) as assay_all")
+        yield _hits_of(f"select assay_hit from ({form.query}) as assay_one" for form in forms)
 
 
 def _in_select(probe: Probe) -> Iterator[_Form]:
@@ -120,42 +120,52 @@ def _in_select(probe: Probe) -> Iterator[_Form]:
     if probe.source is not None or isinstance(select, Query):
         yield _Form("select ", probe.selector, f"from {probe.source}" if probe.source else "")
         return
-    selector, is_per_row = _guarded(probe)
-    text, clauses = select.query.text, dict(select.clauses)
+    selector, is_per_row = _guarded(probe.selector, probe.site) if probe.site else (probe.selector, False)
+    clauses = {clause: select.query.text(run) for clause, run in select.clauses.items()}
     if probe.clause == "FROM" and probe.site:
-        clauses["FROM"] = _from_up_to(probe.site)
-    stage = _STAGES.index(probe.clause) if probe.clause in _STAGES else _STAGES.index("QUALIFY")
-    stages = [max(stage, 1)]
-    if stage > 2 and "GROUP BY" in clauses and probe.site:
-        has_totals = {"ROLLUP", "CUBE", "GROUPING SETS"}.intersection(words_of(clauses["GROUP BY"]))
-        is_plain = not has_totals and not _summarises(probe.site)
-        stages = [2, stage] if is_plain else [stage, 2]
-    for count in [2] if is_per_row and stage > 2 else stages:
-        kept = [clause for clause in (*_STAGES[:count], "WINDOW") if clause in clauses]
-        behind = " ".join(f"{clause.lower()} {text(clauses[clause])}" for clause in kept)
-        listed = "".join(f"{text(item)}, " for item in select.items)
-        for items in [listed] if "GROUP BY" in kept else ["", listed]:  # they may define the names in use
-            yield _Form(f"select {items}", selector, behind)
-        if probe.clause in _STAGES[3:] and probe.clause in clauses and count == stage:
+        clauses["FROM"] = _rows_in_from(probe.site)
+    if probe.grouping:
+        clauses["GROUP BY"] = probe.grouping
+    items = ", ".join(map(select.query.text, select.items))
+    for stage in _stages(probe, select, is_per_row):
+        kept = [clause for clause in (*_STAGES[: _STAGES.index(stage)], "WINDOW") if clause in clauses]
+        behind = " ".join(f"{clause.lower()} {clauses[clause]}" for clause in kept)
+        if "GROUP BY" not in kept:
+            yield _Form("select ", selector, behind)
+        if items:  # they may define the names in use
+            yield _Form(f"select {items}, ", selector, behind)
+        if stage == probe.clause and stage in ("HAVING", "QUALIFY") and stage in clauses:
             # Some warehouses show the select list's names to these clauses alone.
-            rows = f"select {listed[:-2]} {behind} {probe.clause} ({selector}) ="
-            arms = (f"select {n} as assay_hit from ({rows} {n}) as assay_one" for n in probe.numbers)
-            yield _Form("select ", "assay_hit", f"from ({' union all '.join(arms)}) as assay_all")
+            rows = f"select {items} {behind} {stage} ({selector}) ="
+            yield _hits_of(f"select {n} as assay_hit from ({rows} {n}) as assay_one" for n in probe.numbers)
 
 
-def _guarded(probe: Probe) -> tuple[str, bool]:
+def _hits_of(selects: Iterable[str]) -> _Form:
+    return _Form("select ", "assay_hit", f"from ({' union all '.join(selects)}) as assay_all")
+
+
+def _stages(probe: Probe, select: Select, is_per_row: bool) -> list[str]:
+    """The clauses whose input the probe may be worked out on, the likeliest first."""
+    if probe.clause in ("FROM", "WHERE"):
+        return ["WHERE"]
+    if probe.clause == "GROUP BY" or is_per_row:
+        return ["GROUP BY"]
+    own = "HAVING" if probe.clause == "HAVING" else "QUALIFY"
+    if "GROUP BY" not in select.clauses or probe.site is None:
+        return [own]
+    may_be_a_key = not has_totals(select) and not _summarises(probe.site)
+    return ["GROUP BY", own] if may_be_a_key else [own, "GROUP BY"]
+
+
+def _guarded(selector: str, site: Site) -> tuple[str, bool]:
     """The selector inside the choices around it, and whether it is worked out for each row of a group."""
-    selector = probe.selector
-    for outer in probe.site.ancestors() if probe.site else ():
-        assert probe.site
+    for outer in site.ancestors():
         if outer.is_aggregate or outer.is_windowed or outer.function == "OVER":
-            condition = outer.near(2).inner[1:] if outer.near(1).word == "FILTER" else ()
-            selector = (
-                f"case when {outer.text(condition)} then {selector} else 0 end" if condition else selector
-            )
+            if outer.near(1).word == "FILTER" and (condition := outer.near(2).inner[1:]):
+                selector = f"case when {outer.text(condition)} then {selector} else 0 end"
             return selector, any(each.is_aggregate for each in (outer, *outer.ancestors()))
         if choice := choosing(outer):
-            selector = choice.around(probe.site.piece, selector)
+            selector = choice.around(site.piece, selector)
     return selector, False
 
 
@@ -166,12 +176,14 @@ def _summarises(site: Site) -> bool:
     return any(each.is_aggregate or each.word == "OVER" for each in inside)
 
 
-def _from_up_to(site: Site) -> Run:
-    """A join's condition sees its own table, and a lateral item only those before it."""
-    sources = site.select.sources
-    at = next(at for at, source in enumerate(sources) if holds(source.run, site.piece))
-    last = sources[at if holds(sources[at].on, site.piece) else max(at - 1, 0)].run[-1]
-    return [piece for piece in site.select.clauses["FROM"] if piece.start <= last.start]
+def _rows_in_from(site: Site) -> str:
+    """A join's condition is tried on every pair of rows. A lateral item sees the tables before it."""
+    for join in site.select.joins:
+        if holds(join.on, site.piece):
+            return f"{site.text(join.before)} cross join {site.text(join.table)}"
+    source = next(source for source in site.select.sources if holds(source.run, site.piece))
+    previous = (source.earlier or [source])[-1]
+    return site.text([site.select.clauses["FROM"][0], previous.run[-1]])
 
 
 def _under_ctes(form: _Form, query: Query, stop: Query | None) -> _Form:
@@ -179,16 +191,17 @@ def _under_ctes(form: _Form, query: Query, stop: Query | None) -> _Form:
     place = query.run[-1]
     around: Query | None = query
     while around is not None and around is not stop and around.parent is not None:
-        own = next(
-            (at for at, cte in enumerate(around.ctes) if around is not query and holds(cte.run, place)), None
-        )
-        if clause := _with_clause(around, len(around.ctes) if own is None else own + around.is_recursive):
-            inner = f"{clause}{form.before}{form.selector} as assay_hit {form.behind}"
-            form = _Form("select ", "assay_hit", f"from ({inner}) as assay_scope")
+        seen = len(around.ctes)
+        for at, cte in enumerate(around.ctes):
+            if around is not query and holds(cte.run, place):
+                seen = at + 1 if around.is_recursive else at
+        if clause := _with_clause(around, seen):
+            form = _Form("select ", "assay_hit", f"from ({clause}{form.query}) as assay_scope")
         around = around.parent
     return form
 
 
 def _with_clause(query: Query, count: int) -> str:
     listed = ",\n".join(query.text(cte.run) for cte in query.ctes[:count])
-    return f"with {'recursive ' * query.is_recursive}{listed}\n" if listed else ""
+    opening = "with recursive" if query.is_recursive else "with"
+    return f"{opening} {listed}\n" if listed else ""

@@ -23,6 +23,7 @@ _AGGREGATES = frozenset(
     }
     | {"BOOL_AND", "BOOL_OR", "COLLECT_LIST", "COLLECT_SET", "EVERY", "LIST", "LISTAGG", "MAX_BY", "MIN_BY"}
 )
+_TOTALS = frozenset({"ROLLUP", "CUBE", "GROUPING SETS"})
 _AFTER_CALLS = ("FILTER", "WITHIN", "GROUP", "IGNORE", "RESPECT", "NULLS", "(")
 
 
@@ -67,6 +68,10 @@ class Site:
         is_one = self.function in _AGGREGATES or self.function == "FILTER" or self.function.endswith("_AGG")
         return is_one and not self.is_windowed
 
+    @property
+    def enclosing_function(self) -> str:
+        return self.parent.function if self.parent else ""
+
     def ancestors(self) -> Iterator[Site]:
         site = self.parent
         while site:
@@ -92,7 +97,7 @@ class Choice:
 
     def giving(self, values: Sequence[object]) -> str:
         """SQL that chooses among these instead. If there are fewer, the last stands for all the rest."""
-        ending = " is not null" * self.is_fallback
+        ending = " is not null" if self.is_fallback else ""
         pairs = zip(self.tests, values[:-1], strict=False)
         arms = " ".join(f"when ({self.site.text(test)}){ending} then {value}" for test, value in pairs)
         return (
@@ -146,10 +151,25 @@ def window_of(site: Site) -> Run | None:
     if site.word != "OVER":
         return None
     written = site.near(1).inner if site.near(1).word == "(" else [site.near(1)]
-    for definition in split(site.select.clauses.get("WINDOW", ()), (",",)):
+    for definition in reversed(
+        split(site.select.clauses.get("WINDOW", ()), (",",))
+    ):  # each may name an earlier
         if written and written[0].name == definition[0].name:
-            return [*definition[-1].inner, *written[1:]]
+            written = [*definition[-1].inner, *written[1:]]
     return written
+
+
+def has_totals(select: Select) -> bool:
+    return not _TOTALS.isdisjoint(words_of(select.clauses.get("GROUP BY", ())))
+
+
+def finest_keys(keys: Run) -> Iterator[Run]:
+    """The keys of a `group by`, taken out of its rollups, cubes and grouping sets."""
+    for key in split(until(keys, ("WITH",)), (",",)):
+        if key[-1].word == "(" and _TOTALS.issuperset(words_of(key[:-1])):
+            yield from finest_keys(key[-1].inner)
+        else:
+            yield key
 
 
 def partition_of(window: Run) -> Run:

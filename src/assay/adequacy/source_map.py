@@ -65,8 +65,18 @@ class SourceMap:
     def _index(self, offset: int) -> int:
         return max(bisect_right(self._starts, offset) - 1, 0)
 
+    def _replaced(self, index: int) -> tuple[int, int] | None:
+        """The file's own text that a span stands in for, as a test's `now` does for `current_date`."""
+        before, following = self._spans[index - 1], self._spans[index + 1]
+        if before.source_offset is None or following.source_offset is None:
+            return None
+        start, end = before.source_offset + self._starts[index] - before.start, following.source_offset
+        return (start, end) if start < end and "{" not in self._source[start:end] else None
+
     def _tag(self, index: int) -> tuple[int, int] | None:
         """The `{{ ... }}` that wrote a span. It follows the text before it, or else starts its line."""
+        if replaced := self._replaced(index):
+            return replaced
         line, before = self._spans[index].line, self._spans[index - 1]
         starts = [sum(len(each) + 1 for each in self._source.split("\n")[: line - 1])]
         if index and before.source_offset is not None:

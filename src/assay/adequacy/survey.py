@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
-from assay.adequacy.branches import branches_of
+from assay.adequacy.branches import Branches, branches_of
 from assay.adequacy.outline import outline
 from assay.adequacy.probes import Prober
 from assay.adequacy.source_map import SourceMap
@@ -26,6 +26,7 @@ from assay.unit.runner import TESTS_WORTH_WORKERS, Runner, by_model
 # A place in the file, a kind, and which of that kind a macro wrote there.
 Key: TypeAlias = tuple[int, str, int]
 Progress: TypeAlias = Callable[[Iterable[Any], int, str], Iterable[Any]]
+WHOLE_MODEL: Key = (0, "model", 0)
 _JINJA_TEST = re.compile(r"{%[-+]?\s*(?:el)?if\b(.*?)[-+]?%}", re.DOTALL)
 _NEVER_BOTH = re.compile(r"(not\s+)?(execute|loop\.\w+)")  # these decide nothing that a test could vary
 
@@ -52,6 +53,9 @@ class Reach:
     branches: dict[Key, Branch] = field(default_factory=dict)
     rendered: Rendered | None = None
     warm: Sequence[tuple[int, int]] = ()  # the parts of the file that could change this test's result
+
+    def is_warm_at(self, offset: int | None) -> bool:
+        return offset is None or any(start <= offset < end for start, end in self.warm)
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,7 @@ class Surveyor:
             )
 
     def _untested(self, model: Node) -> Iterator[Reach]:
-        for is_incremental in (False, True)[: 1 + (model.materialized == "incremental")]:
+        for is_incremental in (False, True) if model.materialized == "incremental" else (False,):
             try:
                 rendered = self._runner.shop.schemas.rendered(
                     model, Overrides({"is_incremental": is_incremental})
@@ -118,10 +122,8 @@ class Surveyor:
         try:
             whole = outline(rendered.sql, engine.dialect.sqlglot_name)
         except AssayError:
-            return Reach(
-                model.unique_id,
-                found | {(0, "sql", 0): Branch(1, "sql", "rows for this SQL", is_measured=False)},
-            )
+            found[0, "sql", 0] = Branch(1, "sql", "rows for this SQL", is_measured=False)
+            return Reach(model.unique_id, found)
         branches = branches_of(whole)
         reached: set[int] = set()
         unmeasured: set[int] = set()
@@ -132,6 +134,10 @@ class Surveyor:
             except AssayError:  # past a limit, which each further probe would reach too
                 unmeasured = set(range(1, len(branches.found) + 1))
             known |= reached
+        if self._in_full:
+            return Reach(
+                model.unique_id, {}, rendered, _warm(places, rendered, branches, reached | unmeasured)
+            )
         seen: Counter[tuple[int, str]] = Counter()
         for number, each in sorted(enumerate(branches.found, 1), key=lambda pair: pair[1].offset):
             own, start = places.origin(each.offset)
@@ -140,16 +146,24 @@ class Surveyor:
                 places.line(each.offset), each.kind, each.row, number in reached, number not in unmeasured
             )
             merge(found, (own, each.kind, seen[start, each.kind]), branch)
-        found[0, "model", 0] = Branch(1, "model", "", is_covered=attempt is not None)
-        if not self._in_full:
-            return Reach(model.unique_id, found)
-        cold = [run for run, numbers in branches.regions if (reached | unmeasured).isdisjoint(numbers)]
-        warm: list[tuple[int, int]] = []
-        start = 0
-        for end, resume in [*sorted((run[0].start, run[-1].end) for run in cold), (len(rendered.sql), 0)]:
-            warm += places.own_stretches(start, end) if start < end else []
-            start = max(start, resume)
-        return Reach(model.unique_id, {}, rendered, warm)
+        found[WHOLE_MODEL] = Branch(1, "model", "", is_covered=attempt is not None)
+        return Reach(model.unique_id, found)
+
+
+def _warm(
+    places: SourceMap, rendered: Rendered, branches: Branches, reached: set[int]
+) -> list[tuple[int, int]]:
+    """The file's text outside the regions that no row reaches."""
+    cold = sorted(
+        (run[0].start, run[-1].end) for run, numbers in branches.regions if reached.isdisjoint(numbers)
+    )
+    warm: list[tuple[int, int]] = []
+    start = 0
+    for end, resume in [*cold, (len(rendered.sql), 0)]:
+        if start < end:
+            warm += places.own_stretches(start, end)
+        start = max(start, resume)
+    return warm
 
 
 def merge(branches: dict[Key, Branch], key: Key, branch: Branch) -> None:

@@ -5,9 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from assay.adequacy.outline import Cte, Query, Select
-from assay.adequacy.pieces import Run, flattened, names_in, words_of
+from assay.adequacy.pieces import Run, flattened, names_in, split, until, words_of
 
 _ALL = "*"
+_AFTER_A_STAR = frozenset(
+    {"EXCEPT", "EXCLUDE", "REPLACE", "RENAME", "LIKE", "ILIKE", "GLOB", "SIMILAR TO", "NOT"}
+)
 _BY_POSITION_OR_PATTERN = frozenset({"COLUMNS", "NATURAL", "PIVOT", "UNPIVOT"})
 
 
@@ -30,16 +33,16 @@ class Usage:
             self._follow_select(select, wanted)
         for inner in query.bracketed:
             self.follow(inner, wanted)
+        for inner in query.embedded:
+            self.follow(inner, {_ALL})
         if len(query.selects) + len(query.bracketed) < len(query.arms):
             self._want(names_in([piece for arm in query.arms for piece in arm]), {_ALL})
         for cte in reversed(query.ctes):
             is_positional = query.is_recursive or cte.run[1].word == "(" or _reads_itself(cte)
             if cte.name not in self._wanted:
                 self.unused_ctes.append(cte.run)
-            elif cte.query:
-                self.follow(cte.query, {_ALL} if is_positional else self._wanted[cte.name])
             else:
-                self._want(names_in(cte.run[1:]), {_ALL})
+                self.follow(cte.query, {_ALL} if is_positional else self._wanted[cte.name])
 
     def _follow_select(self, select: Select, wanted: set[str]) -> None:
         others = [piece for clause, run in select.clauses.items() if clause != "SELECT" for piece in run]
@@ -49,17 +52,15 @@ class Usage:
         read, has_star = names_in(others), not select.items
         for item in reversed(select.items):  # an item may use the alias of an earlier one
             is_star = _is_star(item)
-            if is_star or _ALL in wanted or item[-1].name in wanted | read or _multiplies_rows(item):
+            if is_star or _ALL in wanted or _output_names(item) & (wanted | read) or _multiplies_rows(item):
                 read |= names_in(item)
                 has_star |= is_star
             else:
                 self.unused_items.append(item)
-        aliases = {source.alias for source in select.sources}
-        if _BY_POSITION_OR_PATTERN.intersection(words_of(flattened(select.run))) or _reads_rows(
-            select, aliases
-        ):
+        if _BY_POSITION_OR_PATTERN.intersection(words_of(flattened(select.run))) or _reads_rows(select):
             read.add(_ALL)
-        read |= wanted if has_star else set()
+        if has_star:
+            read |= wanted
         for source in select.sources:
             is_renamed = len(source.table) > 1 and source.table[-1].word == "("
             self._want({piece.name for piece in flattened(source.table)}, {_ALL} if is_renamed else read)
@@ -68,7 +69,10 @@ class Usage:
         ]
         for piece, inner in select.subqueries.items():
             before = [each.word for each in flattened(select.run) if each.end <= piece.start][-1:]
-            self.follow(inner, set() if before == ["EXISTS"] else read if piece in tables else {_ALL})
+            if before == ["EXISTS"]:
+                self.follow(inner, set())
+            else:
+                self.follow(inner, read if piece in tables else {_ALL})
 
     def _want(self, tables: set[str], columns: set[str]) -> None:
         for name in tables:
@@ -87,11 +91,18 @@ def _inside(runs: list[Run], offset: int) -> bool:
 
 def _reads_itself(cte: Cte) -> bool:
     """Some warehouses need no `recursive` for that."""
-    return bool(cte.query and len(cte.query.arms) > 1 and cte.name in names_in(cte.query.run))
+    return len(cte.query.arms) > 1 and cte.name in names_in(cte.query.run)
+
+
+def _output_names(item: Run) -> set[str]:
+    """With no alias, a warehouse may name a column after anything in it, as Postgres does `max(a)::int`."""
+    has_alias = any(piece.name or piece.literal or piece.inner for piece in item[-2:-1]) and item[-1].name
+    return {item[-1].name} if has_alias else names_in(item)
 
 
 def _is_star(item: Run) -> bool:
-    return any(piece.word == "*" and (at == 0 or item[at - 1].word == ".") for at, piece in enumerate(item))
+    """No value follows it, so it is no multiplication."""
+    return words_of(until(item, _AFTER_A_STAR)[-1:]) == ["*"]
 
 
 def _multiplies_rows(item: Run) -> bool:
@@ -100,15 +111,15 @@ def _multiplies_rows(item: Run) -> bool:
     )
 
 
-def _reads_rows(select: Select, aliases: set[str]) -> bool:
-    """Whether a table's name stands for its whole row, as in `to_json(orders)` or `f(orders.*)`."""
+def _reads_rows(select: Select) -> bool:
+    """Whether a call takes whole rows, as `to_json(orders)`, `count(orders.*)` and `hash(*)` do."""
+    aliases = {source.alias for source in (*select.sources, *select.joins)}
     pieces = flattened([piece for clause, run in select.clauses.items() if clause != "FROM" for piece in run])
-    words = words_of(pieces)
-    is_nested_star = any(
-        p.inner and "*" in words_of(p.inner[-1:]) and "." in words_of(p.inner) for p in pieces
-    )
-    return is_nested_star or any(
-        piece.name in aliases and words[at + 1 : at + 2] != ["."] and words[at - 1] not in ("FROM", "AS")
-        for at, piece in enumerate(pieces)
-        if piece.name
-    )
+    words = ["", *words_of(pieces), ""]
+    for before, piece, following in zip(words, pieces, words[2:], strict=False):
+        if piece.name and piece.name in aliases and following != "." and before not in ("FROM", "AS"):
+            return True
+        only_counts = before == "COUNT" and words_of(piece.inner) == ["*"]
+        if not only_counts and any(map(_is_star, split(piece.inner, (",",)))):
+            return True
+    return False

@@ -6,7 +6,7 @@ import re
 import textwrap
 from itertools import pairwise
 
-from assay.adequacy.outline import Select, Source
+from assay.adequacy.outline import Source
 from assay.adequacy.pieces import flattened, until
 from assay.english import is_plural, singular
 
@@ -39,9 +39,8 @@ def matched(one: Source, other: Source) -> str:
     return f"{' '.join(row_of(one))} with a matching {row_of(other)[1]}"
 
 
-def joined_to(select: Select, source: Source) -> Source:
+def joined_to(source: Source) -> Source:
     """The earlier table that a join's condition names, or else the first."""
-    earlier = select.sources[: select.sources.index(source)]
-    pieces = flattened(source.on)
-    named = [one.name for one, other in pairwise(pieces) if other.word == "."]
+    earlier = source.earlier
+    named = [one.name for one, other in pairwise(flattened(source.on)) if other.word == "."]
     return next((each for name in named for each in earlier if each.alias == name), earlier[0])
