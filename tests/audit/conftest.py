@@ -8,6 +8,8 @@ from support import cli
 from support.projects import write_files
 from support.servers import LOCAL
 
+from assay.audit.tables import Table
+
 
 class Site:
     """A project with the targets dev and prod on a real database, which the tests fill without dbt."""
@@ -59,6 +61,35 @@ class Site:
             cursor = db.cursor()
             cursor.execute(text)
             return cursor.fetchall() if cursor.description else None
+
+
+class InProcess:
+    """Calls the commands' macros with no start of dbt."""
+
+    def __init__(self, warehouse):
+        self.warehouse = warehouse
+
+    def ask(self, macro, **arguments):
+        call = f"assay.{macro}(**{arguments!r})"
+        return json.loads(self.warehouse.home.render(f"{{{{ tojson({call}) }}}}"))
+
+    def table(self, columns, rows):
+        relation = self.warehouse.table(columns, rows)
+        names = self.warehouse.home.render(
+            f"{{% set r = {relation} %}}{{{{ tojson([r.database, r.schema, r.identifier]) }}}}"
+        )
+        fold = str.upper if self.warehouse.name == "snowflake" else str
+        return Table("", *(name and fold(name) for name in json.loads(names)))
+
+
+@pytest.fixture
+def asked(warehouse):
+    return InProcess(warehouse)
+
+
+@pytest.fixture
+def asked_locally(local_warehouse):
+    return InProcess(local_warehouse)
 
 
 @pytest.fixture(scope="module", params=LOCAL)

@@ -74,6 +74,15 @@ def test_profile_measures_and_suggests(filled):
 
 
 @pytest.mark.slow
+def test_profile_suggests_no_values_that_would_break_dbts_test(filled):
+    values = "'it''s' as a, '{{ x }}' as b, 'var(x)' as c, 'plain' as d"
+    filled.sql(f"create table dev.awkward as select {values} from dev.orders")
+    (table,) = filled.json("profile", "dev.awkward")["tables"]
+    last = [column["suggested_tests"][-1]["name"] for column in table["columns"]]
+    assert last == ["not_null", "not_null", "not_null", "accepted_values"]
+
+
+@pytest.mark.slow
 def test_profile_of_some_rows_fits_the_terminal_and_suggests_nothing(filled, monkeypatch):
     monkeypatch.setenv("COLUMNS", "40")
     text = filled.run("profile", ODD, "--where", '"Order ID" < 3', "--exclude-column", 'say "hi"').stdout

@@ -1,6 +1,5 @@
 """The comparison's SQL on each warehouse, against the same worked out in Python."""
 
-import json
 import random
 from collections import Counter
 from decimal import Decimal
@@ -8,25 +7,8 @@ from decimal import Decimal
 import pytest
 
 from assay.audit.reconcile import Sides, compare_rows, compare_totals
-from assay.audit.tables import Table
 
 COLUMNS = {"k": "int", "part": "text", "n": "decimal", "day": "date"}
-
-
-class InProcess:
-    def __init__(self, warehouse):
-        self.warehouse = warehouse
-
-    def ask(self, macro, **arguments):
-        return json.loads(self.warehouse.home.render(f"{{{{ tojson(assay.{macro}(**{arguments!r})) }}}}"))
-
-    def table(self, columns, rows):
-        relation = self.warehouse.table(columns, rows)
-        names = self.warehouse.home.render(
-            f"{{% set r = {relation} %}}{{{{ tojson([r.database, r.schema, r.identifier]) }}}}"
-        )
-        fold = str.upper if self.warehouse.name == "snowflake" else str
-        return Table("", *(name and fold(name) for name in json.loads(names)))
 
 
 def random_sides(seed):
@@ -49,8 +31,8 @@ def random_sides(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_rows_and_totals_agree_with_python(warehouse, seed):
-    asked, (a, b) = InProcess(warehouse), random_sides(seed)
+def test_rows_and_totals_agree_with_python(asked, seed):
+    a, b = random_sides(seed)
     sides = Sides(asked.table(COLUMNS, a), asked.table(COLUMNS, b))
     left, right = (list((Counter(one) - Counter(other)).elements()) for one, other in ((a, b), (b, a)))
     keys = [Counter(row[:2] for row in rows) for rows in (left, right)]
@@ -80,8 +62,8 @@ def test_rows_and_totals_agree_with_python(warehouse, seed):
             assert (each["status"] == "match") == (x == y)
 
 
-def test_equal_tables_with_duplicates_and_nulls_are_the_same(local_warehouse):
-    asked, columns = InProcess(local_warehouse), {"k": "int", "doc": "json", "at": "timestamptz"}
+def test_equal_tables_with_duplicates_and_nulls_are_the_same(asked_locally):
+    asked, columns = asked_locally, {"k": "int", "doc": "json", "at": "timestamptz"}
     rows = [(None, None, None), (1, '{"a": 1}', "2024-01-01 00:00:00+02"), (1, '{"a": 1}', None)]
     columns['"at"'] = columns.pop("at")
     found = compare_rows(
@@ -94,12 +76,23 @@ def test_equal_tables_with_duplicates_and_nulls_are_the_same(local_warehouse):
     ("types", "values"),
     [
         (("decimal(38, 0)", "decimal(38, 9)"), ("1", "1.000000001")),
+        (("bigint", "float"), ("9007199254740993", "9007199254740992")),
+        (("int", "real"), ("16777217", "16777216")),
+        (("decimal", "real"), ("1.23456789", "1.23456789")),
+        (("char(3)", "text"), ("a", "a ")),
         (("int", "text"), ("1", "1")),
         (("text", "text"), ("", None)),
         (("timestamp", "date"), ("2024-01-01 00:00:01", "2024-01-01")),
     ],
 )
-def test_a_small_difference_is_seen(local_warehouse, types, values):
-    asked = InProcess(local_warehouse)
+def test_a_small_difference_is_seen(asked_locally, types, values):
+    asked = asked_locally
     a, b = (asked.table({"k": "int", "v": type_}, [(1, v)]) for type_, v in zip(types, values, strict=True))
     assert not compare_rows(asked, Sides(a, b), ["k"], [], 5)["same"]
+    assert not compare_totals(asked, Sides(a, b), ["v"], [], Decimal(0), Decimal(0), 5)["same"]
+
+
+def test_a_float_equals_the_number_that_it_prints(asked):
+    rows = [(1, "0.1"), (2, "2.5"), (3, "9007199254740992"), (4, None)]
+    a, b = (asked.table({"k": "int", "v": type_}, rows) for type_ in ("decimal", "float"))
+    assert compare_rows(asked, Sides(a, b), ["k"], [], 5)["same"]

@@ -72,3 +72,26 @@ def test_nothing_goes_if_the_plan_has_gone_stale_or_is_too_long(site, stale, mon
     monkeypatch.setattr("click.confirm", lambda *_, **__: site.sql(reader) or True)
     assert "has changed since the plan was made. Nothing was dropped." in site.run("prune", status=2).stderr
     assert names(site) == stale | OLD
+
+
+@pytest.mark.slow
+def test_it_keeps_what_sql_names_and_what_a_pattern_means(site, stale):
+    hook = "create table if not exists {{ target.schema }}.runs (id int)"
+    site.write(
+        {
+            "dbt_project.yml": f"name: demo\nprofile: demo\non-run-start: ['{hook}']\n",
+            "models/live.sql": """
+                {{ config(post_hook="insert into {{ this.schema }}.loads select 1") }}
+                with plain as (select * from dev."By Hand")
+                select * from plain join other.elsewhere using (id)
+            """,
+            "macros/log.sql": "{% macro note() %} delete from dev.notes {% endmacro %}",
+        }
+    )
+    added = ["runs", "loads", "By Hand", "notes", "one", "two", "copy_7", "plain", "elsewhere"]
+    site.sql(";".join(f'create table dev."{name}" (id int)' for name in added))
+    found = site.json("prune", "--keep", "manual_*", "--keep", "one, two", "--keep", "copy_[0-9]")[
+        "relations"
+    ]
+    assert {each["identifier"] for each in found if each["verdict"] == "drop"} == OLD | {"plain", "elsewhere"}
+    assert {each["identifier"]: each["reason"] for each in found}["notes"] == "named in macros/log.sql"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -14,6 +15,8 @@ from assay.errors import AssayError
 from assay.project.model import Project
 
 _MOST_ACCEPTED_VALUES = 10
+# dbt renders an accepted value as Jinja, and then puts it between quotes as it is.
+_NOT_TAKEN_AS_TEXT = re.compile(r"['\\\r\n]|{[{%#]|^\s*(env_var|ref|var|source|doc)\s*\(")
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,9 @@ def _passing_tests(column: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     are_all = sum(each["count"] for each in values) == filled
     # Values that seldom repeat are no fixed list.
     if column["kind"] == "text" and are_all and 0 < len(values) <= min(_MOST_ACCEPTED_VALUES, filled / 2):
-        yield {"name": "accepted_values", "values": sorted(each["value"] for each in values)}
+        listed = sorted(each["value"] for each in values)
+        if not any(map(_NOT_TAKEN_AS_TEXT.search, listed)):
+            yield {"name": "accepted_values", "values": listed}
 
 
 def _tested_columns(project: Project) -> dict[tuple[str | None, str], set[str]]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -14,6 +15,9 @@ from assay.errors import AssayError
 Relation = Mapping[str, Any]
 _FIELDS = ("resource_type", "name", "alias", "identifier", "version", "database", "schema", "relation_name")
 _SETTINGS = ("materialized", "store_failures", "latest_version_pointer", "snapshot_meta_column_names")
+_PART = r'(?:"[^"\n]+"|`[^`\n]+`|[\w$*]+)'
+_TABLE = re.compile(rf"(?i)\b(?:from|join|into|update|using|table|view|exists)\s+({_PART}(?:\.{_PART})*)")
+_EXPRESSION = re.compile(r"{{.*?}}", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ def make_plan(warehouse: Warehouse, scope: Scope) -> Plan:
     if not any(node["resource_type"] == "model" for node in enabled["nodes"].values()):
         raise AssayError("The project has no models, so everything would look old. Nothing was dropped.")
     disabled = _graph(entry for entries in (manifest.get("disabled") or {}).values() for entry in entries)
-    asked = {"scope": asdict(scope), "enabled": enabled, "disabled": disabled}
+    asked = {"scope": asdict(scope), "enabled": enabled, "disabled": disabled, "named": _named(manifest)}
     return Plan(**warehouse.ask("_prune_plan", **asked), asked=asked)
 
 
@@ -59,6 +63,28 @@ def drop(warehouse: Warehouse, plan: Plan) -> tuple[list[Relation], AssayError |
 
 def _name(relation: Relation) -> tuple[str, str]:
     return relation["schema"], relation["identifier"]
+
+
+def _named(manifest: Mapping[str, Any]) -> list[Relation]:
+    """What SQL names without ref() or source(), such as a hook's audit table. `*` is a schema from Jinja."""
+    found = {}
+    for path, sql in _own_sql(manifest):
+        for written in _TABLE.findall(_EXPRESSION.sub("*", sql)):
+            *above, identifier = re.sub('["`]', "", written).split(".")
+            if above and identifier.strip("*"):
+                place = {"database": None, "schema": above[-1], "identifier": identifier}
+                found[above[-1], identifier] = place | {"reason": f"named in {path}"}
+    return list(found.values())
+
+
+def _own_sql(manifest: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    project = manifest["metadata"]["project_name"]
+    for entry in (*manifest["nodes"].values(), *manifest["macros"].values()):
+        if entry["package_name"] == project:
+            config = entry.get("config") or {}
+            hooks = (hook["sql"] for kind in ("pre-hook", "post-hook") for hook in config.get(kind) or ())
+            for sql in (entry.get("raw_code") or entry.get("macro_sql") or "", *hooks):
+                yield entry["original_file_path"], sql
 
 
 def _graph(entries: Iterable[Mapping[str, Any]]) -> dict[str, dict[int, Any]]:

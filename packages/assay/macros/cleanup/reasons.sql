@@ -14,7 +14,9 @@
     {% endfor %}
   {% endfor %}
   {% for pattern in exclude %}
-    {% do guards['patterns'].append([assay._wildcard(assay._bare(pattern)), 'matches exclude ' ~ pattern]) %}
+    {% for each in [pattern] + pattern.split(',') %} {# A comma may be part of a name, or stand between two. #}
+      {% do guards['patterns'].append([assay._wildcard(assay._bare(each | trim)), 'matches exclude ' ~ each | trim]) %}
+    {% endfor %}
   {% endfor %}
   {% do return(guards) %}
 {% endmacro %}
@@ -25,10 +27,13 @@
 {% endmacro %}
 
 
-{# A regular expression for the end of a qualified name. `%` counts too: whoever writes it means to keep something. #}
+{#
+  A regular expression for the end of a qualified name. Whoever writes a pattern means to keep something,
+  so `%` counts too, and `[...]` stands for itself or for any one character.
+#}
 {% macro _wildcard(pattern) %}
-  {% set escaped = modules.re.escape(pattern.replace('%', '*')) %}
-  {% do return('(?s)(^|[.])' ~ escaped.replace('\\*', '.*').replace('\\?', '.') ~ '$') %}
+  {% set escaped = modules.re.escape(pattern.replace('%', '*')).replace('\\*', '.*').replace('\\?', '.') %}
+  {% do return('(?s)(^|[.])' ~ modules.re.sub('\\\\\\[.+?\\\\\\]', '(\\g<0>|.)', escaped) ~ '$') %}
 {% endmacro %}
 
 

@@ -31,8 +31,9 @@
     {% do assay._add_number_types(source, column, document, batch) %}
   {% endfor %}
 
-  {# The function that forgives broken text on Postgres ends with this session. #}
-  {% set document = 'cast(' ~ column['quoted'] ~ ' as jsonb)' if target.type == 'postgres' and column['kind'] in ['text', 'json'] else document %}
+  {% if target.type == 'postgres' and column['kind'] in ['text', 'json'] %}
+    {% set document = assay._lasting_jsonb(column, found['not_json']) %}
+  {% endif %}
   {% set expressions, taken = [], [] %}
   {% for leaf in leaves %}
     {% set value = adapter.dispatch('json_at', 'assay')(document, leaf['steps'], leaf['is_json']) %}
@@ -45,18 +46,35 @@
 {% endmacro %}
 
 
+{# The function that forgives broken text on Postgres ends with this session, so a model cannot call it. #}
+{% macro _lasting_jsonb(column, broken_rows) %}
+  {% if broken_rows %}
+    {% do exceptions.raise_compiler_error(
+      'Rows that are not JSON: ' ~ broken_rows ~ '. The select would fail on them, so leave them out with --where.'
+    ) %}
+  {% endif %}
+  {% do return('cast(' ~ column['quoted'] ~ ' as jsonb)') %}
+{% endmacro %}
+
+
 {# A float would round a long id, so whole numbers get an integer type, or stay text if they are too long for one. #}
 {% macro _add_number_types(source, column, document, leaves) %}
   {% set measures = [] %}
   {% for leaf in leaves %}
     {% set text = adapter.dispatch('json_at', 'assay')(document, leaf['steps'], false) %}
-    {% do measures.append('count(case when ' ~ text ~ " like '%.%' or lower(" ~ text ~ ") like '%e%' then 1 end) as assay_fractions_" ~ loop.index) %}
-    {% do measures.append('max(length(' ~ text ~ ')) as assay_digits_' ~ loop.index) %}
+    {% set is_fraction = text ~ " like '%.%' or lower(" ~ text ~ ") like '%e%'" %}
+    {% do measures.append('count(case when ' ~ is_fraction ~ ' then 1 end) as assay_fractions_' ~ loop.index) %}
+    {% do measures.append('max(case when ' ~ is_fraction ~ ' then 0 else length(' ~ text ~ ') end) as assay_digits_' ~ loop.index) %}
   {% endfor %}
   {% set sql = adapter.dispatch('json_preamble', 'assay')(column['kind']) ~ '\nselect ' ~ measures | join(',\n  ') ~ '\nfrom ' ~ source %}
   {% for fractions, digits in assay._shown_rows(sql)[0] | batch(2) %}
-    {% set wide = 'numeric' if target.type == 'postgres' else assay._measure_float_type() if fractions else none %}
-    {% do leaves[loop.index0].update({'data_type': 'bigint' if not fractions and (digits or 0) <= 18 else wide}) %}
+    {% if not fractions and (digits or 0) <= 18 %}
+      {% do leaves[loop.index0].update({'data_type': 'bigint'}) %}
+    {% elif target.type == 'postgres' %}
+      {% do leaves[loop.index0].update({'data_type': 'numeric'}) %}
+    {% elif digits <= 15 %}
+      {% do leaves[loop.index0].update({'data_type': assay._measure_float_type()}) %}
+    {% endif %}
   {% endfor %}
 {% endmacro %}
 
@@ -74,16 +92,27 @@
 
 {# The value under these keys, as JSON or as text. #}
 {% macro default__json_at(document, steps, is_json) %}
-  {% set pointer = [] %}
+  {# A pointer would take a key of digits for a position in an array too, so such a key gets a path of its own. #}
+  {% set paths = [] %}
   {% for step in steps %}
-    {% do pointer.append('/' ~ step.replace('~', '~0').replace('/', '~1')) %}
+    {% if step.isdigit() %}
+      {% do paths.append('$."' ~ step ~ '"') %}
+    {% else %}
+      {% set pointer = paths.pop() if paths and paths[-1].startswith('/') else '' %}
+      {% do paths.append(pointer ~ '/' ~ step.replace('~', '~0').replace('/', '~1')) %}
+    {% endif %}
   {% endfor %}
-  {% do return(('json_extract(' if is_json else 'json_extract_string(') ~ document ~ ', ' ~ assay._text(pointer | join) ~ ')') %}
+  {% set value = namespace(sql=document) %}
+  {% for path in paths %}
+    {% set function = 'json_extract_string(' if loop.last and not is_json else 'json_extract(' %}
+    {% set value.sql = function ~ value.sql ~ ', ' ~ assay._text(path) ~ ')' %}
+  {% endfor %}
+  {% do return(value.sql) %}
 {% endmacro %}
 
-{% macro postgres__json_at(document, steps, is_json) %}
-  {% do return(('jsonb_extract_path(' if is_json else 'jsonb_extract_path_text(') ~ document ~ ', ' ~ assay._text_list(steps) ~ ')') %}
-{% endmacro %}
+{% macro postgres__json_at(document, steps, is_json) -%}
+  ({{ document }}{% for step in steps %} {{ '->>' if loop.last and not is_json else '->' }} {{ assay._text(step) }}{% endfor %})
+{%- endmacro %}
 
 {% macro snowflake__json_at(document, steps, is_json) %}
   {% set value = assay._subscripted(document, steps) %}

@@ -1,9 +1,10 @@
-{# `enabled` and `disabled` are shaped like dbt's `graph`. #}
-{% macro _prune_plan(scope, enabled, disabled) %}
+{# `enabled` and `disabled` are shaped like dbt's `graph`. `named` has the relations that the project's SQL spells out. #}
+{% macro _prune_plan(scope, enabled, disabled, named) %}
   {% set known, off = assay._project_relations(enabled), assay._project_relations(disabled) %}
   {% for relation in off['live'] + off['protected'] + off['sources'] %}
     {% do known['protected'].append(dict(relation, reason='disabled in the project')) %}
   {% endfor %}
+  {% do known['protected'].extend(named) %}
   {% do known['snapshot_columns'].extend(off['snapshot_columns']) %}
   {% set given = {'prefix': scope['prefix'] or target.schema, 'database': scope['database'] or target.get('database')} %}
   {% do return(assay._cleanup_plan(none, dict(scope, **given), known)) %}
@@ -11,8 +12,8 @@
 
 
 {# Drops what was shown and no more, and nothing if one of them has gained a reason to stay since. #}
-{% macro _prune_drop(scope, enabled, disabled, shown) %}
-  {% set still_old = assay._prune_plan(scope, enabled, disabled)['drops'] %}
+{% macro _prune_drop(scope, enabled, disabled, named, shown) %}
+  {% set still_old = assay._prune_plan(scope, enabled, disabled, named)['drops'] %}
   {% for relation in shown if relation not in still_old %}
     {% do exceptions.raise_compiler_error(assay._printable(assay._cleanup_name(relation)) ~ ' has changed since the plan was made.') %}
   {% endfor %}

@@ -85,7 +85,10 @@
     {% do values.append(convert(column['quoted'], column['kind'])) %}
   {% endfor %}
   {% set widest = ['timestamptz', 'timestamp', 'float'] | select('in', kinds) | list + kinds %}
-  {% do return({'name': pair[0]['name'], 'values': values, 'kind': 'text' if is_text else widest[0], 'pair': pair, 'is_text': is_text}) %}
+  {% do return({
+    'name': pair[0]['name'], 'values': values, 'kind': 'text' if is_text else widest[0], 'pair': pair, 'is_text': is_text,
+    'further': [] if is_text else assay._further_forms(pair),
+  }) %}
 {% endmacro %}
 
 
@@ -111,8 +114,10 @@
   {% set keys = [] %}
   {% for pair in groups %}
     {% do keys.append(assay._united(pair)) %}
+  {% endfor %}
+  {% for forms in keys | map(attribute='values') | list + keys | sum(attribute='further', start=[]) %}
     {% for side in sides %}
-      {% do side['keys'].append(keys[-1]['values'][loop.index0]) %}
+      {% do side['keys'].append(forms[loop.index0]) %}
     {% endfor %}
   {% endfor %}
   {% set suffixes = assay._measure_suffixes(sides[0]['measures']) %}

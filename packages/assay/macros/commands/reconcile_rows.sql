@@ -56,13 +56,13 @@ limit {{ limit }}
   other column its value, its partner's, whether they differ, and in how many changed rows they do.
 #}
 {% macro _differing_rows_sql(sources, values, key_count, can_join, limit) %}
-  {% set parts = [] %} {# A column is compared by its value and, where a union may round that, by a second form too. #}
+  {% set parts = [] %} {# A column is compared by its value and by each of its further forms. #}
   {% for value in values %}
-    {% do parts.append({'name': 'assay_value_' ~ loop.index, 'column': loop.index, 'values': value['values']}) %}
-    {% if not value['is_text'] and assay._may_be_rounded(value['pair']) %}
-      {% set forms = [assay._unrounded(value['pair'][0]['quoted']), assay._unrounded(value['pair'][1]['quoted'])] %}
-      {% do parts.append({'name': 'assay_whole_' ~ loop.index, 'column': loop.index, 'values': forms}) %}
-    {% endif %}
+    {% set column = loop.index %}
+    {% do parts.append({'name': 'assay_value_' ~ column, 'column': column, 'values': value['values']}) %}
+    {% for forms in value['further'] %}
+      {% do parts.append({'name': 'assay_form_' ~ column ~ '_' ~ loop.index, 'column': column, 'values': forms}) %}
+    {% endfor %}
   {% endfor %}
   {% set key = parts | selectattr('column', 'le', key_count) | map(attribute='name') | join(', ') %}
   {% set others = range(key_count + 1, values | length + 1) %}

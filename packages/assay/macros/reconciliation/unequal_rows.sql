@@ -6,9 +6,10 @@
       {% do values[side].append(adapter.dispatch('groupable', 'assay')(pair[side]['quoted'], pair[side]['kind'] or pair[1 - side]['kind'])) %}
     {% endfor %}
   {% endfor %}
-  {% for pair in pairs if assay._may_be_rounded(pair) %}
-    {% for side in [0, 1] %}
-      {% do values[side].append(assay._unrounded(pair[side]['quoted'])) %}
+  {% for pair in pairs %}
+    {% for forms in assay._further_forms(pair) %}
+      {% do values[0].append(forms[0]) %}
+      {% do values[1].append(forms[1]) %}
     {% endfor %}
   {% endfor %}
   {% set sql -%}
@@ -44,12 +45,44 @@ having 2 * sum(assay_in_model) <> count(*)
 {% endmacro %}
 
 
-{# DuckDB and Spark round wide decimals of two scales that meet in a union. #}
-{% macro _may_be_rounded(pair) %}
-  {% do return(target.type in ['duckdb', 'spark', 'databricks'] and (not pair[0]['data_type'] or pair[0]['data_type'] != pair[1]['data_type'])) %}
+{#
+  Two types that meet in a union become one, which may round or trim away a difference.
+  These are further pairs of SQL, for each side, that keep it.
+#}
+{% macro _further_forms(pair) %}
+  {% if pair[0]['data_type'] and pair[0]['data_type'] == pair[1]['data_type'] %}
+    {% do return([]) %}
+  {% endif %}
+  {% set kinds = pair | map(attribute='kind') | list %}
+  {% set meets_a_float = 'float' in kinds and ('integer' in kinds or 'decimal' in kinds) %}
+  {% set converters = [assay._unrounded] if target.type in ['duckdb', 'spark', 'databricks'] else [] %}
+  {% if meets_a_float %}
+    {% do converters.append(assay._printed_number if target.type == 'postgres' else assay._long_integer) %}
+  {% elif target.type == 'postgres' and kinds == ['text', 'text'] %}
+    {% do converters.append(assay._plain_text) %}
+  {% endif %}
+  {% set forms = [] %}
+  {% for convert in converters %}
+    {% do forms.append([convert(pair[0]['quoted']), convert(pair[1]['quoted'])]) %}
+  {% endfor %}
+  {% do return(forms) %}
 {% endmacro %}
 
-{# This copy of a number keeps such decimals apart. #}
+{% macro _plain_text(value) %}
+  {% do return('cast(' ~ value ~ ' as text)') %}
+{% endmacro %}
+
+{% macro _printed_number(value) %}
+  {% do return('cast(cast(' ~ value ~ ' as text) as numeric)') %}
+{% endmacro %}
+
+{# From 2^53 on, a float cannot tell neighbours apart. #}
+{% macro _long_integer(value) %}
+  {% set size = 'abs(cast(' ~ value ~ ' as ' ~ assay._measure_float_type() ~ '))' %}
+  {% do return('case when ' ~ size ~ ' between 9e15 and 9.2e18 then cast(' ~ value ~ ' as bigint) end') %}
+{% endmacro %}
+
+{# DuckDB and Spark round wide decimals of two scales. #}
 {% macro _unrounded(value) %}
   {% do return(
     'case when regexp_extract(lower(typeof(' ~ value ~ ")), '^(decimal|double|float|[a-z]*int|u?integer)([(].*[)])?$', 1) <> ''"
