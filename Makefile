@@ -1,7 +1,14 @@
 PYTHON ?= python3
+OLDEST_PYTHON ?= python3.10
+NEWEST_PYTHON ?= python3.14
 BIN := .venv/bin
 EMULATED := warehouses fakesnow bqemulator
 DBT_VERSIONS := dbt110 dbt112 dbt2
+# Between them, these use every dependency.
+CORE_TESTS := tests/files tests/templating tests/render/test_adapters.py tests/report/test_history.py \
+	$(addprefix tests/engine/test_,core.py structure.py translated.py postgres_cases.py snowflake.py) \
+	$(addprefix tests/unit/test_,verdicts.py limits.py deeper.py) tests/cli/test_output.py tests/cli/test_watch.py \
+	tests/adequacy/test_mutate.py tests/install/test_as_on_windows.py
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export DO_NOT_TRACK := 1
@@ -9,7 +16,7 @@ export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 export UV_PYTHON_DOWNLOADS := never
 
-.PHONY: demo test test-slow test-versions test-warehouses check docs bench postgres pins
+.PHONY: demo test test-slow test-versions test-pythons test-warehouses check docs bench postgres pins
 
 demo: .venv/installed
 	$(BIN)/assay test --project-dir examples/shop
@@ -18,13 +25,18 @@ test: postgres
 	$(BIN)/pytest -n 2
 
 # The report's page is tested in Chromium, which must be on PATH with chromedriver.
-test-slow: postgres .venv-scaffold/installed .venv-warehouses/installed
+test-slow: postgres .venv-installers/installed .venv-scaffold/installed .venv-warehouses/installed
 	$(BIN)/pytest -n 2 -m slow
 
 test-versions: postgres $(DBT_VERSIONS:%=.venv-%/installed)
 	set -e; for version in $(DBT_VERSIONS); do \
 		ASSAY_DBT="$(CURDIR)/.venv-$$version/bin/dbt" $(BIN)/pytest -m versions; \
 	done
+
+# assay itself, with the lowest version of each dependency, and on the newest Python with threads for workers.
+test-pythons: postgres .venv-oldest/installed .venv-newest/installed
+	.venv-oldest/bin/pytest -n 2 $(CORE_TESTS)
+	.venv-newest/bin/pytest -n 2 --no-fork $(CORE_TESTS)
 
 # Each emulator has an environment of its own, so that it never chooses assay's sqlglot or DuckDB. Spark needs Java.
 test-warehouses: .venv/installed $(EMULATED:%=.venv-%/installed)
@@ -34,6 +46,7 @@ check: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
+	$(BIN)/mypy --strict --platform win32 --cache-dir .mypy_cache/win32 src
 	$(BIN)/lint-imports
 
 docs: .venv/installed
@@ -55,6 +68,13 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --no-deps -r requirements/dev.txt -e .
 	touch $@
 
+.venv-oldest/installed: INTERPRETER = $(OLDEST_PYTHON)
+.venv-newest/installed: INTERPRETER = $(NEWEST_PYTHON)
+.venv-oldest/installed .venv-newest/installed: .venv-%/installed: requirements/%.txt pyproject.toml
+	$(INTERPRETER) -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --no-deps -r $< -e .
+	touch $@
+
 # The source release of dbt 1.12's parser downloads a program, which fails behind a firewall.
 .venv-%/installed: requirements/%.txt
 	$(PYTHON) -m venv $(@D)
@@ -62,10 +82,12 @@ $(BIN)/pip:
 	touch $@
 
 # Run after changing a dependency. Needs uv. Pins that still fit stay as they are.
-COMPILE := uv pip compile --quiet --universal --no-header --no-annotate
+COMPILE := uv pip compile --quiet --universal --no-header --no-annotate --only-binary dbt-core-experimental-parser
 pins:
 	$(COMPILE) --python-version 3.10 pyproject.toml --extra dbt requirements/dev.in -o requirements/dev.txt
 	$(COMPILE) --python-version 3.10 requirements/dbt110.in -o requirements/dbt110.txt
-	$(COMPILE) --python-version 3.10 requirements/dbt112.in --only-binary dbt-core-experimental-parser -o requirements/dbt112.txt
-	$(COMPILE) --python-version 3.10 requirements/scaffold.in -o requirements/scaffold.txt
+	$(COMPILE) --python-version 3.10 requirements/dbt112.in -o requirements/dbt112.txt
+	$(COMPILE) --no-universal --python-version 3.10 --resolution lowest-direct --upgrade pyproject.toml --extra dbt requirements/oldest.in -o requirements/oldest.txt
+	$(COMPILE) --python-version 3.14 pyproject.toml --extra dbt requirements/newest.in -o requirements/newest.txt
+	for name in installers scaffold; do $(COMPILE) --python-version 3.10 requirements/$$name.in -o requirements/$$name.txt; done
 	for name in $(EMULATED); do $(COMPILE) --python-version 3.11 requirements/$$name.in -o requirements/$$name.txt; done

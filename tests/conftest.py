@@ -1,5 +1,6 @@
 import os
 import sysconfig
+import threading
 from contextlib import closing
 from functools import cache
 
@@ -19,6 +20,15 @@ os.environ.update(
     SPARK_LOCAL_HOSTNAME="localhost",
     PATH=sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"],
 )
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-fork", action="store_true", help="Workers are threads, as on Windows and macOS.")
+
+
+def pytest_configure(config):
+    if config.getoption("--no-fork"):  # assay never forks beside another thread
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
 
 
 @pytest.fixture(scope="session")
