@@ -92,6 +92,21 @@ def dbt(folder, *arguments):
     return subprocess.run(["dbt", *arguments], cwd=folder, capture_output=True, text=True, check=False)
 
 
+def test_a_new_test_says_that_it_is_not_filled_in(folder):
+    generate(folder, "test", "totals")
+    assert "replace each FILL_IN" in cli.run(folder, "test").stdout
+
+
+def test_a_log_macro_that_dbt_could_not_test_on_postgres_gets_a_note(tmp_path):
+    shutil.copytree(ROOT / "packages" / "assay", tmp_path / "dbt_packages" / "assay")
+    files = {
+        "models/events.sql": "select 1 as id, cast('2024-01-01' as date) as day",
+        "models/latest.sql": "{{ assay.log_to_latest(ref('events'), 'id', 'day') }}",
+    }
+    said = generate(write_project(tmp_path, files, "postgres"), "test", "latest", "--diff")
+    assert "note: models/latest.sql: Give the macro `columns=" in said
+
+
 def test_yaml_adds_only_what_is_missing_and_certain(folder):
     said = generate(folder, "yaml")
     models = listed(folder, "models")
