@@ -3,7 +3,8 @@ from support.projects import load, write_project
 
 from assay.edit.apply import apply, preview
 from assay.edit.changes import CannotEdit
-from assay.edit.rename import move_model, rename_model
+from assay.edit.move import move_model
+from assay.edit.rename import rename_model
 
 pytestmark = pytest.mark.usefixtures("quick_dbt")
 

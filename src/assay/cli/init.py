@@ -40,7 +40,8 @@ def command(folder: Path, preset: str, adapter: str, name: str | None, deploymen
       assay init clinics
       assay init clinics --preset ona --adapter postgres --deploy on-premises
     """
-    from assay.generate.init import PROJECT_FILE, init_project
+    from assay.dbt.layout import PROJECT_FILE
+    from assay.generate.init import init_project
 
     written = init_project(folder, preset, adapter, name, deployments)
     click.echo(f"Wrote {len(written)} files in {folder}.")

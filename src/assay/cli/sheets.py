@@ -15,6 +15,7 @@ from rich.cells import cell_len, set_cell_size
 from assay.cli.terminal import printable, style
 
 _NUMBER = re.compile(r"[-+]?[\d,]*\.?\d+([eE][-+]?\d+)?%?")
+_FORMULA = re.compile(r"\s*[-+=@\uff0d\uff0b\uff1d\uff20]|[\t\r\n]")  # full-width signs count too
 _GAP = "  "
 
 
@@ -82,7 +83,7 @@ def _inert(value: object) -> object:
     """A spreadsheet would run a text that starts like a formula."""
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, str) and re.match(r"\s*[-+=@]|[\t\r]", value) and not _NUMBER.fullmatch(value):
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
         return f"'{value}"
     return value
 

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,14 +15,10 @@ from assay.cli.loading import load
 from assay.cli.options import format_option, project_options, selection_options
 from assay.cli.parsing import SelectingCommand
 from assay.cli.progress import with_progress
-from assay.cli.test_formats import as_data, as_github, as_junit
-from assay.cli.test_output import print_results, summary
+from assay.cli.test_printer import Printer
 from assay.dbt.options import ProjectOptions
 from assay.dbt.program import find_program
-from assay.errors import AssayError
 from assay.project.model import Project
-from assay.unit.case import Listing
-from assay.unit.result import Result, Status
 from assay.unit.runner import Runner
 from assay.unit.suite import select_tests
 
@@ -79,14 +72,16 @@ def command(
       assay test --coverage --fail-under 90
       assay test --format junit > results.xml
     """
-    report = _Report(output_format, verbose)
+    printer = Printer(output_format, verbose)
     if watch and engine == "warehouse":
         raise click.UsageError("--watch runs only on the local engine. Leave out --engine warehouse.")
     coverage = coverage or fail_under is not None or cobertura is not None
     if coverage and (watch or engine == "warehouse"):
         raise click.UsageError("Coverage is measured in one offline run. Leave out --watch and --engine.")
     if watch:
-        _watch(options, select, exclude, report, show_sql)
+        from assay.cli.watch import watch as keep_testing
+
+        keep_testing(options, select, exclude, printer, show_sql)
         return
     started = time.perf_counter()
     project = load(options)
@@ -100,10 +95,10 @@ def command(
 
         models = chosen_models(project, selection.tests, select, exclude)
         results, measured = measure(runner, selection.tests, models, with_progress)
-        has_passed = report.print(project, results, started, measured)
+        has_passed = printer.print(project, results, started, measured)
         has_passed &= _is_enough(measured, project, fail_under, cobertura)
     else:
-        has_passed = report.run(runner, selection.tests, started)
+        has_passed = printer.run(runner, selection.tests, started)
     click.get_current_context().exit(0 if has_passed else 1)
 
 
@@ -136,64 +131,3 @@ def _on_warehouse(project: Project, options: ProjectOptions, show_sql: bool) -> 
         list(steps)  # takes the bar away
 
     return WarehouseRunner(project, find_program(options.dbt), keep_sql=show_sql, progress=progress)
-
-
-@dataclass(frozen=True)
-class _Report:
-    output_format: str
-    verbose: bool
-
-    def run(self, runner: Runner | WarehouseRunner, tests: Sequence[Listing], started: float) -> bool:
-        results = list(with_progress(runner.run_all(tests), len(tests), "Testing"))
-        return self.print(runner.project, results, started)
-
-    def print(
-        self,
-        project: Project,
-        results: Sequence[Result],
-        started: float,
-        measured: Sequence[ModelCoverage] | None = None,
-    ) -> bool:
-        """True if all passed."""
-        seconds = time.perf_counter() - started
-        if measured is not None:
-            from assay.cli import coverage_output
-        if self.output_format == "json":
-            branches = {} if measured is None else {"branches": coverage_output.as_data(measured)}
-            click.echo(json.dumps({"results": as_data(results), **branches}))
-        elif self.output_format == "junit":
-            click.echo(as_junit(results, project.name, seconds))
-        elif self.output_format == "github":
-            gaps = coverage_output.as_github(measured, project.root) if measured else ()
-            click.echo("\n".join([*as_github(results, project.root), *gaps, summary(results, seconds)]))
-        else:
-            print_results(results, project, seconds, verbose=self.verbose)
-        if measured is not None and self.output_format == "text":
-            click.echo(f"\n{coverage_output.as_text(measured, verbose=self.verbose)}")
-        elif measured is not None:
-            click.echo(coverage_output.summary(measured), err=True)
-        return all(result.status is Status.PASS for result in results)
-
-
-def _watch(
-    options: ProjectOptions, select: Sequence[str], exclude: Sequence[str], report: _Report, show_sql: bool
-) -> None:
-    from assay.cli.saves import saves
-    from assay.unit.watch import Watcher
-
-    watcher = Watcher(partial(load, options), select, exclude, keep_sql=show_sql)
-    for changed in saves(options):
-        started = time.perf_counter()
-        if changed:
-            terminal.notice(f"\nSaved: {', '.join(sorted(changed)[:3])}{', …' * (len(changed) > 3)}")
-        try:
-            runner, tests = watcher.plan(changed)
-            if tests:
-                report.run(runner, tests, started)
-            else:
-                terminal.notice("No selected test depends on it.")
-        except AssayError as error:
-            terminal.print_error(error)
-            if report.output_format == "json":  # or a reader would keep the last results
-                click.echo(json.dumps({"results": [], "error": str(error)}))
-        terminal.notice("Watching for changes. Press Ctrl-C to stop.")

@@ -7,16 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from assay.edit.changes import CannotEdit, Replace
+from assay.edit.jinja_text import argument_spans
 from assay.errors import Position
 from assay.project.model import Project
 
-_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_TAG = re.compile(
-    rf"""{{#.*?#}}|{{%[-+]?\s*raw\s*-?%}}.*?endraw|(?P<code>{{[{{%](?:{_STRING}|{{[^{{}}'"]*}}|[^'"])*?[%}}]}})""",
-    re.DOTALL,
-)
 _CALL = re.compile(r"\b(ref|mock_ref|custom_ref|include_ref|include|dbt_unit_testing\s*\.\s*test)\s*\(")
-_TOKEN = re.compile(rf"{_STRING}|[][(){{}},]", re.DOTALL)
 # YAML may double the quotes, or escape them.
 _LITERAL = re.compile(r"""\s*(?:(?P<key>\w+)\s*=\s*)?(?P<quote>\\?['"]|'')(?P<text>[^'"\\]+)(?P=quote)\s*""")
 _KEYWORD = re.compile(r"\s*(\w+)\s*=(?!=)")
@@ -34,11 +29,6 @@ class _Call:
     function: str
     arguments: dict[str, re.Match[str] | None]  # None for one that is no literal
     end: int  # of its last argument
-
-
-def code_spans(text: str) -> list[tuple[int, int]]:
-    """Jinja's tags, outside its comments."""
-    return [tag.span() for tag in _TAG.finditer(text) if tag["code"]]
 
 
 class References:
@@ -82,8 +72,9 @@ class References:
         self._add(call.end, call.end, f", alias={quote}{self._old}{quote}")
 
     def _calls(self, start: int, end: int) -> Iterator[_Call]:
+        unescaped = self._text.replace('\\"', ' "')
         for opening in _CALL.finditer(self._text, start, end):
-            pieces = list(self._pieces(opening.end(), end))
+            pieces, _ = argument_spans(unescaped, opening.end(), end)
             keywords = [_KEYWORD.match(self._text, *piece) for piece in pieces]
             is_two_part = opening[1].endswith("ref") and (
                 keywords.count(None) == 2 or any(key and key[1] == "model_name" for key in keywords)
@@ -98,17 +89,6 @@ class References:
                 arguments = {"model": arguments.get("package")}  # mock_ref(model, options)
             if pieces:
                 yield _Call(opening[1], arguments, pieces[-1][1])
-
-    def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int]]:
-        depth = 0
-        for token in _TOKEN.finditer(self._text.replace('\\"', ' "'), start, end):
-            depth += (token[0] in "([{") - (token[0] in ")]}")
-            if depth < 0 or (depth == 0 and token[0] == ","):
-                if written := self._text[start : token.start()].rstrip():
-                    yield start, start + len(written)
-                start = token.end()
-            if depth < 0:
-                return
 
     def _add(self, start: int, end: int, text: str) -> None:
         self.edits.append(Replace(self._path, start, end, text, basis=self._text))

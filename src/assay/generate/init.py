@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from assay.dbt.layout import PROJECT_FILE
 from assay.edit.apply import apply
 from assay.edit.changes import Create
 from assay.english import snake_case
@@ -15,7 +16,6 @@ from assay.files.text import read_text
 from assay.files.yaml_tree import parse_yaml
 from assay.generate.scaffold import Scaffold
 
-PROJECT_FILE = "dbt_project.yml"
 # A project's name is a Jinja variable too, which would hide the package or dbt's function of that name.
 _TAKEN = re.compile(
     r"assay|dbt|dbt_(duckdb|postgres|snowflake|bigquery|spark)"

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_TAG = re.compile(rf"""{{#.*?#}}|{{[{{%](?:{_STRING}|[^'"])*?[%}}]}}""", re.DOTALL)
+from assay.edit.jinja_text import argument_spans
+
 _OPENING = re.compile(r"{#.*?#}|(?:{{-?|{%-?\s*do|\bdbt\s*\.)\s*config\s*\(", re.DOTALL)
-_TOKEN = re.compile(rf"{_STRING}|[][(){{}},]", re.DOTALL)
 _KEY = re.compile(r"""\s*(?:(\w+)\s*=|['"]([\w-]+)['"]\s*:)\s*""")
 _BLOCK = re.compile(r"{#.*?#}|{%[-+]?\s*(end)?(if|for)\b", re.DOTALL)
 _CONSTANTS = {"true": True, "false": False, "none": None}
@@ -35,30 +33,18 @@ class ConfigCall:
     is_plain: bool  # it is in no `if` or `for`, and every argument has a name
 
 
-def jinja_tags(text: str) -> Iterator[re.Match[str]]:
-    """Each {{ }} and {% %} outside Jinja's comments."""
-    return (tag for tag in _TAG.finditer(text) if not tag[0].startswith("{#"))
-
-
 def config_calls(text: str) -> list[ConfigCall]:
     openings = _OPENING.finditer(text) if "config" in text else ()
     return [_call(text, opening) for opening in openings if not opening[0].startswith("{#")]
 
 
 def _call(text: str, opening: re.Match[str]) -> ConfigCall:
-    start, depth, end = opening.end(), 0, len(text)
+    start = opening.end()
     if as_dict := re.compile(r"\s*{").match(text, start):
         start = as_dict.end()
-    pieces = []
-    for token in _TOKEN.finditer(text, start):
-        depth += (token[0] in "([{") - (token[0] in ")]}")
-        if depth < 0 or (depth == 0 and token[0] == ","):
-            pieces.append((start, start + len(text[start : token.start()].rstrip())))
-            start = token.end()
-        if depth < 0:
-            end = text.find(")", token.start()) + 1
-            break
-    keys = [(_KEY.match(text, first, last), last) for first, last in pieces if last > first]
+    pieces, closing = argument_spans(text, start, len(text))
+    end = len(text) if closing is None else text.find(")", closing) + 1
+    keys = [(_KEY.match(text, first, last), last) for first, last in pieces]
     arguments = tuple(
         Argument(
             key[1] or key[2],

@@ -18,6 +18,7 @@ class Layer(Enum):
     METRIC = "metrics"
 
 
+STAGING_LAYERS = (Layer.STAGING, Layer.BASE)
 PREFIXES: Mapping[Layer, tuple[str, ...]] = {
     Layer.BASE: ("base_",),
     Layer.STAGING: ("stg_",),

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assay.dbt.layout import PROJECT_FILE
+from assay.edit.jinja_text import without_comments
 from assay.errors import Position
 from assay.files import yaml_tree
 from assay.lint.config_calls import COMPUTED, Argument, ConfigCall, config_calls
@@ -15,7 +16,6 @@ from assay.project.model import Node, Project
 
 _SECTIONS = {"model": "models", "seed": "seeds", "snapshot": "snapshots", "analysis": "analyses"}
 _SET_BY_MACROS = ("materialized", "schema")  # their written and resolved values compare as they are
-_COMMENT = re.compile(r"{#.*?#}", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class Places:
 
     def of_call(self, node: Node, parent: Node) -> Position:
         """The line on which the node names its parent, in a ref or source or a macro around one."""
-        text = _COMMENT.sub(lambda comment: re.sub(".", " ", comment[0]), self.text(node.path))
+        text = without_comments(self.text(node.path))
         name = rf"""['"]{re.escape(parent.name)}['"]"""
         source = rf"""['"]{re.escape(parent.source_name or "")}['"]\s*,\s*{name}"""
         patterns = (source if parent.source_name else rf"\bref\s*\([^)]*{name}", name)

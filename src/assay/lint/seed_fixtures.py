@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from assay.lint.config_calls import jinja_tags
+from assay.edit.jinja_text import jinja_tags
 from assay.lint.context import Lint
 from assay.project.model import Node
 

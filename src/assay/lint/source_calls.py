@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from assay.dbt.layout import PROJECT_FILE
 from assay.edit.changes import CannotEdit, Change, Replace
+from assay.edit.jinja_text import without_comments
 from assay.edit.yaml_edits import YamlFile
 from assay.errors import Position
 from assay.lint.context import Lint
@@ -17,11 +18,10 @@ _CALL = re.compile(
     r"""\bsource\s*\(\s*(?:source_name\s*=\s*)?(['"])(?P<source>[^'"]+)\1\s*,"""
     r"""(?:\s*(?:table_name\s*=\s*)?(['"])(?P<table>[^'"]+)\3\s*,?\s*\))?"""
 )
-_COMMENT = re.compile(r"{#.*?#}", re.DOTALL)
 
 
 def source_calls(text: str) -> Iterator[re.Match[str]]:
-    return _CALL.finditer(_COMMENT.sub(lambda comment: " " * len(comment[0]), text))
+    return _CALL.finditer(without_comments(text))
 
 
 def calls_of(text: str, table: Node) -> list[re.Match[str]]:

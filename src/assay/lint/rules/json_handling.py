@@ -6,14 +6,12 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from assay.edit.rename import move_model
+from assay.edit.move import move_model
 from assay.lint.context import Lint
-from assay.lint.layers import Layer, folders_of
+from assay.lint.layers import STAGING_LAYERS, Layer, folders_of
 from assay.lint.rule import Finding, Fix, rule
 from assay.lint.sql import sql_of
 from assay.project.model import Node
-
-_STAGING = (Layer.STAGING, Layer.BASE)
 
 
 @rule("E", "-", "-")
@@ -24,7 +22,11 @@ def unnest_in_staging(lint: Lint) -> Iterator[Finding]:
     in `intermediate/unnested/`. A subquery that gives one value may expand what it likes.
     """
     for node in lint.models:
-        if lint.layer(node) in _STAGING and (sql := sql_of(lint, node)) and (found := sql.steps("expansion")):
+        if (
+            lint.layer(node) in STAGING_LAYERS
+            and (sql := sql_of(lint, node))
+            and (found := sql.steps("expansion"))
+        ):
             message = f"The staging model '{node.name}' expands an array. Do that in intermediate/unnested/."
             yield Finding(sql.at(found[0].line), message, node)
 
@@ -44,7 +46,7 @@ def unnest_outside_unnested_folder(
         is_home = layer is Layer.INTERMEDIATE and any(
             each.lower() in (home, *folders) for each in folders_of(node)
         )
-        if is_home or layer in (None, *_STAGING) or not (sql := sql_of(lint, node)):
+        if is_home or layer in (None, *STAGING_LAYERS) or not (sql := sql_of(lint, node)):
             continue
         if found := sql.steps("expansion"):
             remedy, fix = f"Do that in a model of its own in intermediate/{home}/.", None

@@ -10,14 +10,13 @@ from functools import partial
 from assay.edit.changes import Replace
 from assay.errors import Position
 from assay.lint.context import Lint
-from assay.lint.layers import Layer
+from assay.lint.layers import STAGING_LAYERS, Layer
 from assay.lint.rule import Finding, Fix, rule
 from assay.lint.source_calls import calls_of
 from assay.lint.sql import incremental_sql_of, sql_of
 from assay.lint.sql_facts import HardCoded
 from assay.project.model import REFABLE, Node
 
-_STAGING = (Layer.STAGING, Layer.BASE)
 # Spares most incremental models a second rendering: only a name after FROM or JOIN can be hard-coded.
 _NAME_IN_BRANCH = re.compile(
     r"(?is)is_incremental\b(?:(?!\bendif\b).)*?\b(?:from|join)\s+(?!\s|\(|{{-?\s*(?:this\s*-?}}|ref\b|source\b))"
@@ -50,8 +49,10 @@ def source_read_outside_staging(lint: Lint) -> Iterator[Finding]:
     points at the staging model if there is just one. Check the query afterwards, as staging renames columns.
     """
     for node in lint.models:
-        for table in _sources(lint, node) if lint.layer(node) not in (None, *_STAGING) else ():
-            staged = [m for m in _readers(lint, table) if lint.layer(m) in _STAGING and len(m.parents) == 1]
+        for table in _sources(lint, node) if lint.layer(node) not in (None, *STAGING_LAYERS) else ():
+            staged = [
+                m for m in _readers(lint, table) if lint.layer(m) in STAGING_LAYERS and len(m.parents) == 1
+            ]
             remedy, fix = "Add a staging model for it, and read that.", None
             if len(staged) == 1:
                 remedy = f"Read {staged[0].call} instead."
@@ -105,7 +106,7 @@ def source_staged_twice(lint: Lint) -> Iterator[Finding]:
     """
     firsts: dict[str, Node | None] = {}
     for node in lint.latest_models:
-        for table in _sources(lint, node) if lint.layer(node) in (None, *_STAGING) else ():
+        for table in _sources(lint, node) if lint.layer(node) in (None, *STAGING_LAYERS) else ():
             if table.unique_id not in firsts:
                 firsts[table.unique_id] = _rightful_reader(lint, table)
             if (first := firsts[table.unique_id]) and first.name != node.name:
@@ -120,7 +121,7 @@ def staging_reads_model(lint: Lint) -> Iterator[Finding]:
     Staging comes first in the lineage. It may read sources, base models, snapshots and seeds.
     """
     for node in lint.models:
-        for parent in lint.parents(node) if lint.layer(node) in _STAGING else ():
+        for parent in lint.parents(node) if lint.layer(node) in STAGING_LAYERS else ():
             layer = lint.layer(parent)
             if layer in (Layer.STAGING, Layer.INTERMEDIATE, Layer.MART) and parent.name != node.name:
                 other = f", or make '{parent.name}' a base model" if layer is Layer.STAGING else ""
@@ -141,7 +142,7 @@ def _readers(lint: Lint, table: Node) -> list[Node]:
 
 def _rightful_reader(lint: Lint, table: Node) -> Node | None:
     """None if the table may keep all of its readers. Those in later layers have a rule of their own."""
-    readers = [model for model in _readers(lint, table) if lint.layer(model) in (None, *_STAGING)]
+    readers = [model for model in _readers(lint, table) if lint.layer(model) in (None, *STAGING_LAYERS)]
     if len(readers) < 2 or all((sql := sql_of(lint, each)) and sql.steps("filter") for each in readers):
         return None
     return min(

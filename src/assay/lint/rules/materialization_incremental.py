@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from assay.edit.jinja_text import jinja_tags
 from assay.errors import Position
-from assay.lint.config_calls import COMPUTED, jinja_tags
+from assay.lint.config_calls import COMPUTED
 from assay.lint.context import Lint
 from assay.lint.data_tests import bare
 from assay.lint.folder_config import on_target

@@ -13,6 +13,7 @@ from assay.errors import Position
 from assay.lint.context import Lint
 from assay.lint.layers import (
     FOLDERS,
+    STAGING_LAYERS,
     Layer,
     folders_of,
     layer_by_folder,
@@ -26,7 +27,6 @@ from assay.lint.rule import Finding, Fix, by_preset, rule
 from assay.lint.yaml_moves import folders_in_root, root_of
 from assay.project.model import Node
 
-_STAGING = (Layer.STAGING, Layer.BASE)
 _TEST_FOLDERS = ("tests", "test", "data_tests")
 
 
@@ -107,10 +107,10 @@ def staging_not_grouped_by_source(
     if flat_with_one_source and has_one_source(lint):
         return
     for node in lint.models:
-        if lint.layer(node) not in _STAGING or not (source := only_source(lint, node)):
+        if lint.layer(node) not in STAGING_LAYERS or not (source := only_source(lint, node)):
             continue
         is_grouped = any(stands_for(folder, source) for folder in folders_of(node))
-        if not is_grouped or layer_by_folder(node) not in _STAGING:
+        if not is_grouped or layer_by_folder(node) not in STAGING_LAYERS:
             problem = f"'{node.name}' is not in a staging folder for its source, '{source}'."
             yield _move(lint, node, problem, _folder_in(lint, node, lint.layer(node) or Layer.STAGING))
 
@@ -186,7 +186,7 @@ def utility_reads_source(lint: Lint) -> Iterator[Finding]:
 def _may_hold(folder: Layer, prefix: Layer) -> bool:
     if prefix is Layer.MART:  # dim_dates is a fine utility, and fct_visits a fine metric
         return folder in (Layer.MART, Layer.UTILITY, Layer.METRIC)
-    return folder is prefix or (folder in _STAGING and prefix in _STAGING)
+    return folder is prefix or (folder in STAGING_LAYERS and prefix in STAGING_LAYERS)
 
 
 def _is_under(node: Node, top: str) -> bool:
@@ -202,7 +202,7 @@ def _folder_in(lint: Lint, node: Node, layer: Layer) -> str:
     folders = folders_of(node)
     at = next((index for index, folder in enumerate(folders) if folder.lower() in FOLDERS), None)
     above, below = ((), ()) if at is None else (folders[:at], folders[at + 1 :])
-    if layer not in _STAGING:
+    if layer not in STAGING_LAYERS:
         return "/".join((*above, lint.shared(_spellings).get(layer, layer.value), *below))
     source = only_source(lint, node)
     base = ["base"] if layer is Layer.BASE else []
@@ -233,7 +233,7 @@ def _move(lint: Lint, node: Node, problem: str, folder: str) -> Finding:
     new_path = f"{new_folder}/{posixpath.basename(node.path)}"
 
     def changes() -> list[Change]:
-        from assay.edit.rename import move_model
+        from assay.edit.move import move_model
 
         return move_model(lint.project, node, new_path)
 

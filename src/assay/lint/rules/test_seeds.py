@@ -10,10 +10,10 @@ from functools import partial
 from typing import Any
 
 from assay.edit.changes import CannotEdit, Change, Create, Move, Replace
+from assay.edit.jinja_text import jinja_tags
 from assay.edit.yaml_edits import dump
 from assay.errors import Position
 from assay.files.csv_table import parse_csv
-from assay.lint.config_calls import jinja_tags
 from assay.lint.config_edits import yaml_file
 from assay.lint.context import Lint
 from assay.lint.data_tests import add_tests, bare, comparing_package, items_of, with_arguments
