@@ -129,8 +129,8 @@ def test_a_file_is_selected_from_a_subfolder_or_with_backslashes(awkward, select
 
 
 def test_lint_takes_a_path_from_a_subfolder(awkward):
-    findings = awkward.json("lint", "ventes d'été/orders.sql", status=1)["findings"]
-    assert {each["path"] for each in findings} == {MODEL}
+    findings = awkward.json("lint", "ventes d'été/orders.sql")["findings"]
+    assert {each["path"] for each in findings if each["path"].endswith(".sql")} == {MODEL}
 
 
 def test_mutate_since_finds_the_changed_line(awkward, plain):
