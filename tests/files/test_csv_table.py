@@ -61,6 +61,13 @@ def test_an_unclear_file_is_refused_at_its_line(content, line, cause):
     assert caught.value.position == Position("f.csv", line)
 
 
+def test_too_many_rows_are_refused(monkeypatch):
+    monkeypatch.setattr("assay.files.csv_table.MOST_ROWS", 2)
+    read(b"id\n1\n2\n")
+    with pytest.raises(AssayError, match="limit of 2 rows"):
+        read(b"id\n1\n2\n3\n")
+
+
 def test_whatever_a_csv_writer_writes_is_read_back():
     rng = random.Random(3)
     for _ in range(300):

@@ -36,8 +36,9 @@ def alias_bomb():
         ("a: 1\nb: \x01", 2, "control character"),
         ("- " * 500 + "x", 1, "100 levels"),
         (alias_bomb(), 8, "aliases expand"),
+        (f"a: &a {'[' * 60}{']' * 60}\nb: {'[' * 60}*a{']' * 60}", 2, "100 levels"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_yaml_is_refused_at_its_line(text, line, cause):
     with pytest.raises(AssayError, match=cause) as caught:

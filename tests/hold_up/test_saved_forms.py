@@ -51,3 +51,20 @@ def test_an_unclear_limit_is_refused(tmp_path, typed):
     with pytest.raises(AssayError, match="'memory_mb' must be a whole number") as caught:
         read_settings(tmp_path)
     assert caught.value.position.line == 2
+
+
+def test_a_long_fixture_keeps_awkward_text(any_playground):
+    texts = ['"a\nb"', '"say ""x"""', "it's", "back\\nslash", "é\u2028"] * 30
+    rows = "".join(f"{number},{text}\n" for number, text in enumerate(texts))
+    any_playground.write({"tests/fixtures/long.csv": f"id,v\n{rows}".encode()})
+    test = "given: [{input: \"source('raw', 'events')\", fixture: long}]\nexpect: {fixture: long}"
+    assert any_playground.judge("select * from {{ source('raw', 'events') }}", test)["status"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("second", "verdict"), [("2 days", ("pass", 2)), ("48 days", ("fail", 2)), ("soon", ("error", 8))]
+)
+def test_expected_values_that_only_the_engine_can_read(any_playground, second, verdict):
+    sql = "select interval '2 days' as v union all select interval '1 month'"
+    result = any_playground.judge(sql, f"given: []\nexpect:\n  rows:\n    - v: 1 month\n    - v: {second}")
+    assert (result["status"], result["line"]) == verdict, result["message"]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from assay.engine.values import CastText, Expression, Json, Months, Value
@@ -28,6 +30,16 @@ def as_text(value: Value) -> str | None:
     if isinstance(value, Months):
         return f"{value.count} months {as_text(value.rest)}"
     return str(value)
+
+
+def many_rows(rows: Iterable[Sequence[str | None]]) -> str:
+    """A query with each row as a list of texts, named `cells`."""
+    # A line a row: of one JSON document, DuckDB would make an object for each cell while it plans.
+    lines = quote_text("\n".join(map(json.dumps, rows)))
+    return (
+        """select from_json(line, '["varchar"]') as cells """
+        f"from (select unnest(string_split({lines}, chr(10))) as line)"
+    )
 
 
 def literal(value: Value) -> str:

@@ -24,7 +24,7 @@ from assay.engine.base import (
     UnsupportedSql,
 )
 from assay.engine.database import Database
-from assay.engine.literals import as_text, literal, quote_name, quote_text
+from assay.engine.literals import as_text, literal, many_rows, quote_name
 from assay.engine.native_types import NativeDialect, from_duckdb
 from assay.engine.types import Column, Kind, SqlType
 from assay.engine.user_functions import HOW_TO_SUPPLY
@@ -33,7 +33,7 @@ from assay.engine.values import CastText, Expression, Json, Value, read_interval
 _NESTED = (Kind.ARRAY, Kind.STRUCT, Kind.MAP)
 _FETCHED_AS_TEXT = (Kind.OTHER, Kind.INTERVAL)
 _READ_FROM_TEXT: dict[Kind, Callable[[str], Value]] = {Kind.JSON: Json, Kind.INTERVAL: read_interval}
-_MOST_ROWS_AS_VALUES = 50  # past this, one JSON text is quicker for DuckDB to read
+_MOST_ROWS_AS_VALUES = 50  # past this, JSON is quicker for DuckDB to read
 _SELECT = "select * from ("  # as in dbt's `create table as (...)`, only a query fits between brackets
 _NOT_CONSTANT = re.compile(r";|\b(from|random|\w*uuid\w*)\b", re.IGNORECASE)
 # DuckDB 1.5 runs these although its configuration is locked, and every later query then prints or fails.
@@ -173,9 +173,8 @@ def _contents(table: Table) -> str:
     elif len(rows) <= _MOST_ROWS_AS_VALUES:
         cells = (", ".join(map(literal, row)) for row in rows)
     else:
-        texts = quote_text(json.dumps([list(map(as_text, row)) for row in rows]))
         listed = _select_list(table, {index: f"cells[{place}]" for place, index in enumerate(filled, 1)})
-        return f"""select {listed} from (select unnest(from_json({texts}, '[["varchar"]]')) as cells)"""
+        return f"select {listed} from ({many_rows(list(map(as_text, row)) for row in rows)})"
     listed = _select_list(table, {index: f"col{place}" for place, index in enumerate(filled)})
     return f"select {listed} from (values\n  (" + "),\n  (".join(cells) + "))"
 

@@ -7,10 +7,12 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from assay.errors import AssayError, Position
 from assay.files.text import MOST_BYTES
 
+MOST_ROWS = 1_000_000
 _DELIMITERS = ",;\t|"
 _QUOTED = re.compile(r'"[^"]*"')
 _SEPARATOR_LINE = re.compile(r"sep=(.)\n")  # how Excel is told the delimiter
@@ -34,7 +36,9 @@ def parse_csv(text: str, start: Position, *, delimiter: str | None = None, saved
     delimiter = delimiter or next((mark for mark in _DELIMITERS if mark in unquoted), ",")
     if any(name != name.strip() for name in unquoted.split(delimiter)):
         text = _without_padding(text, delimiter)
-    records = list(_records(text, delimiter, start))
+    records = list(islice(_records(text, delimiter, start), MOST_ROWS + 2))
+    if len(records) > MOST_ROWS + 1:
+        raise AssayError(f"The CSV is over the limit of {MOST_ROWS:,} rows. Make it smaller.", start)
     while records and not any(records[0][1]):
         del records[0]
     if not records:

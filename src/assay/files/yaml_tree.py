@@ -13,6 +13,7 @@ from assay.suggest import did_you_mean
 
 MOST_DEPTH = 100
 MOST_VALUES_FROM_ALIASES = 5_000_000
+_TOO_DEEP = f"The YAML nests deeper than the limit of {MOST_DEPTH} levels. Flatten it."
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _RESOLVER = yaml.resolver.Resolver()
 
@@ -154,7 +155,7 @@ class _Builder:
     def __init__(self, path: str, events: Iterator[Any]) -> None:
         self.path = path
         self.events = events
-        self.anchors: dict[str, tuple[Item, int]] = {}
+        self.anchors: dict[str, tuple[Item, int, int]] = {}  # each with its count of values and of levels
         self.values = 0
         self.values_from_aliases = 0
 
@@ -166,10 +167,9 @@ class _Builder:
             end = event.end_mark.index
             item = Scalar(self.path, mark.line + 1, mark.index, end, event.value, event.style, event.tag)
         elif kind is yaml.AliasEvent:
-            return self._alias(event.anchor, Position(self.path, mark.line + 1))
+            return self._alias(event.anchor, depth, Position(self.path, mark.line + 1))
         elif depth >= MOST_DEPTH:
-            message = f"The YAML nests deeper than the limit of {MOST_DEPTH} levels. Flatten it."
-            raise AssayError(message, Position(self.path, mark.line + 1))
+            raise AssayError(_TOO_DEEP, Position(self.path, mark.line + 1))
         else:
             children = []
             while not isinstance(inner := next(self.events), yaml.CollectionEndEvent):
@@ -178,19 +178,27 @@ class _Builder:
             is_list = kind is yaml.SequenceStartEvent
             item = Sequence(*place, children) if is_list else _fill(Mapping(*place), children)
         if event.anchor:
-            self.anchors[event.anchor] = (item, self.values - values_before)
+            self.anchors[event.anchor] = (item, self.values - values_before, _levels(item))
         return item
 
-    def _alias(self, name: str, position: Position) -> Item:
+    def _alias(self, name: str, depth: int, position: Position) -> Item:
         if name not in self.anchors:
             raise AssayError(f"No anchor &{name} ends above this alias. If it is text, quote it.", position)
-        item, size = self.anchors[name]
+        item, size, levels = self.anchors[name]
+        if depth + levels > MOST_DEPTH:
+            raise AssayError(_TOO_DEEP, position)
         self.values += size
         self.values_from_aliases += size
         if self.values_from_aliases > MOST_VALUES_FROM_ALIASES:
             limit = f"{MOST_VALUES_FROM_ALIASES:,} values"
             raise AssayError(f"The aliases expand past the limit of {limit}. Use fewer.", position)
         return item
+
+
+def _levels(item: Item) -> int:
+    if isinstance(item, Sequence):
+        return 1 + max(map(_levels, item.items), default=0)
+    return 1 + max(map(_levels, item.entries.values()), default=0) if isinstance(item, Mapping) else 0
 
 
 def _fill(mapping: Mapping, children: list[Item]) -> Mapping:

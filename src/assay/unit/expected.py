@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
 from assay.engine.base import Engine, QueryProblem, ResultSet, RowsTable, TableName
-from assay.engine.types import Column, SqlType
+from assay.engine.types import Column, Kind, SqlType
 from assay.engine.values import CastText, Expression, Json, Months, Row, Value
 from assay.errors import AssayError, Position
 from assay.files.cells import Cell, Quoted, cell_from_python
@@ -45,6 +46,8 @@ def typed_expectation(
     lines = [line for line, _ in fixture.rows]
     if any(isinstance(value, (CastText, Expression, list, dict)) for row in rows for value in row):
         settler = _Settler(engine, converter)
+        for place, type_ in enumerate(types):
+            settler.settle_together([row[place] for row in rows], type_)
         for index, row in enumerate(rows):
             try:
                 rows[index] = tuple(map(settler.settle, row, types))
@@ -85,6 +88,17 @@ class _Settler:
         self._engine = engine
         self._converter = converter
         self._known: dict[tuple[CastText | Expression, SqlType], Value] = {}
+
+    def settle_together(self, values: Sequence[Value], type_: SqlType) -> None:
+        """One query for a long column. If it fails, a query for each value will find the line at fault."""
+        texts = list(dict.fromkeys(value for value in values if isinstance(value, CastText)))
+        if len(texts) < 2:
+            return
+        columns = (Column("place", self._engine.dialect.type_of(Kind.INTEGER)), Column("value", type_))
+        table = RowsTable(TableName(None, None, "expected"), columns, list(enumerate(texts)))
+        with suppress(QueryProblem):
+            for place, value in self._engine.run("select * from expected", [table]).rows:
+                self._known[texts[int(place)], type_] = value
 
     def settle(self, value: Value, type_: SqlType) -> Value:
         if isinstance(value, list) and type_.element:

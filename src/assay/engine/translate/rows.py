@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timezone
@@ -11,13 +10,14 @@ from typing import Any
 from uuid import UUID
 
 from assay.engine.base import QueryProblem, RowsTable, SqlError, UnsupportedSql
+from assay.engine.literals import many_rows
 from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.typed import column_names, quoted, select_list
 from assay.engine.translate.wire import Interval, constant, encoder, from_wire, storage
 from assay.engine.types import Column, Kind, SqlType
 from assay.engine.values import CastText, Expression, Json, Months, Row, Value, read_interval
 
-_MOST_LISTED_CELLS = 200  # beyond this, one JSON document is quicker for DuckDB to read than VALUES
+_MOST_LISTED_CELLS = 200  # beyond this, JSON is quicker for DuckDB to read than VALUES
 _Evaluate = Callable[[Expression, SqlType], Any]
 
 
@@ -31,8 +31,7 @@ def rows_sql(table: RowsTable, dialect: TranslatedDialect, evaluate: _Evaluate) 
     rows = list(zip(*texts, strict=True))
     if len(rows) * len(types) > _MOST_LISTED_CELLS:
         listed = select_list([from_wire(f"cells[{index + 1}]", type_) for index, type_ in enumerate(types)])
-        document = quoted(json.dumps(rows))
-        return f"""SELECT {listed} FROM (SELECT unnest(from_json({document}, '[["VARCHAR"]]')) AS cells)"""
+        return f"SELECT {listed} FROM ({many_rows(rows)})"
     listed = select_list([from_wire(f"c{index}", type_) for index, type_ in enumerate(types)])
     values = ", ".join(f"({', '.join('NULL' if t is None else quoted(t) for t in row)})" for row in rows)
     return f"SELECT {listed} FROM (VALUES {values}) AS v({column_names(len(types))})"
