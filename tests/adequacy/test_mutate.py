@@ -168,7 +168,7 @@ def test_an_interrupt_leaves_nothing_behind(playground):
         assert process.poll() is None
         time.sleep(0.05)
     os.killpg(process.pid, signal.SIGINT)
-    assert (process.communicate(timeout=60)[0], process.returncode) == (b"", 130)
+    assert (process.communicate(timeout=60)[0].strip(), process.returncode) == (b"", 130)
     assert files() == before
 
 

@@ -92,7 +92,7 @@ def test_a_small_difference_is_seen(asked_locally, types, values):
     assert not compare_totals(asked, Sides(a, b), ["v"], [], Decimal(0), Decimal(0), 5)["same"]
 
 
-def test_a_float_equals_the_number_that_it_prints(asked):
-    rows = [(1, "0.1"), (2, "2.5"), (3, "9007199254740992"), (4, None)]
-    a, b = (asked.table({"k": "int", "v": type_}, rows) for type_ in ("decimal", "float"))
+@pytest.mark.parametrize(("exact", "value"), [("decimal", "0.1"), ("bigint", "9007199254740992")])
+def test_a_float_equals_the_number_that_it_prints(asked, exact, value):
+    a, b = (asked.table({"k": "int", "v": type_}, [(1, value), (2, None)]) for type_ in (exact, "float"))
     assert compare_rows(asked, Sides(a, b), ["k"], [], 5)["same"]

@@ -74,17 +74,15 @@ class Mutation:
         limited = replace(settings, limits={**settings.limits, "seconds": seconds})
         runner = Runner(replace(self._project, settings=limited))
         planned = runner.spread(lambda model: self._trials(runner, model), self._models, in_workers=True)
-        paths = {model.unique_id: model.path for model in self._models}
-        trials = [
-            t
-            for t in planned
-            if lines is None or any(t.mutant.line in r for r in lines[paths[t.mutant.model]])
-        ]
+        trials = [trial for trial in planned if lines is None or self._is_on(lines, trial.mutant)]
         groups = [list(group) for _, group in groupby(trials, key=lambda trial: trial.mutant.model)]
         size = min(_MUTANTS_A_TASK, max(len(trials) // 2, 8))
         tasks = [group[start : start + size] for group in groups for start in range(0, len(group), size)]
         outcomes = runner.spread(lambda task: self._try(runner, task), tasks, in_workers=True)
         return [self._accepting(outcome) for outcome in self._progress(outcomes, len(trials), "Mutating")]
+
+    def _is_on(self, lines: Mapping[str, Sequence[range]], mutant: Mutant) -> bool:
+        return any(mutant.line in stretch for stretch in lines[self._project.nodes[mutant.model].path])
 
     def _trials(self, runner: Runner, model: Node) -> Iterator[Trial]:
         reaches = self._reaches[model.unique_id]

@@ -90,8 +90,10 @@ class Surveyor:
         for test in task:
             result, attempt = self._runner.attempt(test)
             ran = attempt.models.items() if attempt else ()
-            has_rows = attempt if result.status in (Status.PASS, Status.FAIL) else None
-            reaches = [self._reach(node, sql, has_rows, probers) for node, sql in ran if node in self._models]
+            with_rows = attempt if result.status in (Status.PASS, Status.FAIL) else None
+            reaches = [
+                self._reach(node, sql, with_rows, probers) for node, sql in ran if node in self._models
+            ]
             tested = (node for node in self._models if node.unique_id in test.parents)
             is_whole = attempt is not None and attempt.is_of_whole_model
             yield Surveyed(
