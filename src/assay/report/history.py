@@ -40,7 +40,7 @@ def record(
     position = Position(str(file))
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(file, _SECONDS_TO_WAIT, isolation_level=None)) as database:
+        with closing(sqlite3.connect(file, timeout=_SECONDS_TO_WAIT, isolation_level=None)) as database:
             database.execute("begin immediate")  # closing takes back whatever is not committed
             _prepare(database, file)
             if run:
