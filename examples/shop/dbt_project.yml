@@ -1,7 +1,7 @@
 name: shop
 version: "1.0.0"
 profile: shop
-require-dbt-version: [">=1.10.0", "<3.0.0"]
+require-dbt-version: [">=1.10.8", "<3.0.0"]
 
 flags:
   send_anonymous_usage_stats: false

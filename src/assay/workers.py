@@ -37,13 +37,21 @@ def _threaded(function: Callable[[Item], Outcome], items: Sequence[Item], count:
 
 def _forked(function: Callable[[Item], Outcome], items: Sequence[Item], count: int) -> Iterator[Outcome]:
     import multiprocessing
+    import signal
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
+    assert sys.platform != "win32"
     global _task
     _task = lambda index: function(items[index])  # noqa: E731
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker)
     try:
-        yield from pool.map(_run_task, range(len(items)))
+        # Python discards a KeyboardInterrupt that is raised while it forks.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            outcomes = pool.map(_run_task, range(len(items)))
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        yield from outcomes
     except BrokenProcessPool:
         raise AssayError("A worker process was killed, most likely because memory ran out.") from None
     finally:
@@ -65,5 +73,7 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
+    assert sys.platform != "win32"
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -45,3 +45,8 @@ def test_an_id_outlives_moves_and_layout_and_releases():
 def test_a_twin_that_is_left_out_or_added_moves_no_id(sql, line, identity):
     name = f"orders-{hashlib.sha256(identity.encode()).hexdigest()[:6]}"
     assert [each.line for each in mutants(sql) if each.name == name] == [line]
+
+
+@pytest.mark.parametrize(("depth", "count"), [(190, 1), (3000, 0)])
+def test_deep_brackets_are_followed_or_left(depth, count):
+    assert len(mutants(f"select {'(' * depth}min(a){')' * depth} from t")) == count

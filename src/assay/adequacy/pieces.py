@@ -11,6 +11,7 @@ from sqlglot.tokenizer_core import TokenType
 
 from assay.errors import Unsupported
 
+_DEEPEST = 200  # the code that reads pieces is recursive
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "CASE": "END"}
 _KEYWORDS_AFTER_AS = frozenset({"NOT", "MATERIALIZED", "STRUCT", "VALUE"})
 
@@ -58,6 +59,8 @@ def pieces_of(sql: str, dialect: str) -> list[Piece]:
         if piece.word in _CLOSERS:
             piece.name = ""
             opened.append(piece)
+            if len(opened) > _DEEPEST:
+                raise Unsupported(f"The SQL nests more than {_DEEPEST} levels deep.")
     if len(opened) > 1:
         raise Unsupported("The SQL has a bracket or a `case` that is not closed.")
     return list(until(opened[0].inner, (";",)))

@@ -6,7 +6,6 @@ import json
 import queue
 import signal
 import subprocess
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -19,6 +18,7 @@ from assay.dbt.operation_login import Login
 from assay.dbt.operation_project import ANSWER, CONNECTED, Call, write_project
 from assay.dbt.program import Program, dbt_options
 from assay.errors import AssayError
+from assay.files.scratch import scratch_folder
 
 _SILENCE_SECONDS = 300  # long enough for a login in a browser, or for a warehouse to wake
 _SECONDS_TO_CANCEL = 2
@@ -54,8 +54,8 @@ class Operations:
         outcomes: dict[int, Outcome] = {}
         # dbt starts again only after it was stopped for a late call.
         while waiting := {number: call for number, call in enumerate(calls) if number not in outcomes}:
-            with tempfile.TemporaryDirectory(prefix="assay-", ignore_cleanup_errors=True) as name:
-                outcomes |= self._start(waiting, Path(name).resolve(), on_done)
+            with scratch_folder() as scratch:
+                outcomes |= self._start(waiting, scratch, on_done)
         return [outcomes[number] for number in range(len(calls))]
 
     def _start(

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from assay.dbt.program import Program, dbt_options
 from assay.dbt.snapshot import Snapshot
 from assay.errors import AssayError, Position
 from assay.files.cache import read_cached, write_cached
+from assay.files.scratch import scratch_folder
 from assay.suggest import nearest
 
 _PARSES_KEPT = 4  # enough to switch between targets or branches
@@ -51,7 +52,7 @@ def cached_parse(
 
 def real_parse(program: Program, login: Login) -> dict[str, Any]:
     """The whole manifest of the project as it is, under the user's own profile and environment."""
-    with _scratch() as scratch:
+    with scratch_folder() as scratch:
         content, output = _run(
             program, login.root, login.file.parent, scratch, login.target, login.variables, login.env
         )
@@ -64,21 +65,13 @@ def real_parse(program: Program, login: Login) -> dict[str, Any]:
 def _parse(
     snapshot: Snapshot, program: Program, target: Target, variables: Mapping[str, Any], env: dict[str, str]
 ) -> bytes:
-    with _scratch() as scratch:
+    with scratch_folder() as scratch:
         project_dir = snapshot.write(scratch / "copy")
         (scratch / "profiles.yml").write_text(json.dumps(target.scratch_profiles()), encoding="utf-8")
         content, output = _run(program, project_dir, scratch, scratch, target, variables, env)
     if content is None:
         raise _explain(output.replace(str(project_dir), str(snapshot.root)), snapshot, program, target)
     return slim(content, "manifest.json")
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    import tempfile
-
-    with tempfile.TemporaryDirectory(prefix="assay-", ignore_cleanup_errors=True) as name:
-        yield Path(name).resolve()
 
 
 def _run(

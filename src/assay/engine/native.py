@@ -54,7 +54,7 @@ class NativeEngine:
         self._held: dict[str, str] = {}  # the tables of the last call, which the next replaces or drops
         self._last: Sequence[Table] = ()
         self._known_types: dict[str, SqlType] = {}
-        self.dialect = NativeDialect(self._connection)
+        self.dialect = NativeDialect(self._database)
         self._connection.execute(f"use {self._schema(*home)}")
 
     def describe(self, sql: str, tables: Sequence[Table]) -> tuple[Column, ...]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import duckdb
 
+from assay.engine.database import Database
 from assay.engine.literals import quote_name
 from assay.engine.types import Column, Kind, SqlType
 
@@ -47,14 +48,15 @@ def from_duckdb(native: Any) -> SqlType:
 class NativeDialect:
     sqlglot_name = "duckdb"
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._connection = connection
+    def __init__(self, database: Database) -> None:
+        # Caches keep a dialect. While its database lives, so does the thread that tells workers not to fork.
+        self._database = database
         self._parsed: dict[str, SqlType] = {}
 
     def parse_type(self, text: str) -> SqlType:
         if text not in self._parsed:
             try:
-                self._parsed[text] = from_duckdb(self._connection.sqltype(text))
+                self._parsed[text] = from_duckdb(self._database.connection.sqltype(text))
             except duckdb.Error:
                 self._parsed[text] = SqlType(Kind.OTHER, text)
         return self._parsed[text]

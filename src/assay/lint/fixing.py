@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from assay.edit.changes import CannotEdit, Change, Move
 from assay.edit.journal import File, Step
 from assay.edit.scratch import Scratch
 from assay.errors import AssayError
+from assay.files.scratch import scratch_folder
 from assay.lint.baseline import Key
 from assay.lint.run import LintRun, Reported
 from assay.lint.sameness import Difference, Meaning
@@ -37,8 +37,8 @@ def fix_project(lint_again: LintAgain, *, unsafe: bool, write: bool) -> FixOutco
     first = lint_again(None)
     if not _fixable(first, unsafe):
         return FixOutcome([], [], "", first)
-    with tempfile.TemporaryDirectory(prefix="assay-fix-", ignore_cleanup_errors=True) as folder:
-        scratch = Scratch(first.project, Path(folder))
+    with scratch_folder() as folder:
+        scratch = Scratch(first.project, folder)
         fixer = _Fixer(scratch, lint_again, unsafe)
         fixer.fix_all()
         last, diff = fixer.states[-1].run, scratch.diff()
