@@ -53,6 +53,10 @@ def is_participle(word: str) -> bool:
     return is_regular or word in _IRREGULAR_PARTICIPLES or word in ("agreed", "freed", "guaranteed")
 
 
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def singular(word: str) -> str:
     return _PLURAL_ENDING.sub("", re.sub(r"ies$", "y", word))
 

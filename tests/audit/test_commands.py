@@ -107,6 +107,14 @@ def test_keys_gives_a_select_that_runs(filled):
 
 
 @pytest.mark.slow
+def test_the_select_keeps_the_filter_that_chose_its_types(filled):
+    found = filled.json("keys", "raw.events", "Pay Load", "--sql", "--where", """"Pay Load" like '%null%'""")
+    assert filled.sql(Template(found["sql"]).render(source=lambda *names: '"Raw Data"."Events"')) == [
+        (2, None)
+    ]
+
+
+@pytest.mark.slow
 def test_keys_are_a_tree(filled):
     lines = filled.run("keys", 'Raw Data."Events"', '"Pay Load"').stdout.splitlines()
     assert [line.split("  ")[0] for line in lines if not line.startswith(" ")][1:] == [

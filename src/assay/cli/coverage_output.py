@@ -11,8 +11,9 @@ from assay import __version__
 from assay.adequacy.coverage import ModelCoverage, totals
 from assay.cli.github import annotation
 from assay.cli.sheets import Sheet
-from assay.cli.terminal import count_of, percent, printable, style
+from assay.cli.terminal import percent, printable, style
 from assay.cli.test_formats import as_xml
+from assay.english import count_of
 from assay.errors import Position
 
 _MOST_UNTESTED_LISTED = 10

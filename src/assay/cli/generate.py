@@ -13,8 +13,9 @@ from assay.cli.loading import load, selected
 from assay.cli.options import Callback, preset_option, project_options, selection_options
 from assay.cli.parsing import Group, SelectingCommand
 from assay.cli.progress import waiting
-from assay.cli.terminal import count_of, notice, print_diff, style
+from assay.cli.terminal import notice, print_diff, style
 from assay.dbt.options import ProjectOptions
+from assay.english import count_of
 from assay.project.load import load_project
 from assay.project.model import Project
 

@@ -47,7 +47,7 @@ def command(options: ProjectOptions, name: str, output_format: str, **request: A
     with connected(project, options, f"Reading the keys of {table.label}") as warehouse:
         found = warehouse.ask("_keys_command", names=table.names, **request)
     rows = sorted(found["rows"], key=lambda row: _order(found["steps"][row["path"]]))
-    select = _select(table, found) if request["extract"] else None
+    select = _select(table, found, request["where"]) if request["extract"] else None
     if output_format == "json":
         counts = {key: found[key] for key in ("not_json", "scalars", "goes_deeper")}
         result = {"table": table.label, "column": request["column"], "keys": rows, **counts}
@@ -87,16 +87,19 @@ def _tree(steps_of: Mapping[str, list[str | None]], rows: list[dict[str, Any]]) 
         yield ["".join(lines), row["data_type"], row["total_count"]]
 
 
-def _select(table: Table, found: Mapping[str, Any]) -> str:
+def _select(table: Table, found: Mapping[str, Any], where: str | None) -> str:
     """For a node it is a model's SQL, in which a key must not be read as Jinja."""
     from assay.generate.spelling import as_jinja_text
 
     if not found["expressions"]:
         raise AssayError("The column holds no object's keys, so there is nothing to select.")
     body = "select\n    " + ",\n    ".join(found["expressions"])
+    # The casts were chosen for these rows, and could fail on others.
+    condition = re.sub(r"(?i)^where\b\s*", "", (where or "").strip())
+    ending = f"\nwhere {condition}" if condition else ""
     if table.node is None:
-        return f"{body}\nfrom {found['table']}"
-    return f"{as_jinja_text(body)}\nfrom {{{{ {table.node.call} }}}}"
+        return f"{body}\nfrom {found['table']}{ending}"
+    return f"{as_jinja_text(body)}\nfrom {{{{ {table.node.call} }}}}{as_jinja_text(ending)}"
 
 
 def _notes(found: Mapping[str, Any], max_depth: int) -> Iterator[str]:

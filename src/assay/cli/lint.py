@@ -16,6 +16,7 @@ from assay.cli.parsing import SelectingCommand
 from assay.dbt.layout import PROJECT_FILE, find_root, path_from
 from assay.dbt.options import ProjectOptions
 from assay.edit.apply import apply, recover
+from assay.english import count_of
 from assay.errors import AssayError
 from assay.lint.baseline import BASELINE_FILE, baseline_change
 from assay.lint.registry import rule_named
@@ -93,9 +94,7 @@ def command(
         run = lint_project(project, request)
     if write_baseline:
         apply(project.root, [baseline_change(project.root, (each.key for each in run.findings))])
-        terminal.notice(
-            f"Wrote {terminal.count_of(len(run.findings), 'finding')} to {BASELINE_FILE}. Commit it."
-        )
+        terminal.notice(f"Wrote {count_of(len(run.findings), 'finding')} to {BASELINE_FILE}. Commit it.")
         run = replace(run, findings=(), in_baseline=run.findings)
     # A diff is alone on standard output, so that it can be piped to `git apply`.
     click.echo(render(run, output_format), err=diff and output_format == "text")
@@ -146,6 +145,6 @@ def _fix(
         terminal.print_diff(outcome.diff, err=output_format != "text")
     for reported, reason in outcome.refused:
         click.echo(f"{line_of(reported)}\n  Not fixed: {reason}", err=True)
-    fixed = f"{'Fixed' if write else 'Would fix'} {terminal.count_of(len(outcome.fixed), 'finding')}."
+    fixed = f"{'Fixed' if write else 'Would fix'} {count_of(len(outcome.fixed), 'finding')}."
     terminal.notice(fixed if outcome.fixed else f"There is no {'' if unsafe else 'safe '}fix to make.")
     return outcome.remaining if write else lint_again(None)

@@ -9,7 +9,8 @@ from urllib.parse import quote
 
 from assay import __version__
 from assay.cli.github import annotation, repository_path
-from assay.cli.terminal import count_of, style
+from assay.cli.terminal import style
+from assay.english import count_of
 from assay.lint.registry import all_rules
 from assay.lint.run import LintRun, Reported
 

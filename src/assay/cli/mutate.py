@@ -18,10 +18,11 @@ from assay.cli.loading import load, selected
 from assay.cli.options import format_option, project_options, selection_options
 from assay.cli.parsing import SelectingCommand
 from assay.cli.progress import with_progress
-from assay.cli.terminal import count_of, printable, style
+from assay.cli.terminal import printable, style
 from assay.cli.test_formats import as_data
 from assay.cli.test_output import print_results
 from assay.dbt.options import ProjectOptions
+from assay.english import count_of
 from assay.errors import Position
 from assay.project.model import Node, Project
 from assay.unit.suite import select_tests

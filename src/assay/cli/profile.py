@@ -17,6 +17,7 @@ from assay.cli.options import project_options, selection_options
 from assay.cli.parsing import SelectingCommand
 from assay.cli.sheets import Block, Sheet, document
 from assay.dbt.options import ProjectOptions
+from assay.english import count_of
 from assay.errors import AssayError
 
 _HEADERS = {
@@ -69,7 +70,7 @@ def command(
     project = load(options)
     named = [find_table(project, name) for name in names]
     tables = list(dict.fromkeys(named + selected_tables(project, select, exclude, terminal.warn)))
-    with connected(project, options, f"Profiling {terminal.count_of(len(tables), 'table')}") as warehouse:
+    with connected(project, options, f"Profiling {count_of(len(tables), 'table')}") as warehouse:
         profiles = profile_tables(warehouse, tables, Request(**request))
     errors = [profile.error for profile in profiles if profile.error]
     if len(errors) == len(profiles) and len(set(errors)) == 1:
@@ -107,7 +108,7 @@ def _as_sheet(profiles: Sequence[Profile]) -> Sheet:
 def _blocks(profile: Profile) -> Iterator[Block]:
     table, columns = profile.table, profile.columns
     place = f" ({table.place})" if table.node else ""
-    yield f"# {table.label}{place}: {terminal.count_of(columns[0]['row_count'], 'row')}"
+    yield f"# {table.label}{place}: {count_of(columns[0]['row_count'], 'row')}"
     shown = [key for key in _HEADERS if any(column.get(key) is not None for column in columns)]
     yield Sheet([_HEADERS[key] for key in shown], [[_figure(c, key) for key in shown] for c in columns])
     commonest = [

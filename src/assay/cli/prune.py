@@ -10,12 +10,12 @@ from typing import Any
 import click
 
 from assay.audit.prune import Plan, Relation, Scope, drop, make_plan
-from assay.cli import terminal
 from assay.cli.connection import connected, table_format_option
 from assay.cli.options import project_options
 from assay.cli.sheets import Block, Sheet, document
 from assay.cli.terminal import printable
 from assay.dbt.options import ProjectOptions
+from assay.english import count_of
 from assay.errors import AssayError
 from assay.project.load import load_project
 
@@ -66,7 +66,7 @@ def command(
         click.echo(shown, err=not is_for_people)
         if asks and is_for_people and not sys.stdout.isatty():  # whoever answers must have seen it
             click.echo(shown, err=True)
-    what = f"{terminal.count_of(len(plan.drops), 'relation')} on the target '{project.target.name}'"
+    what = f"{count_of(len(plan.drops), 'relation')} on the target '{project.target.name}'"
     dropped: Sequence[Relation] = ()
     error = AssayError(f"The plan drops {what}, and --max-drops is {max_drops}.") if is_too_many else None
     if plan.drops and not error and (yes or (asks and click.confirm(f"\nDrop {what}?", err=True))):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from assay.cli.sheets import Block, Sheet
-from assay.cli.terminal import count_of
+from assay.english import count_of
 
 Result = Mapping[str, Any]
 _FIGURES = ("a", "b", "difference", "percent_difference", "status")

@@ -15,6 +15,7 @@ from assay.cli.options import project_options
 from assay.cli.progress import with_progress
 from assay.dbt.operation_project import Call
 from assay.dbt.options import ProjectOptions
+from assay.english import count_of
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -62,7 +63,7 @@ def command(
         raise click.UsageError("--output is the history file. Give the page a name of its own.")
 
     def ask_each(calls: Sequence[Call]) -> list[Any]:
-        doing = f"Reading the stored failures of {terminal.count_of(len(calls), 'test')}"
+        doing = f"Reading the stored failures of {count_of(len(calls), 'test')}"
         with connected(project, options, doing) as warehouse:
             return warehouse.ask_each(calls)
 
@@ -73,7 +74,7 @@ def command(
         terminal.warn(line)
     terminal.write_output(output, render_page(facts))
     click.echo(
-        f"Wrote {output}: {terminal.count_of(len(facts.problems), 'problem')}. Of "
-        f"{terminal.count_of(len(facts.tests), 'data test')}, {facts.counts['passed']:,} passed and "
+        f"Wrote {output}: {count_of(len(facts.problems), 'problem')}. Of "
+        f"{count_of(len(facts.tests), 'data test')}, {facts.counts['passed']:,} passed and "
         f"{facts.counts['not_run']:,} did not run."
     )

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len, set_cell_size
 
 from assay.cli.terminal import printable, style
+from assay.files.spreadsheet import inert
 
 _NUMBER = re.compile(r"[-+]?[\d,]*\.?\d+([eE][-+]?\d+)?%?")
 _FORMULA = re.compile(r"\s*[-+=@\uff0d\uff0b\uff1d\uff20]|[\t\r\n]")  # full-width signs count too
@@ -42,7 +43,7 @@ class Sheet:
 
     def as_csv(self) -> str:
         text = io.StringIO()
-        rows = ([_inert(value) for value in row] for row in (self.headers, *self.rows))
+        rows = ([_in_csv(value) for value in row] for row in (self.headers, *self.rows))
         csv.writer(text, lineterminator="\n").writerows(rows)
         return text.getvalue().removesuffix("\n")
 
@@ -79,13 +80,10 @@ def markdown(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(text))
 
 
-def _inert(value: object) -> object:
-    """A spreadsheet would run a text that starts like a formula."""
+def _in_csv(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
-        return f"'{value}"
-    return value
+    return inert(value) if isinstance(value, str) else value
 
 
 def _aligned(cells: Sequence[str], most: int) -> list[str]:

@@ -46,10 +46,6 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
-def count_of(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def percent(part: int, whole: int) -> str:
     """Rounded down, so that only all is 100%."""
     return f"{1000 * part // whole / 10 if whole else 100:g}%"

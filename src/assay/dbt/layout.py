@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from assay.english import count_of
 from assay.errors import AssayError, Position
 from assay.files.text import read_text
 from assay.files.yaml_tree import parse_yaml
@@ -139,7 +140,7 @@ def installed_packages(project: Package, render: RenderSetting) -> list[Package]
             wanted = document.get("packages")
             if wanted and (count := len(wanted.as_list("'packages'"))) > len(packages):
                 raise wanted.error(
-                    f"{len(packages)} of the project's {count} packages are installed in {install_path}/. "
+                    f"{install_path}/ holds {len(packages)} of the project's {count_of(count, 'package')}. "
                     "Run `dbt deps`."
                 )
     return packages

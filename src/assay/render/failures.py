@@ -80,6 +80,8 @@ def _suggestion(text: str, rendering: Rendering) -> str:
     if not missing:
         return ""
     name = missing[1] or missing[2]
+    if missing[1] in ("assay", "dbt_unit_testing"):
+        return f" Add the package {name} to packages.yml, and run `dbt deps`."
     packages = rendering.shared.macros.packages
     qualified = {macro: f"{package}.{macro}" for package, named in packages.items() for macro in named}
     choices = qualified | {known: known for known in rendering.scope} if missing[1] else qualified

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from assay.english import count_of
 from assay.project.model import Project
 from assay.report import wording
 from assay.report.artifacts import FreshnessRun, NodeResult, Run, SourceResult
@@ -124,7 +125,7 @@ def _freshness(result: SourceResult | None) -> tuple[str, str]:
 def _freshness_limits(source: Entry) -> str:
     limits = source.get("freshness") or config_of(source).get("freshness") or {}
     return " ".join(
-        f"{verb} after {wording.count_of(limit['count'], limit['period'])}."
+        f"{verb} after {count_of(limit['count'], limit['period'])}."
         for key, verb in (("warn_after", "Warns"), ("error_after", "Fails"))
         if (limit := limits.get(key)) and limit.get("count") is not None and limit.get("period")
     )

@@ -10,9 +10,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from assay import __version__
+from assay.english import count_of
 from assay.report.facts import Facts
 from assay.report.sections import SECTIONS
-from assay.report.wording import count_of
 
 _FOLDER = Path(__file__).parent / "page"
 _STATUS_WORDS = {

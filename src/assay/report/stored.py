@@ -4,27 +4,26 @@ from __future__ import annotations
 
 import csv
 import io
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from assay.audit.tables import stored_table
 from assay.dbt.operation_project import Call
+from assay.english import count_of
 from assay.errors import AssayError
+from assay.files.spreadsheet import inert
 from assay.project.model import Node, Project
 from assay.render.names import own_relation
 from assay.report.artifacts import Run
 from assay.report.checks import Check
 from assay.report.graph import Entry, Graph, config_of
-from assay.report.wording import count_of, counts_rows
+from assay.report.wording import counts_rows
 
 AskEach = Callable[[Sequence[Call]], list[Any]]
 MOST_TESTS = 200
 LONGEST_VALUE = 500
 MASK = "(hidden)"
-_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
-_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Stored:
 
     def as_csv(self) -> bytes:
         text = io.StringIO()
-        rows = ([_inert(cell or "") for cell in row] for row in (self.columns, *self.rows))
+        rows = ([inert(cell or "") for cell in row] for row in (self.columns, *self.rows))
         csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
         return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads accents
 
@@ -111,11 +110,6 @@ def _stored(test: Entry, failures: int | None, answer: Any) -> Stored:
 
 def _cut(cell: str | None) -> str | None:
     return cell[:LONGEST_VALUE] + "…" if cell and len(cell) > LONGEST_VALUE else cell
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet would run a cell that starts as a formula does."""
-    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 def _as_node(test: Entry) -> Node:

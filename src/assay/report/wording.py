@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from assay.english import count_of
 from assay.report.graph import Entry, config_of
 
 # What a test expects, and what one failure or several mean.
@@ -27,10 +28,6 @@ _KNOWN = {
 }
 _OTHER = ("{title}", "{n} row fails the check “{title}”", "{n} rows fail the check “{title}”")
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
-
-
-def count_of(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def duration(seconds: float) -> str:

@@ -171,7 +171,7 @@ class Attempt:
         try:
             expected = typed_expectation(fixture, actual.columns, self._shop.engine, converter)
         except MisfitCell as misfit:
-            no_rows = f"The model gives no rows; {len(fixture.rows):,} are expected."
+            no_rows = f"The model gives no rows, and the test expects {len(fixture.rows):,}."
             raise Failure(misfit.message if actual.rows else no_rows, misfit.position) from None
         rows = [tuple([row[place] for place in expected.places]) for row in actual.rows]
         comparison, types = self._case.comparison, [column.type for column in expected.columns]

@@ -28,7 +28,7 @@ def select_tests(project: Project, select: Sequence[str] = (), exclude: Sequence
     """Raises an AssayError if that leaves no test, since a run of nothing must not look like a pass."""
     tests = list_tests(project)
     if not tests:
-        raise AssayError("The project has no unit tests. Add `unit_tests:` to a YAML file beside a model.")
+        raise AssayError("The project has no unit tests. `assay generate test MODEL` writes one to fill in.")
     if not select and not exclude:
         return Selection(tests)
     selector = Selector(project, map(_selectable, tests))

@@ -8,7 +8,7 @@
   {% set listed = assay._column_list(usage, 'columns', columns) %}
   {% set catalogue = assay._columns_of(usage, relation) %}
   {% if execute and target.type == 'postgres' and not listed and (relation is string or relation.is_cte) %}
-    {% do assay._refuse(usage, 'on Postgres, a CTE or an ephemeral model needs `columns`, the list of its columns.') %}
+    {% do assay._refuse(usage, 'on Postgres, a CTE or an ephemeral model needs `columns`, the list of its columns. So does a dbt unit test, whose inputs are CTEs.') %}
   {% endif %}
   {% do return({
     'relation': relation,
