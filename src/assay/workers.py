@@ -37,25 +37,29 @@ def _threaded(function: Callable[[Item], Outcome], items: Sequence[Item], count:
 
 def _forked(function: Callable[[Item], Outcome], items: Sequence[Item], count: int) -> Iterator[Outcome]:
     import multiprocessing
-    import signal
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    assert sys.platform != "win32"
     global _task
     _task = lambda index: function(items[index])  # noqa: E731
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker)
     try:
-        # Python discards a KeyboardInterrupt that is raised while it forks.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        _hold_interrupts(True)  # Python discards a KeyboardInterrupt that is raised while it forks
         try:
             outcomes = pool.map(_run_task, range(len(items)))
         finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            _hold_interrupts(False)
         yield from outcomes
     except BrokenProcessPool:
         raise AssayError("A worker process was killed, most likely because memory ran out.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _hold_interrupts(hold: bool) -> None:
+    import signal
+
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK if hold else signal.SIG_UNBLOCK, {signal.SIGINT})
 
 
 def _run_task(index: int) -> Any:
@@ -73,7 +77,6 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
-    assert sys.platform != "win32"
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+    _hold_interrupts(False)
     threading.Thread(target=end_with_parent, daemon=True).start()
