@@ -1,4 +1,5 @@
 import os
+import signal
 import sysconfig
 import threading
 from contextlib import closing
@@ -11,6 +12,8 @@ from support.quick_dbt import parse_in_one_process
 from support.servers import LOCAL
 from support.warehouse import running_warehouse
 
+# A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ.update(
     DO_NOT_TRACK="1",
     DBT_SEND_ANONYMOUS_USAGE_STATS="false",

@@ -77,6 +77,7 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # as it is in a shell's background job
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     _hold_interrupts(False)
     threading.Thread(target=end_with_parent, daemon=True).start()
