@@ -55,21 +55,17 @@ having 2 * sum(assay_in_model) <> count(*)
   {% endif %}
   {% set kinds = pair | map(attribute='kind') | list %}
   {% set meets_a_float = 'float' in kinds and ('integer' in kinds or 'decimal' in kinds) %}
-  {% set converters = [assay._unrounded] if target.type in ['duckdb', 'spark', 'databricks'] else [] %}
-  {% if meets_a_float %}
-    {% do converters.append(assay._printed_number if target.type == 'postgres' else assay._long_integer) %}
+  {% set left, right = pair[0]['quoted'], pair[1]['quoted'] %}
+  {# Each macro is called by name: while dbt parses a test, it offers only those that it sees called. #}
+  {% set forms = [[assay._unrounded(left), assay._unrounded(right)]] if target.type in ['duckdb', 'spark', 'databricks'] else [] %}
+  {% if meets_a_float and target.type == 'postgres' %}
+    {% do forms.append([assay._printed_number(left), assay._printed_number(right)]) %}
+  {% elif meets_a_float %}
+    {% do forms.append([assay._long_integer(left), assay._long_integer(right)]) %}
   {% elif target.type == 'postgres' and kinds == ['text', 'text'] %}
-    {% do converters.append(assay._plain_text) %}
+    {% do forms.append(['cast(' ~ left ~ ' as text)', 'cast(' ~ right ~ ' as text)']) %}
   {% endif %}
-  {% set forms = [] %}
-  {% for convert in converters %}
-    {% do forms.append([convert(pair[0]['quoted']), convert(pair[1]['quoted'])]) %}
-  {% endfor %}
   {% do return(forms) %}
-{% endmacro %}
-
-{% macro _plain_text(value) %}
-  {% do return('cast(' ~ value ~ ' as text)') %}
 {% endmacro %}
 
 {% macro _printed_number(value) %}
