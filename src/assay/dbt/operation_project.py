@@ -21,6 +21,15 @@ _MACROS = """
 
 {% macro assay_log_in() %}{% if execute %}{% do run_query('select 1 as n') %}{% endif %}{% endmacro %}
 
+{# run_query would put a line before the query. #}
+{% macro assay_texts(sql) %}
+  {% set rows = [] %}
+  {% for row in adapter.execute(sql, fetch=true)[1].rows %}
+    {% do rows.append(row.values() | list) %}
+  {% endfor %}
+  {% do return(rows) %}
+{% endmacro %}
+
 {% macro assay_answer(value) %}
   {% do log('ANSWER' ~ tojson(value).encode('utf-8').hex(), info=true) %}
   {% do exceptions.raise_compiler_error('The answer was lost on its way from dbt.') %}

@@ -13,15 +13,6 @@ MACROS = r"""
   {% do return({'columns': columns, 'rows': rows}) %}
 {% endmacro %}
 
-{# run_query would put a line before the query. #}
-{% macro assay_texts(sql) %}
-  {% set rows = [] %}
-  {% for row in adapter.execute(sql, fetch=true)[1].rows %}
-    {% do rows.append(row.values() | list) %}
-  {% endfor %}
-  {% do return(rows) %}
-{% endmacro %}
-
 
 {% macro default__assay_prepare(seconds, in_utc) %}{% do run_query('select 1 as n') %}{% endmacro %}
 

@@ -15,15 +15,7 @@ MACROS = r"""
   {% do return({'schemas': schemas, 'schema': found, 'rows': rows}) %}
 {% endmacro %}
 
-{% macro assay_rows(sql) %}
-  {% set rows = [] %}
-  {% for row in adapter.execute(sql, fetch=true)[1].rows %}
-    {% do rows.append(row.values() | list) %}
-  {% endfor %}
-  {% do return(rows) %}
-{% endmacro %}
-
-{% macro assay_firsts(sql) %}{% do return(assay_rows(sql) | map('first') | list) %}{% endmacro %}
+{% macro assay_firsts(sql) %}{% do return(assay_texts(sql) | map('first') | list) %}{% endmacro %}
 
 {% macro assay_name(name, mark='"') %}
   {% do return(mark ~ name | replace(mark, mark * 2) ~ mark) %}
@@ -69,7 +61,7 @@ MACROS = r"""
       and c.schema_name = {{ assay_text(schema) }}
     order by c.table_name, c.column_index
   {% endset %}
-  {% do return(assay_rows(sql)) %}
+  {% do return(assay_texts(sql)) %}
 {% endmacro %}
 
 
@@ -94,7 +86,7 @@ MACROS = r"""
       and t.relkind in ('r', 'p', 'v', 'm', 'f') and not t.relispartition
     order by t.relname, a.attnum
   {% endset %}
-  {% do return(assay_rows(sql)) %}
+  {% do return(assay_texts(sql)) %}
 {% endmacro %}
 
 
@@ -117,7 +109,7 @@ MACROS = r"""
 {# Only `describe` spells out a type in full. #}
 {% macro snowflake__assay_tables(database, schema, is_wanted) %}
   {% set rows, database = [], assay_snowflake_database(database) %}
-  {% for table, about in assay_rows('select table_name, comment from ' ~ database
+  {% for table, about in assay_texts('select table_name, comment from ' ~ database
     ~ '.information_schema.tables where table_schema = ' ~ assay_text(schema | replace('\\', '\\\\'))) %}
     {% do rows.append([table, about, none, none, none, false]) %}
     {% set sql = 'describe table ' ~ database ~ '.' ~ assay_name(schema) ~ '.' ~ assay_name(table) %}
@@ -173,11 +165,11 @@ MACROS = r"""
 
 {% macro spark__assay_tables(database, schema, is_wanted) %}
   {% set rows, place = [], [assay_spark_catalog(database), assay_name(schema, '`')] | select | join('.') %}
-  {% for _, table, is_temporary in assay_rows('show tables in ' ~ place) if not is_temporary %}
+  {% for _, table, is_temporary in assay_texts('show tables in ' ~ place) if not is_temporary %}
     {% set sql = 'describe table extended ' ~ place ~ '.' ~ assay_name(table, '`') %}
     {% set seen = namespace(is_past_columns=false, is_in_details=false) %}
     {% do rows.append([table, none, none, none, none, false]) %}
-    {% for name, type, comment in (assay_rows(sql) if is_wanted(table) else []) %}
+    {% for name, type, comment in (assay_texts(sql) if is_wanted(table) else []) %}
       {% if not type %}
         {% set seen.is_past_columns = true %}
         {% set seen.is_in_details = name == '# Detailed Table Information' %}
