@@ -68,7 +68,7 @@ def statements_of_a_run(folder: Path) -> list[str]:
     run = ["dbt", "run", "--select", "growing", "--debug", "--log-format", "json", "--profiles-dir", "."]
     _, log = time_command(run, folder)
     sent = [json.loads(line)["data"].get("sql", "") for line in log.splitlines()]
-    return [sql for sql in sent if "_assay_stored" in sql or "delete from" in sql]
+    return [sql for sql in sent if "_assay_touched" in sql or "delete from" in sql]
 
 
 def measure(name: str, rows: int, repeats: int, folder: Path, stack: ExitStack) -> list[bool]:
