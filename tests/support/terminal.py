@@ -6,6 +6,7 @@ import re
 import select
 import subprocess
 import sys
+import time
 from contextlib import contextmanager, suppress
 
 # In a session of its own, with the terminal as the controlling one, so that Ctrl-C is a signal.
@@ -16,6 +17,7 @@ os.execvp(sys.argv[1], sys.argv[1:])
 """
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]|\r")
 _PATIENCE_SECONDS = 180
+_REACTION_SECONDS = 0.5
 
 
 class Terminal:
@@ -28,6 +30,8 @@ class Terminal:
         return self._shown.decode(errors="replace")
 
     def type(self, keys):
+        # As slowly as a person: Python sleeps through a Ctrl-C that comes between its prompt and its read.
+        time.sleep(_REACTION_SECONDS)
         os.write(self._keyboard, keys.encode())
 
     def read_until(self, text):
