@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 from assay.files import yaml_tree
 
 NUMBER = re.compile(r"[-+]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][-+]?\d{1,4})?|[-+]?\.?(?i:inf|infinity|nan)")
+DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,})|\d{4,},\d+)")
 TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.(?P<fraction>\d+))?)?"
 INSTANT = re.compile(
     r"(?P<year>\d{4})(?P<mark>[-/])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)"
@@ -22,6 +23,12 @@ INSTANT = re.compile(
 
 class Quoted(str):
     """Text that was marked as text, where a plain str could as well be a number or a boolean."""
+
+    __slots__ = ()
+
+
+class MaybeGrouped(str):
+    """Such as 1.234, from a file in which a point may set the thousands apart."""
 
     __slots__ = ()
 
@@ -43,6 +50,8 @@ def cell_from_yaml(item: yaml_tree.Item, render: Callable[[yaml_tree.Scalar], An
         return cell_from_python(item.value() if item.tag else render(item))
     if item.is_null:
         return None
+    if "{" in item.text and (rendered := render(item)) != item.text:
+        return cell_from_python(rendered)
     return item.text.lower() if item.text in ("True", "TRUE", "False", "FALSE") else item.text
 
 

@@ -10,11 +10,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from assay.errors import AssayError, Position
+from assay.files.cells import DECIMAL_COMMA, MaybeGrouped
 from assay.files.text import MOST_BYTES
 
 MOST_ROWS = 1_000_000
 _DELIMITERS = ",;\t|"
 _QUOTED = re.compile(r'"[^"]*"')
+_POINT_AND_THREE = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 _SEPARATOR_LINE = re.compile(r"sep=(.)\n")  # how Excel is told the delimiter
 
 csv.field_size_limit(MOST_BYTES)
@@ -36,6 +38,15 @@ def parse_csv(text: str, start: Position, *, delimiter: str | None = None, saved
     delimiter = delimiter or next((mark for mark in _DELIMITERS if mark in unquoted), ",")
     if any(name != name.strip() for name in unquoted.split(delimiter)):
         text = _without_padding(text, delimiter)
+    table = parse_exact_csv(text, start, delimiter, strips_names=True)
+    if _POINT_AND_THREE.search(text):
+        _mark_maybe_grouped(table, is_european=delimiter == ";")
+    # The columns come first, so that a title above the header is reported, and not the gap below it.
+    return replace(table, rows=_without_empty_rows(table.rows, text.split("\n"), start)) if saved else table
+
+
+def parse_exact_csv(text: str, start: Position, delimiter: str, *, strips_names: bool) -> CsvTable:
+    """With no allowance for how it was saved: padding is data, and a row of separators is a row."""
     records = list(islice(_records(text, delimiter, start), MOST_ROWS + 2))
     if len(records) > MOST_ROWS + 1:
         raise AssayError(f"The CSV is over the limit of {MOST_ROWS:,} rows. Make it smaller.", start)
@@ -44,9 +55,19 @@ def parse_csv(text: str, start: Position, *, delimiter: str | None = None, saved
     if not records:
         return CsvTable((), start.line or 1, [])
     (header_line, names), *rows = records
-    # The columns come first, so that a title above the header is reported, and not the gap below it.
-    table = _named_columns([name.strip() for name in names], header_line, rows, start.path)
-    return replace(table, rows=_without_empty_rows(table.rows, text.split("\n"), start)) if saved else table
+    names = [name.strip() if strips_names else name for name in names]
+    return _named_columns(names, header_line, rows, start.path)
+
+
+def _mark_maybe_grouped(table: CsvTable, *, is_european: bool) -> None:
+    """Where the decimal mark is a comma, spreadsheets separate with ; and group thousands with a point."""
+    rows = [cells for _, cells in table.rows]
+    for index in range(len(table.header)):
+        with_comma = (cells[index].strip() for cells in rows if "," in cells[index])
+        if is_european or any(map(DECIMAL_COMMA.fullmatch, with_comma)):
+            for cells in rows:
+                if _POINT_AND_THREE.fullmatch(cells[index].strip()):
+                    cells[index] = MaybeGrouped(cells[index])
 
 
 def _without_padding(text: str, delimiter: str) -> str:

@@ -16,6 +16,7 @@ from assay.project.settings import Settings
 from assay.suggest import did_you_mean
 
 REFABLE = ("model", "seed", "snapshot")
+INPUT, OUTPUT = "TEST_INPUT_", "TEST_OUTPUT_"  # how the names of a seed pair start, in any letter case
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from assay.errors import Position
+from assay.errors import AssayError, Position
 from assay.files.cells import NUMBER
 from assay.files.text import read_text
 from assay.files.yaml_tree import Item, Scalar, parse_yaml
@@ -33,6 +33,11 @@ class Settings:
 
 def read_settings(root: Path) -> Settings:
     if not (root / SETTINGS_FILE).is_file():
+        if (root / "assay.yaml").is_file():
+            raise AssayError(
+                f"assay would not read these settings. Rename the file to {SETTINGS_FILE}.",
+                Position("assay.yaml"),
+            )
         return Settings()
     document = parse_yaml(read_text(root, SETTINGS_FILE), SETTINGS_FILE)
     given = document.as_mapping(

@@ -2,39 +2,74 @@
 
 from __future__ import annotations
 
+import json
 import re
 from dataclasses import replace
 
 from assay.engine.base import Dialect
 from assay.engine.types import Kind, SqlType
-from assay.errors import Position
-from assay.files.cells import INSTANT
-from assay.files.csv_table import CsvTable, parse_csv
-from assay.project.model import Node, Project
+from assay.errors import AssayError, Position
+from assay.files.cells import INSTANT, says_null
+from assay.files.csv_table import CsvTable, parse_csv, parse_exact_csv
+from assay.project.model import INPUT, OUTPUT, Node, Project
 from assay.schema.declared import stated_type
 from assay.schema.model import KnownColumn, Schema
 
-_WHOLE = re.compile(r"[-+]?(\d+|\d{1,3}(,\d{3})+)(\.0*)?")
-_FRACTION = re.compile(r"[-+]?(\d*|\d{1,3}(,\d{3})+)\.?\d+([eE][-+]?\d+)?")
+_WHOLE = re.compile(r"[-+]?\d+(\.0*)?")
+_FRACTION = re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")
+_DRESSING = re.compile(r"[,%$]|[^\x00-\x7f]")
+_DRESSED_NUMBER = re.compile(r"\W*\d[\d,.]*\W*|")
 
 
 def read_seed(project: Project, seed: Node) -> CsvTable:
-    delimiter = seed.config.get("delimiter")
-    table = parse_csv(
-        project.read(seed.path), Position(seed.path, 1), delimiter=None if delimiter == "," else delimiter
-    )
-    rows = [
-        (line, ["" if cell.strip().lower() in ("", "null") else cell for cell in cells])
-        for line, cells in table.rows
-    ]
+    """A pair's seed is read as a fixture is. Any other holds what `dbt seed` would load from it."""
+    text, start = project.read(seed.path), Position(seed.path, 1)
+    delimiter = seed.config.get("delimiter") or ","
+    if seed.name.upper().startswith((INPUT, OUTPUT)):
+        return _with_nulls(parse_csv(text, start, delimiter=None if delimiter == "," else delimiter))
+    if delimiter not in (header := text.partition("\n")[0]) and (other := re.search(r"[,;\t|]", header)):
+        raise AssayError(
+            f"dbt would load this seed as one column. Set its config `delimiter: {json.dumps(other[0])}`, "
+            f"or separate its columns with {delimiter!r}.",
+            start,
+        )
+    is_quoted = _quotes_columns(seed, project.target.adapter)
+    table = _with_nulls(parse_exact_csv(text, start, delimiter, strips_names=not is_quoted))
+    stated = {name.lower() for name in seed.config.get("column_types") or {}}
+    for index, name in enumerate(table.header):
+        if name.lower() not in stated:
+            _undress_numbers(table, index)
+    return table
+
+
+def _with_nulls(table: CsvTable) -> CsvTable:
+    rows = [(line, ["" if says_null(cell) else cell for cell in cells]) for line, cells in table.rows]
     return replace(table, rows=rows)
+
+
+def _undress_numbers(table: CsvTable, index: int) -> None:
+    """dbt drops commas, % and currency signs where that leaves only numbers, so that 1,5 is loaded as 15."""
+    texts = [cells[index] for _, cells in table.rows]
+    if not _DRESSING.search("".join(texts)) or not all(map(_DRESSED_NUMBER.fullmatch, texts)):
+        return
+    import agate  # it is slow to import
+
+    try:
+        numbers = list(map(agate.Number().cast, texts))
+    except agate.CastError:
+        return
+    for (_, cells), number in zip(table.rows, numbers, strict=True):
+        cells[index] = "" if number is None else str(number)
+
+
+def _quotes_columns(seed: Node, warehouse: str) -> bool:
+    stated = seed.config.get("quote_columns")
+    return warehouse != "snowflake" if stated is None else bool(stated)
 
 
 def seed_schema(seed: Node, table: CsvTable, dialect: Dialect) -> Schema:
     stated = {name.lower(): text for name, text in (seed.config.get("column_types") or {}).items()}
-    is_quoted = seed.config.get("quote_columns")
-    if is_quoted is None:
-        is_quoted = dialect.sqlglot_name != "snowflake"
+    is_quoted = _quotes_columns(seed, dialect.sqlglot_name)
     columns = []
     for index, name in enumerate(table.header):
         type_ = stated_type(stated.get(name.lower()), dialect)

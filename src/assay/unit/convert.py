@@ -14,7 +14,17 @@ from uuid import UUID
 from assay.engine.types import NUMBERS, Kind, SqlType
 from assay.engine.values import CastText, Expression, Json, Value
 from assay.errors import AssayError
-from assay.files.cells import INSTANT, NUMBER, TIME, Cell, Quoted, cell_from_yaml, says_null
+from assay.files.cells import (
+    DECIMAL_COMMA,
+    INSTANT,
+    NUMBER,
+    TIME,
+    Cell,
+    MaybeGrouped,
+    Quoted,
+    cell_from_yaml,
+    says_null,
+)
 from assay.files.yaml_tree import parse_yaml
 from assay.suggest import did_you_mean
 
@@ -22,7 +32,6 @@ _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True) | dict.fro
     ("false", "f", "no", "n", "off", "0"), False
 )
 _GROUPED = re.compile(r"[-+]?\d{1,3}(,\d{3}){2,}|[-+]?\d{1,3}(,\d{3})+\.\d+")
-_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,})|\d{4,},\d+)")
 _JSON_LITERAL = re.compile(r"true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
 _SQL_CONSTRUCTOR = re.compile(r"\[?\s*[a-z_]\w*\s*[(<\[]|\[\s*(date|timestamp|datetime)\s+'", re.IGNORECASE)
 _EXACT = Context(prec=2000, rounding=ROUND_HALF_UP)
@@ -55,6 +64,11 @@ class Converter:
             raise Misfit(f"is not a single value, which {type_.name} needs.")
         text = cell.strip()
         if kind in NUMBERS:
+            if isinstance(cell, MaybeGrouped):
+                raise Misfit(
+                    "has two meanings, as a CSV with semicolons or decimal commas may group thousands with "
+                    f"a point. Write {text.replace('.', '')} for the whole number, or {text}0 for a decimal."
+                )
             return self._number(text, type_)
         return _SCALARS.get(kind, _left_to_the_engine)(self, text, kind)
 
@@ -171,7 +185,7 @@ _SCALARS: dict[Kind, Callable[[Converter, str, Kind], Value]] = {
 def _without_commas(text: str) -> str:
     if _GROUPED.fullmatch(text):
         return text.replace(",", "")
-    if _DECIMAL_COMMA.fullmatch(text):
+    if DECIMAL_COMMA.fullmatch(text):
         return text.replace(",", ".")
     if re.fullmatch(r"[-+]?\d{1,3},\d{3}", text):
         raise Misfit(f"could be {text.replace(',', '')} or {text.replace(',', '.')}. Write the one you mean.")
