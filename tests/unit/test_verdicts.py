@@ -20,6 +20,7 @@ ON_EVERY_ENGINE = [
     ("'007'", "007", "pass"),
     ("'7'", "007", "fail"),
     ("'12:30'", "12:30", "pass"),
+    ("'a2'", "a{{ var('rate') }}", "pass"),
     ("'a '", "a", "fail"),
     ("'a'", "A", "fail"),
     ("''", "null", "fail"),
@@ -104,3 +105,15 @@ def test_rows_are_a_multiset(any_playground, rows, status):
     sql = "select 1 as a, 'x' as b union all select 1, 'x' union all select 2, null"
     result = any_playground.judge(sql, f"given: []\nexpect: {{{rows}}}")
     assert result["status"] == status, result["message"]
+
+
+@pytest.mark.parametrize("any_playground", ["postgres"], indirect=True)
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [("1 as a, 2 as b, 3 as b", "select 1 as a"), ("1 as a, 2 as b", "select 1 as a, 2 as a, 9 as b")],
+)
+def test_two_columns_of_one_name_are_an_error(any_playground, columns, expected):
+    result = any_playground.judge(
+        f"select {columns}", f"given: []\nexpect: {{format: sql, rows: '{expected}'}}"
+    )
+    assert (result["status"], "two columns named" in result["message"]) == ("error", True)

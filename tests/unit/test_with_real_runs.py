@@ -2,8 +2,14 @@
 
 import json
 
+import pytest
 from support import cli
 from support.projects import write_project
+
+from assay.api import Project
+from assay.dbt.options import ProjectOptions
+from assay.project.load import load_project
+from assay.unit.watch import Watcher
 
 STORED = [(1, "a", "old"), (2, "a", "old"), (2, "b", "old"), (None, "a", "old")]
 ARRIVING = [(1, "b", "new"), (2, "a", "new"), (3, "c", "new"), (None, "a", "new")]
@@ -85,15 +91,63 @@ def test_a_seed_pair_gets_the_verdict_of_the_classic_route(local_warehouse):
         assert project.dbt(*classic).success == (status == "pass")
 
 
-def test_seeds_pair_by_name_through_a_chain(tmp_path):
+@pytest.fixture(scope="module")
+def seeded(tmp_path_factory):
     files = {
-        "models/s.yml": "sources: [{name: raw, tables: [{name: events}]}]",
+        "models/s.yml": "sources: [{name: raw, schema: main, tables: [{name: events}, {name: loaded}]}]",
         "models/STG_EVENTS.sql": "select id * 2 as id from {{ source('raw', 'events') }}",
         "models/counted.sql": "select max(id) as top from {{ ref('STG_EVENTS') }}",
         "seeds/TEST_INPUT_EVENTS.csv": b"\xef\xbb\xbfid\r\n1\r\n4\r\n",
         "seeds/TEST_OUTPUT_COUNTED.csv": "TOP\n8\n",
         "seeds/TEST_OUTPUT_countd.csv": "top\n8\n",
+        "macros/equality.sql": "{% test equality(model, compare_columns) %}select 1{% endtest %}",
+        "models/wide.sql": "select 1 as a, 2 as b, 3 as c",
+        "seeds/TEST_OUTPUT_wide.csv": "a;b;c\n9;9;9\n",
+        "seeds/s.yml": """
+            seeds:
+              - name: TEST_OUTPUT_wide
+                data_tests:
+                  - equality: {arguments: {compare_columns: [a]}}
+                  - equality: {arguments: {compare_columns: [b]}}
+            """,
+        "seeds/loaded.csv": "id\n1\n",
+        "models/twin.sql": "-- depends_on: {{ ref('loaded') }}\nselect id from {{ source('raw', 'loaded') }}",
+        "models/t.yml": """
+            unit_tests:
+              - name: one_is_given
+                model: twin
+                given: [&source {input: "source('raw', 'loaded')", rows: [{id: 5}]}]
+                expect: {rows: [{id: 5}]}
+              - name: both_alike
+                model: twin
+                given: [*source, {input: "ref('loaded')", rows: [{id: 5}]}]
+                expect: {rows: [{id: 5}]}
+              - name: both_unlike
+                model: twin
+                given: [*source, {input: "ref('loaded')", rows: []}]
+                expect: {rows: []}
+            """,
     }
-    results = cli.results(write_project(tmp_path, files))
+    return write_project(tmp_path_factory.mktemp("seeded"), files)
+
+
+def test_seeds_pair_by_name_through_a_chain(seeded):
+    results = cli.results(seeded)
     assert results["TEST_OUTPUT_COUNTED"]["status"] == "pass"
     assert "Did you mean 'counted'?" in results["TEST_OUTPUT_countd"]["message"]
+
+
+def test_a_pair_compares_the_columns_of_every_equality_test(seeded):
+    (result,) = Project(seeded).test("wide")
+    assert [column.name for column in result.difference.expected.columns] == ["a", "b"]
+
+
+def test_a_seed_never_takes_the_place_of_the_rows_given_for_its_table(seeded):
+    verdicts = {"one_is_given": "pass", "both_alike": "pass", "both_unlike": "unsupported"}
+    assert cli.statuses(seeded, "-s", "twin") == verdicts
+
+
+def test_watching_reruns_a_pair_when_its_input_changes(seeded):
+    watcher = Watcher(lambda: load_project(ProjectOptions(project_dir=seeded)), (), (), keep_sql=False)
+    watcher.plan(set())
+    assert "TEST_OUTPUT_COUNTED" in [test.name for test in watcher.plan({"seeds/TEST_INPUT_EVENTS.csv"})[1]]

@@ -14,10 +14,10 @@ from assay.generate.plan import Data, Plan
 from assay.generate.reads import inputs_of, outputs_of
 from assay.lint.context import Lint
 from assay.lint.data_tests import comparing_package, with_arguments
-from assay.project.model import Node, Project
+from assay.project.model import INPUT, OUTPUT, Node, Project
 from assay.schema.seeds import read_seed
 from assay.unit.runner import Runner
-from assay.unit.seed_pairs import INPUT, OUTPUT, list_seed_pairs
+from assay.unit.seed_pairs import list_seed_pairs
 
 _USE_YAML = "Leave out --format seeds."
 

@@ -29,6 +29,9 @@ from assay.render.statements import Statements
 from assay.render.unusable import UnsetEnvVar
 from assay.templating import has_jinja
 
+# The members that can differ between two runs on the same parse.
+CHANGEABLE = ("dbt_metadata_envs", "env_var", "graph", "modules", "run_started_at")
+
 
 class Shared:
     """Threads may race to fill a cache here. They make equal values, so either may win."""

@@ -10,7 +10,7 @@ from jinja2 import Template
 
 from assay.errors import Position, Unsupported
 from assay.project.model import Node, Project
-from assay.render.context import Rendering, Shared
+from assay.render.context import CHANGEABLE, Rendering, Shared
 from assay.render.failures import explain
 from assay.render.interface import Introspection, Overrides, Rendered, Span
 from assay.render.overrides import VariableNames, misspelt_macros
@@ -18,7 +18,6 @@ from assay.render.sandbox import compile_traced, start
 from assay.render.tracing import marks_of
 
 _NO_OVERRIDES = Overrides()
-_CHANGEABLE = ("dbt_metadata_envs", "env_var", "graph", "modules", "run_started_at")
 
 
 class Renderer:
@@ -54,7 +53,7 @@ class Renderer:
         skipped = (origin.line or 1) - 1
         marks = () if made_up else marks_of(output)
         spans = tuple(Span(begin, line + skipped, offset) for begin, line, offset in marks if line)
-        logs, is_repeatable = tuple(rendering.run.logs), not rendering.has_used(_CHANGEABLE)
+        logs, is_repeatable = tuple(rendering.run.logs), not rendering.has_used(CHANGEABLE)
         return Rendered(
             output[:],
             origin.path,

@@ -15,11 +15,11 @@ from assay.project.model import Node
 from assay.render.interface import Rendered
 from assay.render.names import table_name
 from assay.suggest import did_you_mean
-from assay.unit.case import Case, ExpectedError, Fixture, Query, Rows, Sql, Unmocked
+from assay.unit.case import Case, ExpectedError, Fixture, Mock, Query, Rows, Sql, Unmocked
 from assay.unit.columns import MisfitCell
 from assay.unit.compare import compare, compare_in_order
 from assay.unit.convert import Converter
-from assay.unit.expected import Expected, rows_from_result, typed_expectation
+from assay.unit.expected import Expected, repeated_name, rows_from_result, typed_expectation
 from assay.unit.incremental import NEW, after_run
 from assay.unit.inputs import Inputs
 from assay.unit.result import Difference
@@ -112,6 +112,7 @@ class Attempt:
     def inputs(self) -> Inputs:
         if self._inputs is None:
             self._check_overrides()
+            self._check_given()
             self._inputs = Inputs(self._case, self._shop)
         return self._inputs
 
@@ -133,7 +134,13 @@ class Attempt:
         self.rendered = rendered
         if not self._keeps_tables:
             self._tables = self.inputs.for_model(rendered)
-        return self.inputs.run(rendered, self._tables, self._case.comparison.is_ordered)
+        result = self.inputs.run(rendered, self._tables, self._case.comparison.is_ordered)
+        if self.is_of_whole_model and (name := repeated_name(result)):
+            message = (
+                f"The model gives two columns named '{name}', which no table or view can have. Rename one."
+            )
+            raise AssayError(message, Position(self._case.model.path))
+        return result
 
     def _after_run(self, rendered: Rendered) -> Rendered:
         project, model = self._shop.project, self._case.model
@@ -215,6 +222,19 @@ class Attempt:
         if expected.text.lower() not in message.lower():
             raise Failure(f"The model raises another error: {message}", expected.position)
 
+    def _check_given(self) -> None:
+        """dbt keeps two inputs apart even if they are one table. Here they have that table's one name."""
+        by_table: dict[str, Mock] = {}
+        for mock in self._case.given:
+            table = ".".join(table_name(self._shop.project, mock.node).parts)
+            first = by_table.setdefault(table.lower(), mock)
+            if first is not mock and _content(first.fixture) != _content(mock.fixture):
+                raise Unsupported(
+                    f"{first.node.call} and {mock.node.call} are both the table {table}, but are given "
+                    "different rows. Give only one of them.",
+                    mock.fixture.position,
+                )
+
     def _check_overrides(self) -> None:
         case = self._case
         for section, name, message in self._shop.renderer.check_overrides(case.model, case.overrides):
@@ -229,3 +249,10 @@ class Attempt:
                 "The model asks is_incremental(), so the test must say which run it is. "
                 "Add 'overrides: {macros: {is_incremental: false}}', or true."
             )
+
+
+def _content(fixture: Fixture) -> object:
+    """What it says, wherever it is written."""
+    if isinstance(fixture, Rows):
+        return [dict(zip(fixture.columns, cells, strict=True)) for _, cells in fixture.rows]
+    return fixture.text if isinstance(fixture, Query) else fixture.rendered.sql

@@ -27,8 +27,15 @@ class Expected:
     path: str
 
 
+def repeated_name(result: ResultSet) -> str | None:
+    names = [column.name for column in result.columns]
+    return next((name for name in names if names.count(name) > 1), None)
+
+
 def rows_from_result(result: ResultSet, position: Position) -> Rows:
     """So that an expectation in SQL takes the same road as any other."""
+    if name := repeated_name(result):
+        raise AssayError(f"The expected rows have two columns named '{name}'. Keep one.", position)
     rows = [(position.line or 1, [_cell(value) for value in row]) for row in result.rows]
     return Rows(position, {column.name: position for column in result.columns}, rows)
 

@@ -45,11 +45,11 @@ class Inputs:
         self._case = case
         self._shop = shop
         self._waiting = {mock.node.unique_id: mock for mock in case.given}
+        self._given_tables = {table_name(shop.project, mock.node) for mock in case.given}
         self._supplied: set[str] = set()
         self._mocked: dict[TableName, Mocked] = {}
         self._pure: dict[TableName, Mock] = {}
-        self._running: dict[TableName, Rendered] = {}  # unmocked parents, whose own SQL runs
-        self._running_nodes: dict[TableName, Node] = {}
+        self._running: dict[TableName, tuple[Node, Rendered]] = {}  # unmocked parents, whose own SQL runs
         self._missing: dict[TableName, tuple[Node, Position]] = {}
         self._sources: dict[TableName, Rendered | None] = {}  # each table after those it reads, with its SQL
         self._guesses: list[str] = []
@@ -102,7 +102,7 @@ class Inputs:
     @property
     def running(self) -> dict[Node, Rendered]:
         """The parents that the test does not mock, with the SQL that runs for them."""
-        return {node: self._running[name] for name, node in self._running_nodes.items()}
+        return dict(self._running.values())
 
     def is_mock(self, name: TableName | None) -> bool:
         return name in self._mocked or name in self._pure
@@ -143,7 +143,7 @@ class Inputs:
     def _typed(self, rendered: Rendered, pool_namesakes: bool = False) -> TypedMocks:
         while self._mocked and self._pure:
             self._type_mock(*self._pure.popitem())
-        steps = {name: step.sql for name, step in self._running.items()}
+        steps = {name: step.sql for name, (_, step) in self._running.items()}
         dialect = self._shop.engine.dialect
         return TypedMocks(self._mocked, steps, rendered.sql, dialect, pool_namesakes=pool_namesakes)
 
@@ -226,6 +226,8 @@ class Inputs:
         is_table = node.resource_type in ("source", "seed")
         if node.unique_id in self._waiting:
             self._mock(name, self._waiting[node.unique_id])
+        elif name in self._given_tables:
+            return  # a source may be a seed's or a model's table, and the test has given its rows
         elif node.resource_type == "seed" and (for_fixture or policy in (Unmocked.REFUSED, Unmocked.RUN)):
             self._mock(name, Mock(node, rows_from_csv(read_seed(self._shop.project, node), node.path)))
         elif (policy is Unmocked.EMPTY and node.materialized != "ephemeral") or (
@@ -234,8 +236,8 @@ class Inputs:
             self._mock(name, Mock(node, Rows(position, {}, ())))
         elif node != self._case.model and _runs(node, policy):
             self._supply_parents(node)
-            self._sources[name] = self._running[name] = self.render(node)
-            self._running_nodes[name] = node
+            self._sources[name] = rendered = self.render(node)
+            self._running[name] = (node, rendered)
         else:
             self._missing[name] = (node, position)
 

@@ -13,7 +13,7 @@ from jinja2 import Undefined
 
 from assay.errors import AssayError, Position, Unsupported
 from assay.project.model import Macro, Node, Project
-from assay.render.context import Rendering
+from assay.render.context import CHANGEABLE, Rendering
 from assay.render.failures import explain
 from assay.render.interface import Overrides, Rendered
 from assay.render.macros import BoundMacro
@@ -27,7 +27,7 @@ _COMMENT = r"--[^\n]*|/\*.*?\*/"
 _SILENT_IN_TEST = re.compile(rf"(?:\s+|{_COMMENT}|{_TOKEN.pattern})*", re.DOTALL)
 _SILENT_IN_FILE = re.compile(rf"(?:\s+|{_COMMENT}|union\b|all\b|;)*", re.DOTALL | re.IGNORECASE)
 _INTERNALS = re.compile(r"build_\w+|run_test_query|split_json_str|\w+_test_context|\w*cte_name")
-_CHANGEABLE = ("dbt_metadata_envs", "env_var", "graph", "invocation_id", "modules", "run_started_at")
+_CHANGEABLE = (*CHANGEABLE, "invocation_id")
 _PARAMETERS = {
     "test": ("model_name", "test_description", "options"),
     "mock_ref": ("project_or_package", "model_name", "options"),

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 from assay.errors import AssayError, Position
-from assay.project.model import Node, Project
+from assay.project.model import INPUT, OUTPUT, Node, Project
 from assay.render.interface import Overrides
 from assay.schema.seeds import read_seed
 from assay.suggest import did_you_mean
 from assay.unit.case import Case, Listing, Mock, Rows, Unmocked
 from assay.unit.fixtures import rows_from_csv
 
-INPUT, OUTPUT = "TEST_INPUT_", "TEST_OUTPUT_"
 _TEXT = r"""\s*(?:\w+\s*=\s*)?['"]([^'"]+)['"]\s*"""
 _CUSTOM_REF = re.compile(rf"\bcustom_ref\s*\({_TEXT},{_TEXT}\)")
 
-Equalities = dict[str, Mapping[str, Any]]
+Equalities = dict[str, list[Mapping[str, Any]]]
 
 
 def list_seed_pairs(project: Project) -> list[Listing]:
@@ -74,7 +73,7 @@ def _read(
         for node, seed in _inputs(project, model, inputs)
     )
     meta = output.config.get("meta") or output.entry.get("meta") or {}
-    expected = _compared(_rows(project, output), equalities().get(output.unique_id, meta))
+    expected = _compared(_rows(project, output), equalities().get(output.unique_id, [meta]))
     return Case(model, mocks, expected, Overrides({"is_incremental": False}), unmocked=Unmocked.RUN)
 
 
@@ -114,18 +113,29 @@ def _swaps(project: Project, model: Node) -> dict[str, Node]:
 
 
 def _equalities(project: Project) -> Equalities:
-    """By each node that it compares, from either side, the arguments of an `equality` test."""
+    """By each node that it compares, from either side, the arguments of each `equality` test."""
     found: Equalities = {}
     for test in project.load_rest()["nodes"].values():
         about = test.get("test_metadata") or {}
         if about.get("name") == "equality":
             for unique_id in test["depends_on"]["nodes"]:
-                found.setdefault(unique_id, about["kwargs"])
+                found.setdefault(unique_id, []).append(about["kwargs"])
     return found
 
 
-def _compared(rows: Rows, settings: Mapping[str, Any]) -> Rows:
-    names = {name.lower(): name for name in rows.columns}
+def _compared(rows: Rows, tests: Sequence[Mapping[str, Any]]) -> Rows:
+    """With the columns that any of the tests compares."""
+    wanted = {name for settings in tests for name in _compared_names(rows, settings)}
+    kept = [index for index, name in enumerate(rows.columns) if name.lower() in wanted]
+    return replace(
+        rows,
+        columns={name: place for name, place in rows.columns.items() if name.lower() in wanted},
+        rows=[(line, [cells[index] for index in kept]) for line, cells in rows.rows],
+    )
+
+
+def _compared_names(rows: Rows, settings: Mapping[str, Any]) -> set[str]:
+    names = {name.lower() for name in rows.columns}
 
     def listed(key: str) -> list[str]:
         value = settings.get(key) or []
@@ -137,10 +147,4 @@ def _compared(rows: Rows, settings: Mapping[str, Any]) -> Rows:
                 f"'compare_columns' names '{name}', which the seed lacks.{did_you_mean(name, rows.columns)}"
             )
             raise AssayError(message, rows.position)
-    wanted = set(listed("compare_columns") or names) - set(listed("exclude_columns"))
-    kept = [index for index, name in enumerate(names) if name in wanted]
-    return replace(
-        rows,
-        columns={name: place for name, place in rows.columns.items() if name.lower() in wanted},
-        rows=[(line, [cells[index] for index in kept]) for line, cells in rows.rows],
-    )
+    return set(listed("compare_columns") or names) - set(listed("exclude_columns"))
