@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support.projects import write_project
 
-from assay.edit.apply import apply, diff, preview, recover
+from assay.edit.apply import apply, diff, plan, recover
 from assay.edit.changes import CannotEdit, Create, Delete, Move, Replace
 from assay.errors import AssayError
 
@@ -68,7 +68,8 @@ def test_a_link_stays_a_link_when_edited_and_moved(root):
 
 
 def test_git_makes_the_same_change_from_the_diff(root):
-    expected, patch = preview(root, BATCH), diff(root, BATCH)
+    expected = {path: after and after.content.decode() for path, (_, after) in plan(root, BATCH).items()}
+    patch = diff(root, BATCH)
     subprocess.run(["git", "apply"], input=patch.encode(), cwd=root, check=True)
     assert expected["models/new/A.sql"] == "select 9\n"
     assert {

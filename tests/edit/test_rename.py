@@ -1,7 +1,7 @@
 import pytest
 from support.projects import load, write_project
 
-from assay.edit.apply import apply, preview
+from assay.edit.apply import apply
 from assay.edit.changes import CannotEdit
 from assay.edit.move import move_model
 from assay.edit.rename import rename_model
@@ -99,11 +99,10 @@ def test_versions_aliases_and_a_change_of_case(tmp_path):
         "macros/m.sql": "{% macro include_ref(model, alias=none) %}{{ ref(model) }}{% endmacro %}",
     }
     project = load(write_project(tmp_path, files))
-    bare = preview(tmp_path, rename_model(project, model(project, "old"), "OLD", keep_relation=False))
-    assert bare["models/OLD.sql"] == "select 2 as id"
-    assert bare["models/cte.sql"] == "with {{ include_ref('OLD', alias='old') }} select * from old"
     renames = (rename_model(project, model(project, name), name.upper()) for name in ("old", "snake"))
     apply(tmp_path, [change for changes in renames for change in changes])
+    renamed = (tmp_path / "models/cte.sql").read_text()
+    assert renamed == "with {{ include_ref('OLD', alias='old') }} select * from old"
     assert {key: node.identifier for key, node in load(tmp_path).nodes.items()} == {
         "model.demo.OLD.v1": "old_v1",
         "model.demo.OLD.v2": "old_v2",

@@ -108,7 +108,7 @@ def random_edit(rng, file, item, data):
     key, action = rng.choice([*data, "new"]), rng.randrange(3)
     if action == 0 and key in data:
         del data[key]
-        return file.remove_key(item, key), item
+        return file.remove_key(item, key, with_comments=True), item
     if action == 1 and isinstance(data.get(key), (list, type(None))):
         data[key] = [*(data.get(key) or []), value]
         return file.append(item, key, value), None
@@ -200,6 +200,15 @@ def test_additions_follow_the_files_indentation_and_share_a_new_list():
 
 def test_a_value_keeps_its_quotes_and_comment():
     assert edited("a: 'x'  # why\n", lambda file, top: file.set_key(top, "a", "y")) == "a: 'y'  # why\n"
+
+
+@pytest.mark.parametrize(
+    "text", ["a: 1  # why\nb: 2\n", "a:\n  # why\n  x: 1\nb: 2\n", "{a: [1, # why\n 2], b: 2}"]
+)
+def test_removing_a_key_loses_no_comment(text):
+    with pytest.raises(CannotEdit, match="comment on 'a' would be lost"):
+        edited(text, lambda file, top: file.remove_key(top, "a"))
+    assert edited("a: '#fff'\n# b\nb: 2\n", lambda file, top: file.remove_key(top, "a")) == "# b\nb: 2\n"
 
 
 def test_an_entry_takes_its_comments_and_a_list_is_never_left_null():

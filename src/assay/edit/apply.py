@@ -18,13 +18,7 @@ from assay.errors import AssayError, Position
 from assay.files import yaml_tree
 from assay.files.text import decode
 
-__all__ = ["apply", "diff", "diff_of", "plan", "preview", "recover"]
-
-
-def preview(root: Path, changes: Iterable[Change]) -> dict[str, str | None]:
-    """The new text of each path that changes, or None if it goes."""
-    steps = plan(root, changes)
-    return {path: decode(after.content, path) if after else None for path, (_, after) in steps.items()}
+__all__ = ["apply", "diff", "diff_of", "plan", "recover"]
 
 
 def diff(root: Path, changes: Iterable[Change]) -> str:

@@ -49,11 +49,9 @@ def _move_settings(files: ProjectFiles, node: Node, new_keys: Sequence[str]) -> 
     level, keys = below(file.document, ["models"]), list(new_keys)
     while keys and isinstance(inner := below(level, keys[:1]), Mapping):
         level, keys = inner, keys[1:]
-    removal = file.remove_key(owner, node.name)
-    has_comment = any("#" in file.text[edit.start : edit.end] for edit in removal)
-    if level is None or not keys or has_comment or len(files.project.versions_of(node)) > 1:
+    if level is None or not keys or len(files.project.versions_of(node)) > 1:
         raise CannotEdit(f"Move these settings of '{node.name}' to its config() first.", key.position)
     value = settings.value()
     for outer in reversed(keys[1:]):
         value = {outer: value}
-    return [*removal, *file.set_key(level, keys[0], value)]
+    return [*file.remove_key(owner, node.name), *file.set_key(level, keys[0], value)]

@@ -27,22 +27,21 @@ from assay.edit.references import References
 from assay.edit.yaml_edits import YamlFile
 from assay.files import yaml_tree
 from assay.files.yaml_tree import Item, Mapping, Scalar
-from assay.project.model import REFABLE, Node, Project
+from assay.project.model import INPUT, OUTPUT, REFABLE, Node, Project
 
-_SEED_PREFIXES = ("TEST_INPUT_", "TEST_OUTPUT_")
 _FIRST_ARGUMENT = re.compile(r"(?:{{-?\s*|\bdbt\.)config\s*\((\s*)(?=\w+\s*=)")
 
 
-def rename_model(project: Project, node: Node, new_name: str, *, keep_relation: bool = True) -> list[Change]:
-    """Renames all its versions. With `keep_relation`, an alias keeps the name of its table."""
+def rename_model(project: Project, node: Node, new_name: str) -> list[Change]:
+    """Renames all its versions. An alias keeps the name of its table."""
     files = files_of(project)
     if node.entry.get("access") == "public":
         raise refusal(node, f"'{node.name}' is public, so other projects may name it.")
     changes = list(_rename(files, node, new_name))
-    for version in project.versions_of(node) if keep_relation else ():
+    for version in project.versions_of(node):
         changes += _alias(files, version)
     if new_name.upper() != node.name.upper():  # seeds are paired with models in any case
-        for prefix in _SEED_PREFIXES:
+        for prefix in (INPUT, OUTPUT):
             for seed in files.by_upper_name.get(prefix + node.name.upper(), ()):
                 changes += _rename_seed(files, node, seed, new_name)
     return list(dict.fromkeys(changes))

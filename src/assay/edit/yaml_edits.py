@@ -54,7 +54,8 @@ class YamlFile:
         (entry,) = yaml_tree.parse_yaml(entry_text, self.path).as_list("The entry")
         return self._append(parent, key, entry_text.removesuffix("\n") + "\n", entry.value())
 
-    def remove_key(self, mapping: Item, key: str) -> list[Replace]:
+    def remove_key(self, mapping: Item, key: str, *, with_comments: bool = False) -> list[Replace]:
+        """It refuses to take a comment along, unless the caller keeps that elsewhere."""
         layout, owner = self._layout, self._mapping(mapping)
         self._refuse_merged(mapping, owner, key)
         if not (pair := self._pair(owner, key)):
@@ -62,9 +63,13 @@ class YamlFile:
         name, value = pair
         layout.check_unshared(name)
         layout.check_unshared(value)
+        end = layout.value_end(value) if owner.is_block else value.end
+        in_values = sum(part.text.count("#") for each in pair for part in each.walk())
+        if not with_comments and self.text.count("#", name.start, end) > in_values:
+            raise layout.refusal(f"A comment on '{key}' would be lost. Move or delete it first.", name.start)
         if not owner.is_block:
             return self._remove_inline(owner, name, value)
-        start, end = layout.line_start(layout.head(owner, name)), layout.value_end(value)
+        start = layout.line_start(layout.head(owner, name))
         if not self.text[start : name.start].strip():
             return [self._removal(owner, start, end, "")]
         # The key shares its line with a dash, which the next key moves up to.

@@ -8,9 +8,8 @@ from functools import cached_property
 
 from assay.edit.jinja_text import jinja_tags
 from assay.lint.context import Lint
-from assay.project.model import Node
+from assay.project.model import INPUT, OUTPUT, Node
 
-INPUT, OUTPUT = "TEST_INPUT_", "TEST_OUTPUT_"
 _QUOTED = re.compile(r"""['"](\w+)['"]""")
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from assay.dbt.layout import PROJECT_FILE
 from assay.edit.changes import CannotEdit, Change, Replace
 from assay.edit.jinja_text import without_comments
+from assay.edit.selectors import SELECTORS_FILE
 from assay.edit.yaml_edits import YamlFile
 from assay.errors import Position
 from assay.lint.context import Lint
@@ -39,10 +40,8 @@ def rename_source(lint: Lint, old: str, new: str) -> list[Change]:
         if source is None or "schema" not in source.mapping.keys:
             raise CannotEdit("The source takes its schema from its name here.", places.of_entry(table))
         changes += YamlFile(table.path, places.text(table.path)).set_key(source.mapping, "name", new)
-    own_tests = (
-        file.relative_to(project.root).as_posix() for file in project.root.glob("assay_tests/**/*.*")
-    )
-    for path in {PROJECT_FILE, *(file.path for file in project.packages[project.name].files), *own_tests}:
+    own = project.packages[project.name]
+    for path in {PROJECT_FILE, *(file.path for file in (*own.files, *own.assay_files))}:
         if path.endswith((".sql", ".py", ".yml", ".yaml")):
             calls = (call for call in source_calls(places.text(path)) if call["source"] == old)
             changes += [Replace(path, *call.span("source"), new) for call in calls]
@@ -59,6 +58,8 @@ def _refuse_other_mentions(lint: Lint, name: str, tables: list[Node]) -> None:
         raise CannotEdit(
             f"The source '{name}' is configured here. Rename it by hand.", Position(PROJECT_FILE)
         )
-    selectors = "selectors.yml"
-    if (lint.project.root / selectors).is_file() and name in re.findall(r"\w+", lint.places.text(selectors)):
-        raise CannotEdit(f"A selector may name the source '{name}'. Rename it by hand.", Position(selectors))
+    has_selectors = (lint.project.root / SELECTORS_FILE).is_file()
+    if has_selectors and name in re.findall(r"\w+", lint.places.text(SELECTORS_FILE)):
+        raise CannotEdit(
+            f"A selector may name the source '{name}'. Rename it by hand.", Position(SELECTORS_FILE)
+        )

@@ -39,7 +39,6 @@ class HardCoded(NamedTuple):
     line: int
     start: int | None  # where it is in the file, unless Jinja wrote some of it
     end: int | None
-    has_alias: bool
 
 
 class LeftJoin(NamedTuple):

@@ -89,9 +89,9 @@ def _hard_coded(tree: Tree) -> Iterator[HardCoded]:
         if _is_system_table([name.lower() for name in names]) or _is_array_path(tree, table):
             continue
         if start is None or end is None or end - start != last - (first or 0):
-            yield HardCoded(".".join(names), tree.line_at(first), None, None, bool(table.alias))
+            yield HardCoded(".".join(names), tree.line_at(first), None, None)
         else:
-            yield HardCoded(".".join(names), tree.line_at(first), start, end + 1, bool(table.alias))
+            yield HardCoded(".".join(names), tree.line_at(first), start, end + 1)
 
 
 def _is_system_table(names: list[str]) -> bool:

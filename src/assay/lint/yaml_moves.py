@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from assay.edit.changes import CannotEdit, Change, Create, Delete, Move
+from assay.edit.selectors import SELECTORS_FILE
 from assay.edit.spans import patch
 from assay.edit.yaml_edits import YamlFile, dump
 from assay.errors import Position
@@ -21,7 +22,6 @@ _OTHER_RESOURCES = frozenset(
     {"models", "seeds", "snapshots", "analyses", "macros", "exposures", "groups", "functions"}
     | {"unit_tests", "data_tests", "tests", "metrics", "semantic_models", "saved_queries"}
 )
-_SELECTORS = "selectors.yml"
 
 
 def sources_by_file(lint: Lint) -> dict[str, list[Node]]:
@@ -104,7 +104,7 @@ def _move_entry(lint: Lint, path: str, section: str, entry: Entry | None, new_pa
     text = file.entry_text(entry.mapping)
     removal = file.remove_item(entry.siblings, entry.mapping)
     if len(entry.siblings.items) == 1 and sections(lint, path) != {section}:
-        with_key = file.remove_key(file.document, section)
+        with_key = file.remove_key(file.document, section, with_comments=True)
         if sum(file.text.count("#", edit.start, edit.end) for edit in with_key) == text.count("#"):
             removal = with_key  # no other comment goes with it
     return [*_add(lint, new_path, section, text, newline), *removal]
@@ -124,7 +124,9 @@ def _split(lint: Lint, path: str) -> Iterator[Change]:
     if len(tables) == 1 and not others:
         yield Move(path, new_paths[0])
         return
-    without_others = [edit for key in others for edit in file.remove_key(file.document, key)]
+    without_others = [
+        edit for key in others for edit in file.remove_key(file.document, key, with_comments=True)
+    ]
     removals = {
         entry.mapping: file.remove_item(entry.siblings, entry.mapping)
         for entry in (*sources, *(table for _, table in tables))
@@ -139,7 +141,7 @@ def _split(lint: Lint, path: str) -> Iterator[Change]:
         else:
             yield Create(new_path, patch(content, list(dict.fromkeys(edits + without_others))).decode())
     if path not in new_paths and others:
-        yield from file.remove_key(file.document, "sources")
+        yield from file.remove_key(file.document, "sources", with_comments=True)
     elif path not in new_paths:
         yield Delete(path)
 
@@ -158,7 +160,7 @@ def _bytes(lint: Lint, path: str) -> bytes:
 
 
 def _selectors(lint: Lint) -> str:
-    return lint.places.text(_SELECTORS) if (lint.project.root / _SELECTORS).is_file() else ""
+    return lint.places.text(SELECTORS_FILE) if (lint.project.root / SELECTORS_FILE).is_file() else ""
 
 
 def _settings(level: Any, parts: Sequence[str]) -> Iterator[Mapping[str, Any]]:

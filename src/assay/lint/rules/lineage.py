@@ -16,6 +16,7 @@ from assay.lint.source_calls import calls_of
 from assay.lint.sql import incremental_sql_of, sql_of
 from assay.lint.sql_facts import HardCoded
 from assay.project.model import REFABLE, Node
+from assay.project.selection import reach
 
 # Spares most incremental models a second rendering: only a name after FROM or JOIN can be hard-coded.
 _NAME_IN_BRANCH = re.compile(
@@ -177,9 +178,4 @@ def _hard_coded(lint: Lint, node: Node, table: HardCoded) -> Finding:
 
 
 def _descends_from(lint: Lint, node: Node, ancestor: Node) -> bool:
-    waiting, seen = list(node.parents), set(node.parents)
-    for key in waiting:
-        new = set(lint.project.nodes[key].parents) - seen
-        seen |= new
-        waiting += new
-    return ancestor.unique_id in seen
+    return ancestor.unique_id in reach(node.parents, lambda key: lint.project.nodes[key].parents)

@@ -18,8 +18,8 @@ from assay.lint.config_edits import yaml_file
 from assay.lint.context import Lint
 from assay.lint.data_tests import add_tests, bare, comparing_package, items_of, with_arguments
 from assay.lint.rule import Finding, Fix, rule
-from assay.lint.seed_fixtures import INPUT, OUTPUT, Fixtures
-from assay.project.model import Node
+from assay.lint.seed_fixtures import Fixtures
+from assay.project.model import INPUT, OUTPUT, Node
 from assay.suggest import did_you_mean
 
 _ASSERTIONS = ("equal_rowcount", "equality")
