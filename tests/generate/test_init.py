@@ -50,6 +50,15 @@ def findings(folder, *arguments):
     return json.loads(run(folder, "lint", "--format", "json", *arguments).stdout)["findings"]
 
 
+@pytest.mark.parametrize(
+    ("folder", "hint"),
+    [("in/shop", "cd in/shop"), ("Zoë's shop", 'cd "Zoë\'s shop"'), ("$shop", "# In the new folder:")],
+)
+def test_the_next_step_is_right_in_any_shell(tmp_path, monkeypatch, folder, hint):
+    monkeypatch.chdir(tmp_path)
+    assert f"Next: {hint} dbt deps" in init(folder, "--name", "demo")
+
+
 @pytest.mark.parametrize("preset", ["dbt-labs", *(pytest.param(each, marks=slow) for each in PRESETS[1:])])
 def test_a_new_project_tests_lints_and_builds(tmp_path, preset):
     init(tmp_path, "--preset", preset, "--name", "demo")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import shlex
+import re
 from pathlib import Path
 
 import click
@@ -48,7 +48,7 @@ def command(folder: Path, preset: str, adapter: str, name: str | None, deploymen
     if PROJECT_FILE in written:
         login = [] if adapter == "duckdb" else ["# Set the variables that profiles.yml names, then:"]
         steps = [
-            f"cd {shlex.quote(str(folder))}",
+            _change_to(folder),
             "dbt deps",
             "assay test",
             "assay lint",
@@ -58,3 +58,11 @@ def command(folder: Path, preset: str, adapter: str, name: str | None, deploymen
         click.echo("\nNext:\n" + "\n".join(f"  {step}" for step in steps))
     for deployment in dict.fromkeys(deployments):
         click.echo(f"\nTo deploy, follow deploy/{deployment}/README.md.")
+
+
+def _change_to(folder: Path) -> str:
+    """Double quotes mean the same in sh, cmd and PowerShell, but each still expands some signs in them."""
+    path = re.sub("^-", "./-", folder.as_posix())
+    if re.fullmatch(r"[\w./:-]+", path):
+        return f"cd {path}"
+    return f'cd "{path}"' if re.fullmatch(r"[\w./:\- '&()+,;@#]+", path) else "# In the new folder:"
