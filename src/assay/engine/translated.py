@@ -73,6 +73,7 @@ class TranslatingEngine:
         self._dialect = _configured(adapter, self._functions, collation)
         self._limits = limits
         self._calls_python = False
+        self._passed_checks: set[str] = set()
 
     @property
     def dialect(self) -> TranslatedDialect:
@@ -128,7 +129,27 @@ class TranslatingEngine:
             if dialect is self._dialect:  # otherwise the failure has ended the transaction
                 self._blame_query_tables(tables, definitions)
             raise
+        self._check_constants(plan.query)
+        for index, content in plan.inputs.items():
+            if isinstance(content, Translation):
+                self._check_constants(content, tables[index].name)
         return ResultSet(columns, canonical_rows(rows, columns, self._dialect.has_infinities))
+
+    def _check_constants(self, query: Translation, table: TableName | None = None) -> None:
+        for check, is_certain in query.checks_without_rows.items():
+            if check in self._passed_checks:
+                continue
+            try:
+                self._fetch(f"SELECT {check}")
+            except QueryProblem as problem:
+                if isinstance(problem, SqlError) and not is_certain:
+                    doubt = (
+                        f"A constant that fails where no row reaches it is not supported: {problem.message}"
+                    )
+                    raise UnsupportedSql(doubt, problem.offset, table) from None
+                problem.table = table
+                raise
+            self._passed_checks.add(check)
 
     def _plan(self, sql: str, tables: Sequence[Table], dialect: TranslatedDialect | None = None) -> _Plan:
         dialect = dialect or self._dialect

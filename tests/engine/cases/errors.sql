@@ -108,3 +108,9 @@ null::int + 1 / 0
 (1 / 0) * nullif(1, 1)
 select nullif(id, id) + 1 / (id - id) from t
 select case id when 9 then interval '1 month' / 0 when 0 then coalesce(interval '1 month') / 5 end from t
+select avg(4294967296::int) from t where id > 99
+select id, 1 / 0 from t where id > 99
+select id from t where id > 99 order by id + 1.0 / 0
+select t.id from t join u on t.id > 99 and u.id = 2147483647 + 1
+select id from t where false group by id having count(*) > sqrt(-1)
+select (id + null) * (1 / 0) from t

@@ -99,9 +99,15 @@ select case when false then 1/0 else id end, case when true then id else 1/0 end
 select case when 0 = 0 then null else id + 1/0 end, case when 1 = 0 and id > 0 then 1/0 end, coalesce(1, id, 1/0), false and 1/0 = id from t
 select case when id < 0 then id/0 end, case when id < 0 then to_date('x' || 'y', 'YYYY') end, case when id < 0 then ('x' || 'y')::date end from t
 select case when id > 1 then id + 2 * 3 end, count(*) from t group by case when id > 1 then id + 2 * 3 end
-select id from (select id, case when id > 0 then 1 else 1/0 end as unused from t) as q
 select id, rank() over (order by 10 / id), rank() over (partition by 4 / id order by substr(g, 1, id)) from t
 select substring(null::text from id for -1), case when id + null > 0 then 1/0 else id end from t
 greatest(interval '1 month', interval '40 days'), least(interval '1 month', interval '800 hours', null)
 select id in (id, 1 / (id - 1)), id not in (n, 2, null), null::int in (2147483647 + id, n), g in ('a', g || 'x'), null::int / (1 / (id - 1)) from t
 select 1 in (1 / (id - 1), 1) from t
+select (n / 0) * (n * null::int), (id / 0) + abs(id - nullif(1, 1)), (id / 0) * case when true then null else id end, (id / 0) * case 1 when 2 then id end from t
+select coalesce(case when id > 1 + 1 then id end, 0), count(*) from t group by case when id > 1 + 1 then id end
+select id * nullif(2, 0) + 1, count(*) from t group by id * nullif(2, 0)
+select (id + null) = any('{}'::int[]), (id + null) <> all(select id from u where false), num_nulls(id + null), concat(id + null, 'a') from t
+select id, (id + null) <> all(a), null::int > all(a), (id + null) = some(a) from u
+select (nullif(1, 1) & id) - id / 0, length(substring(null::text from id)) / (id / 0), extract(day from null::date + id) + id / 0 from t
+select nullif(null::int, id) + id / 0, nullif(id, null) + 1, g like any(array['a%', null]), trim(both null from g) || 'a', (g || 'x') not like nullif('a', 'a') escape '!' from t

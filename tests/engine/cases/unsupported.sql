@@ -26,3 +26,5 @@ generate_series(1, generate_series(1, 2))
 1_000
 interval '36 hours' day
 select user from (select 1 as user) s
+select id from (select id, case when id > 0 then 1 else 1/0 end as unused from t) as q
+with none as (select id, 1 / 0 as x from t where id < 0) select * from none

@@ -44,6 +44,8 @@ class Binder:
     tables_read: set[int] = field(default_factory=set)
     node: exp.Expr | None = None  # the expression being bound
     forgiven: exp.Expr | None = None  # an expression whose own errors, not its arguments', become NULL
+    # SQL for constants that the warehouse works out before it reads a row, and whether it is sure to.
+    checks_without_rows: dict[str, bool] = field(default_factory=dict)
     _count: int = 0
     _sites: dict[object, int] = field(default_factory=dict)
 

@@ -41,7 +41,7 @@ def compare(binder: Binder, operator: str, left: Typed, right: Typed) -> Typed:
     return binder.boolean(sql)
 
 
-def _quantifier(node: exp.Expr) -> tuple[str, exp.Expr] | None:
+def quantifier_of(node: exp.Expr) -> tuple[str, exp.Expr] | None:
     if isinstance(node, exp.Any | exp.All):
         return node.key.upper(), node.this
     if (
@@ -55,7 +55,7 @@ def _quantifier(node: exp.Expr) -> tuple[str, exp.Expr] | None:
 
 def against(scope: Scope, left: Typed, right: exp.Expr, test: Callable[[Typed, Typed], Typed]) -> Typed:
     """Applies a binary operator, whose right side may be ANY or ALL of an array."""
-    quantifier = _quantifier(right)
+    quantifier = quantifier_of(right)
     if quantifier is None:
         return test(left, scope.bind(right))
     binder, (word, operand) = scope.binder, quantifier
@@ -87,7 +87,7 @@ def _comparison(node: exp.Expr, scope: Scope) -> Typed:
     binder, operator = scope.binder, COMPARISONS[type(node)]
     if isinstance(node, _UNCHAINED) and any(isinstance(side, _UNCHAINED) for side in node.iter_expressions()):
         binder.allow("A comparison of a comparison without brackets")
-    quantifier = _quantifier(node.expression)
+    quantifier = quantifier_of(node.expression)
     if quantifier and isinstance(quantifier[1], exp.Query):
         return _against_query(scope, node.this, f"{operator} {quantifier[0]}", quantifier[1])
     if isinstance(node.this, exp.Tuple) and isinstance(node.expression, exp.Tuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -38,6 +38,7 @@ class Translation:
     sql: str
     columns: tuple[Column, ...]
     tables_read: frozenset[int]
+    checks_without_rows: Mapping[str, bool]  # as in `Binder`
 
 
 @lru_cache(maxsize=256)
@@ -67,7 +68,9 @@ def translate(
     except RecursionError:
         raise UnsupportedSql("SQL that is nested this deeply is not supported.") from None
     columns = tuple(Column(field.name, binder.settled(field.value).type) for field in relation.fields)
-    return Translation(finished(relation.sql), columns, frozenset(binder.tables_read))
+    return Translation(
+        finished(relation.sql), columns, frozenset(binder.tables_read), binder.checks_without_rows
+    )
 
 
 def bind_query(node: exp.Expr, scope: Scope) -> Relation:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -221,11 +220,7 @@ class Postgres(TranslatedDialect):
             return Typed(bind_usual(node, scope).sql, collation.C_TEXT)
         if isinstance(node, exp.In) and any(item.find(exp.Column) for item in node.expressions):
             return _in_turn(binder, node, scope)
-        if not folding.is_outermost_choice(node):
-            return None
-        value = bind_usual(node, scope)
-        check = folding.planning(node, scope)
-        return replace(value, sql=f"(CASE WHEN {check} THEN NULL ELSE {value.sql} END)") if check else value
+        return folding.bind_planned(node, scope)
 
     def comparison_type(self, binder: Binder, values: Sequence[Typed]) -> SqlType:
         common = binder.common_type(values)

@@ -1,19 +1,23 @@
-"""Postgres works out constant expressions while it plans, so one that fails does so in any branch.
+"""Postgres works out constant expressions while it plans, so one that fails does so without a row.
 
-Only a constant condition before it saves it: `case when false then 1 / 0 end` runs.
+Only a constant condition before it saves it: `case when false then 1 / 0 end` runs. And a constant NULL
+spares the rest of an expression that it decides.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from sqlglot import exp
 
 from assay.engine.translate.calls import function_name
 from assay.engine.translate.catalog import Role
 from assay.engine.translate.eager import forcing
-from assay.engine.translate.predicates import compare
+from assay.engine.translate.expressions import bind_usual
+from assay.engine.translate.predicates import compare, quantifier_of
 from assay.engine.translate.scope import Scope
+from assay.engine.translate.typed import Typed
 
 _VARYING = (exp.Column, exp.Query, exp.Window, exp.Star, exp.AtTimeZone, exp.Dot, exp.Any, exp.All)
 _NOW = (exp.CurrentDate, exp.CurrentTimestamp, exp.Localtimestamp)
@@ -24,49 +28,64 @@ _NOT_FOLDED = (
 )
 _CAN_FAIL = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Pow, exp.Cast, exp.Anonymous, exp.Substring)
 _STRICT = (
-    *(
-        exp.Add,
-        exp.Sub,
-        exp.Mul,
-        exp.Div,
-        exp.Mod,
-        exp.Neg,
-        exp.Cast,
-        exp.Paren,
-        exp.Not,
-        exp.Like,
-        exp.ILike,
-    ),
-    *(exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE),
+    *(exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Pow, exp.Neg, exp.BitwiseAnd, exp.BitwiseOr),
+    *(exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Like, exp.ILike, exp.Not),
+    *(exp.Cast, exp.Paren, exp.Extract, exp.Substring, exp.StrPosition, exp.Trim),
 )
 _FOLDED_CASTS = (*exp.DataType.NUMERIC_TYPES, *exp.DataType.TEXT_TYPES, exp.DType.BOOLEAN, exp.DType.JSONB)
 
 
-def is_outermost_choice(node: exp.Expr) -> bool:
-    """Whether this may skip some of its parts, and no expression around it checks them already."""
-    around = node.parent if _is_lazy(node) else None
+def bind_planned(node: exp.Expr, scope: Scope) -> Typed | None:
+    """Binds an expression in which the planner may have a hand, and notes the constants that can fail."""
+    if not (isinstance(node, (*_CAN_FAIL, *_STRICT)) or _is_lazy(node)):
+        return None
+    value = bind_usual(node, scope)
+    if not _may_be_skipped(node) and (check := _own_check(node, value, scope)):
+        # Whether it plans a part of a subquery depends on how it rearranges the query.
+        is_certain = node.find_ancestor(exp.Query, exp.Values) is node.root()
+        scope.binder.checks_without_rows[check] = is_certain
+    varying = [part for part in _strict_parts(node, scope) if not _is_constant(part, scope)]
+    if null := _any_null(varying, scope):
+        return replace(value, sql=f"(CASE WHEN {null} THEN NULL ELSE {value.sql} END)")
+    return value
+
+
+def _own_check(node: exp.Expr, value: Typed, scope: Scope) -> str | None:
+    if _is_lazy(node):
+        return _planning(node, scope)
+    return _evaluating(value) if _can_fail(node) and _is_constant(node, scope) else None
+
+
+def _may_be_skipped(node: exp.Expr) -> bool:
+    """If so, the expression that may skip it checks it."""
+    around = node.parent
     while around is not None and not isinstance(around, exp.Query):
         if _is_lazy(around):
-            return False
+            return True
         around = around.parent
-    return _is_lazy(node)
+    return False
+
+
+def _can_fail(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Cast):  # a literal is read while the query is bound
+        return not (isinstance(node.this, exp.Null) or node.this.is_string)
+    return isinstance(node, _CAN_FAIL)
+
+
+def _evaluating(value: Typed) -> str:
+    return f"CASE {forcing(value.sql)} ELSE CAST(NULL AS BOOLEAN) END"
 
 
 def _is_lazy(node: exp.Expr) -> bool:
     return isinstance(node, exp.Case | exp.And | exp.Or) or _is_coalesce(node)
 
 
-def planning(node: exp.Expr, scope: Scope) -> str | None:
+def _planning(node: exp.Expr, scope: Scope) -> str | None:
     """SQL that is NULL, and fails if planning the expression would. None if nothing in it can."""
     if not node.find(*_CAN_FAIL) or isinstance(node, exp.Query):
         return None
-    if _is_constant(node, scope) and not _is_lazy(node):
-        if not isinstance(node, _CAN_FAIL) and not node.find(exp.Case, exp.Connector, exp.Anonymous):
-            return _all(planning(part, scope) for part in node.iter_expressions())
-        if isinstance(node, exp.Cast) and (isinstance(node.this, exp.Null) or node.this.is_string):
-            return None
-        if not isinstance(node, exp.Order | exp.Ordered | exp.Distinct | exp.Where | exp.Tuple | exp.Slice):
-            return f"CASE {forcing(scope.bind(node).sql)} ELSE CAST(NULL AS BOOLEAN) END"
+    if _can_fail(node) and not _is_lazy(node) and _is_constant(node, scope):
+        return _evaluating(scope.bind(node))
     if isinstance(node, exp.Case):
         return _case(node, scope)
     if isinstance(node, exp.Connector):
@@ -74,7 +93,7 @@ def planning(node: exp.Expr, scope: Scope) -> str | None:
         return _until(list(node.flatten()), stop, scope)
     if _is_coalesce(node):
         return _until(node.expressions, "IS NOT NULL", scope)
-    return _all(planning(part, scope) for part in node.iter_expressions())
+    return _all(_planning(part, scope) for part in node.iter_expressions())
 
 
 def _is_coalesce(node: exp.Expr) -> bool:
@@ -106,22 +125,22 @@ def _until(operands: Sequence[exp.Expr], stop: str, scope: Scope) -> str | None:
     for operand in reversed(operands):
         if any(checks) and _is_constant(operand, scope):
             checks = [f"CASE WHEN NOT ({scope.bind(operand).sql} {stop}) THEN {_all(checks)} END"]
-        checks.insert(0, planning(operand, scope))
+        checks.insert(0, _planning(operand, scope))
     return _all(checks)
 
 
 def _case(node: exp.Case, scope: Scope) -> str | None:
     subject, default = node.this, node.args.get("default")
-    rest = planning(default, scope) if default else None
+    rest = _planning(default, scope) if default else None
     for branch in reversed(node.args["ifs"]):
-        result = planning(branch.args["true"], scope)
+        result = _planning(branch.args["true"], scope)
         if (result or rest) and (test := _constant_test(subject, branch.this, scope)):
             taken, dropped = result or "NULL", rest or "NULL"
             both = _all([result, rest])
             result = None
             rest = f"CASE {test} WHEN true THEN {taken} WHEN false THEN {dropped} ELSE {both} END"
-        rest = _all([planning(branch.this, scope), result, rest])
-    return _all([planning(subject, scope) if subject else None, rest])
+        rest = _all([_planning(branch.this, scope), result, rest])
+    return _all([_planning(subject, scope) if subject else None, rest])
 
 
 def _constant_test(subject: exp.Expr | None, test: exp.Expr, scope: Scope) -> str | None:
@@ -143,19 +162,41 @@ def _decided(test: exp.Expr, scope: Scope) -> str | None:
         operands = [_decided(operand, scope) for operand in test.flatten()]
         if any(operands):
             return "(" + f" {test.key.upper()} ".join(operand or "NULL" for operand in operands) + ")"
-    nulls = [f"{scope.bind(part).sql} IS NULL" for part in _strict_constants(test, scope)]
-    return f"(CASE WHEN {' OR '.join(nulls)} THEN false END)" if nulls else None
+    null = _any_null(_strict_parts(test, scope), scope)
+    return f"(CASE WHEN {null} THEN false END)" if null else None
 
 
-def _strict_constants(node: exp.Expr, scope: Scope) -> Iterator[exp.Expr]:
-    """The constants in the expression which, if NULL, make all of it NULL."""
+def _strict_parts(node: exp.Expr, scope: Scope) -> list[exp.Expr]:
+    """The parts of the expression which, if NULL, make all of it NULL."""
     if isinstance(node, exp.Anonymous):
+        if function_name(node) == "nullif":
+            return node.expressions[:1]
         overloads = scope.binder.dialect.functions.overloads.get(function_name(node), ())
         is_strict = bool(overloads) and all(each.strict and each.role is Role.SCALAR for each in overloads)
     else:
-        is_strict = isinstance(node, _STRICT)
-    for part in node.iter_expressions() if is_strict else ():
-        if not _is_constant(part, scope):
-            yield from _strict_constants(part, scope)
-        elif part.find(exp.Null, exp.Anonymous, exp.Case) and not isinstance(part, exp.Order):
-            yield part
+        is_strict = isinstance(node, _STRICT) and not (node.expression and quantifier_of(node.expression))
+    return list(node.iter_expressions()) if is_strict else []
+
+
+def _any_null(parts: Iterable[exp.Expr], scope: Scope) -> str | None:
+    tests = [test for part in parts if (test := _null(part, scope))]
+    return f"({' OR '.join(tests)})" if tests else None
+
+
+def _null(node: exp.Expr, scope: Scope) -> str | None:
+    """SQL that is true if the planner finds the expression to be NULL. None if it never can."""
+    if _is_constant(node, scope):
+        may_be = node.find(exp.Null, exp.Anonymous, exp.Case) and not isinstance(node, exp.Order)
+        return f"({scope.bind(node).sql} IS NULL)" if may_be else None
+    if not isinstance(node, exp.Case):
+        return _any_null(_strict_parts(node, scope), scope)
+    steps = []
+    for branch in node.args["ifs"]:
+        if not (test := _constant_test(node.this, branch.this, scope)):
+            break
+        taken = _null(branch.args["true"], scope) or "false"
+        steps.append(f"WHEN {test} IS NOT FALSE THEN {test} AND {taken}")
+    else:
+        default = node.args.get("default")
+        steps.append(f"ELSE {_null(default, scope) or 'false' if default else 'true'}")
+    return f"(CASE {' '.join(steps)} END)" if steps else None
