@@ -1,4 +1,5 @@
 import json
+from textwrap import indent
 from xml.etree import ElementTree
 
 import pytest
@@ -57,6 +58,30 @@ CASES = {
             *((1, "when", True), (1, "else", True), (2, "when", False), (2, "else", True)),
             *((3, "group", False), (4, "keeps", True), (4, "rejects", False)),
         ],
+    ),
+    "a case on a key sees only the groups that are kept": (
+        f"select case when k = 2 then 1\nelse 0 end as c from {SOURCE} group by k\nhaving count(*) > 1",
+        [{"k": 1}, {"k": 1}, {"k": 2}],
+        [(1, "when", False), (2, "else", True), (2, "group", True), (3, "keeps", True), (3, "rejects", True)],
+    ),
+    "a case that is a key sees every row": (
+        f"select case when k = 2 then 1\nelse 0 end as c from {SOURCE} group by 1\nhaving count(*) > 1",
+        [{"k": 1}, {"k": 1}, {"k": 2}],
+        [(1, "when", True), (2, "else", True), (2, "group", True), (3, "keeps", True), (3, "rejects", True)],
+    ),
+    "a choice in a condition sees what the one before keeps": (
+        f"select k from {SOURCE} where k = 2 and\ncoalesce(n,\n0) > 1",
+        [{"k": 1, "n": None}, {"k": 2, "n": 3}],
+        [
+            *((1, "keeps", True), (1, "rejects", True), (2, "keeps", True), (2, "rejects", False)),
+            *((2, "coalesce", True), (3, "coalesce", False)),
+        ],
+    ),
+    "calls that share a line with Jinja statements are counted apart": (
+        "select {% set a = 1 %}{{ 'coalesce(n, 0) as a,' }}{{ 'coalesce(m, 0) as b,' }}"
+        "{% set b = 1 %}{{ 'coalesce(k, 0)' }} as c from " + SOURCE,
+        [{"n": 1, "m": None, "k": None}],
+        [(1, "coalesce", covered) for covered in (True, False, False, True, False, True)],
     ),
     "partitions": (
         f"select rank() over (partition by k order by n) as a,\n sum(n) over w as b from {SOURCE}"
@@ -155,6 +180,36 @@ def test_qualify_may_use_an_alias(playground):
     sql = f"select k, row_number() over (partition by k) as place from {SOURCE}\nqualify place = 1"
     found = branches(playground, sql, given([{"k": 1}]))
     assert found == [(1, "partition", False), (2, "keeps", True), (2, "rejects", False)]
+
+
+@pytest.mark.parametrize(("order", "is_covered"), [("n", False), ("c", True)])
+def test_a_row_that_qualify_rejects_reaches_only_what_it_reads(playground, order, is_covered):
+    sql = f"select if(n = 2, 1, 0) as c from {SOURCE} qualify row_number() over (order by {order}) = 1"
+    assert (1, "when", is_covered) in branches(playground, sql, given([{"n": 1}, {"n": 2}]))
+
+
+def test_an_alias_of_an_aggregate_is_worked_out_for_each_group(playground):
+    sql = f"select sum(n) as total, if(total > 2, 1, 0) as c from {SOURCE} group by k"
+    assert (1, "when", False) in branches(playground, sql, given([{"k": 1, "n": 2}, {"k": 2, "n": 2}]))
+
+
+def test_having_reads_an_alias_that_hides_a_column(playground):
+    sql = f"select sum(n) as n from {SOURCE} having n = 1"
+    assert (1, "keeps", False) in branches(playground, sql, given([{"n": 1}, {"n": 2}]))
+
+
+def test_a_test_of_one_cte_covers_nothing_that_it_does_not_run(playground):
+    arm = "{% if var('rate') == 2 %} limit 5 {% endif %}\n"
+    sql = (
+        f"with idle as (select id from {{{{ ref('inlined') }}}} {arm}),\n"
+        f"tested as (select id from {SOURCE} {arm})\nselect * from idle {arm}"
+    )
+    playground.write({"models/inlined.sql": f"select id from {SOURCE} where id > 0"})
+    playground.write({"models/subject.sql": sql})
+    test = f"unit_tests:\n- name: part\n  model: subject\n  cte: tested\n{indent(given([{'id': 1}]), '  ')}"
+    playground.write({"assay_tests/part.yml": test})
+    found = json.loads(playground.run("--coverage", "--format", "json").stdout)["branches"]
+    assert [(each["model"], each["line"]) for each in found if each["covered"]] == [("subject", 3)]
 
 
 @pytest.mark.parametrize(

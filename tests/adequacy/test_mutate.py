@@ -86,6 +86,25 @@ def test_a_loop_gives_one_mutant_and_a_macro_none(playground):
     ]
 
 
+def test_a_loops_mutant_stays_if_any_copy_could_show_it(playground):
+    arms = (
+        "when n <= 5 then 0\n{% for v in [5, 7] %}when n > {{ v }} and n < {{ v + 1 }} then 1 {% endfor %}\n"
+    )
+    playground.set(f"select n, case {arms} end as c from {SOURCE} where n = 9", TEST)
+    assert any("when n >= {{ v }}" in after for after in fates(playground))
+
+
+def test_it_says_what_it_did_not_try(playground):
+    playground.set(f"select n from {SOURCE}", TEST.replace("{n: 1}, ", ""))
+    playground.write({"models/parent.sql": f"select n from {SOURCE}\nwhere n is null"})
+    playground.write({"models/contracted.sql": "select {{ exceptions.raise_compiler_error('no') }}"})
+    outcome = cli.run(playground.folder, "mutate", *playground.options, "--format", "github")
+    assert outcome.exit_code == 0
+    assert "parent.sql,line=2,title=Uncovered parent-" in outcome.stdout
+    assert "do not fail the run" in outcome.stdout
+    assert "contracted could not be rendered or read" in outcome.stderr
+
+
 def test_an_accepted_survivor_stays_so_when_its_line_moves(playground):
     playground.set(sql := f"select n from {SOURCE}\nwhere n > 5", TEST)
     accepted = {
@@ -151,10 +170,7 @@ def test_applying_a_reported_change_gives_the_reported_verdict(any_playground, s
 
 
 def test_an_interrupt_leaves_nothing_behind(playground):
-    playground.set(
-        ENDLESS,
-        "given: []\nexpect: {rows: [{n: 9}]}",
-    )
+    playground.set(ENDLESS, "given: []\nexpect: {rows: [{n: 9}]}")
 
     def files():
         return {

@@ -1,12 +1,15 @@
 import hashlib
+import random
 from pathlib import Path
 from types import SimpleNamespace
 
+import duckdb
 import pytest
 import yaml
 
 from assay.adequacy.mutants import mutants_of
-from assay.adequacy.operators import OPERATORS
+from assay.adequacy.operators import OPERATORS, edits_of
+from assay.adequacy.outline import outline
 from assay.render.interface import Rendered, Span
 
 CASES = yaml.safe_load((Path(__file__).parent / "cases" / "operators.yml").read_text())
@@ -45,6 +48,30 @@ def test_an_id_outlives_moves_and_layout_and_releases():
 def test_a_twin_that_is_left_out_or_added_moves_no_id(sql, line, identity):
     name = f"orders-{hashlib.sha256(identity.encode()).hexdigest()[:6]}"
     assert [each.line for each in mutants(sql) if each.name == name] == [line]
+
+
+def random_term(rng):
+    subject = rng.choice(["a", "a", "a", "b", f"coalesce(a, {rng.randrange(3)})"])
+    comparison = f"{rng.choice(['<', '<=', '>', '>=', '=', '<>'])} {rng.randrange(3)}"
+    others = ["is null", "is not null", f"between {rng.randrange(2)} and {rng.randrange(1, 3)}"]
+    return f"{subject} {comparison if rng.random() < 0.7 else rng.choice(others)}"
+
+
+def test_a_change_that_is_left_out_as_futile_changes_no_row():
+    rng, connection, tried = random.Random(0), duckdb.connect(), 0
+    values = "(select unnest([null, -1, 0, 0.5, 1, 1.5, 2, 2.5, 3, 4]))"
+    connection.execute(f"create table t as from {values} as x (a), {values} as y (b)")
+    for _ in range(30):
+        joiners = (rng.choice([" and ", " and ", " or "]) for _ in range(3))
+        tests = [joiner.join(random_term(rng) for _ in range(rng.randint(1, 2))) for joiner in joiners]
+        arms = " ".join(f"when {test} then {at}" for at, test in enumerate(tests))
+        sql = f"select a, b, case {arms} end from t order by all"
+        whole, rows = outline(sql, "duckdb"), connection.execute(sql).fetchall()
+        for edit in (edit for _, edit in edits_of(whole) if edit.is_futile):
+            changed = sql[: edit.start] + edit.text + whole.text(edit.kept) + sql[edit.end :]
+            assert connection.execute(changed).fetchall() == rows, (sql, changed)
+            tried += 1
+    assert tried > 50
 
 
 @pytest.mark.parametrize(("depth", "count"), [(190, 1), (3000, 0)])

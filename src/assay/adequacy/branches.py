@@ -6,23 +6,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from assay.adequacy import words
 from assay.adequacy.outline import Query, Select, Source
-from assay.adequacy.pieces import Piece, Run, holds, is_constant, names_in, spelling, words_of
+from assay.adequacy.pieces import Piece, Run, holds, is_constant, spelling, words_of
 from assay.adequacy.sites import (
     FILTERS,
     Choice,
     Site,
-    choosing,
+    choices_of,
     conjuncts,
     finest_keys,
+    first_aggregate,
     has_totals,
     partition_of,
     sites_of,
     window_of,
 )
+from assay.adequacy.stages import matters_beyond_its_stage, only_if
 from assay.adequacy.usage import usage_of
-from assay.adequacy.words import quoted
+from assay.adequacy.words import joined_to, matched, quoted, row_of, unmatched
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,13 +64,12 @@ def branches_of(whole: Query) -> Branches:
     for query in whole.queries():
         _union_arms(branches, query)
         for select in query.selects:
-            sites = sites_of(select)
             _filters(branches, select)
-            _groups(branches, select, sites)
-            _partitions(branches, select, sites)
+            _groups(branches, select)
+            _partitions(branches, select)
             for source in select.joins:
                 _join(branches, select, source)
-            for choice in filter(None, map(choosing, sites)):
+            for choice in choices_of(select):
                 _choice(branches, choice)
     usage = usage_of(whole)
     branches.probes = [p for p in branches.probes if not usage.is_never_run(p.select.run[0].start)]
@@ -81,7 +81,7 @@ def _choice(branches: Branches, choice: Choice) -> None:
     add_branches = _alternatives if choice.is_fallback else _arms
     numbers = list(add_branches(branches, choice))
     branches.probes.append(Probe(site.select, choice.giving(numbers), tuple(numbers), site.clause, site))
-    if not _matters_beyond_its_probe(site):
+    if not matters_beyond_its_stage(site):
         branches.regions += [(test, numbers[at:]) for at, test in enumerate(choice.tests)]
         for result, number in zip(choice.results, numbers, strict=True):
             if result and result not in choice.tests:
@@ -110,17 +110,6 @@ def _arms(branches: Branches, choice: Choice) -> Iterator[int]:
     yield branches.add(written[0] if written else site.piece.end - 1, "else", row)
 
 
-def _matters_beyond_its_probe(site: Site) -> bool:
-    """It joins rows, or a clause reads it by its alias, or `group by` holds a copy that it must equal."""
-    select = site.select
-    earlier = [piece for clause in ("FROM", "WHERE", "HAVING") for piece in select.clauses.get(clause, ())]
-    item = next((item for item in select.items if holds(item, site.piece)), ())
-    if site.clause == "FROM" or (item and item[-1].name in names_in(earlier)):
-        return True
-    text = spelling(site.text([site.piece]))
-    return all(text in spelling(site.text(select.clauses.get(each, ()))) for each in ("GROUP BY", "SELECT"))
-
-
 def _filters(branches: Branches, select: Select) -> None:
     for clause in FILTERS:
         earlier: list[str] = []
@@ -133,18 +122,14 @@ def _filters(branches: Branches, select: Select) -> None:
                 lost = branches.add(condition[0], "rejects", f"{noun} that {quoted(sql)} rejects{others}")
                 selector = f"case when {sql} then {kept} else {lost} end"
                 for each in reversed(earlier):
-                    selector = _when(each, selector)
+                    selector = only_if(each, selector)
                 branches.probes.append(Probe(select, selector, (kept, lost), clause))
                 branches.regions.append((condition, (kept, lost)))
             if spelling(sql) not in ("1=1", "true"):
                 earlier.append(sql)
 
 
-def _when(condition: str, selector: str | int) -> str:
-    return f"case when {condition} then {selector} else 0 end"
-
-
-def _groups(branches: Branches, select: Select, sites: Sequence[Site]) -> None:
+def _groups(branches: Branches, select: Select) -> None:
     text, grouping = select.query.text, None
     if keys := select.clauses.get("GROUP BY"):
         if has_totals(select):  # any two rows would meet in the grand total
@@ -152,27 +137,26 @@ def _groups(branches: Branches, select: Select, sites: Sequence[Site]) -> None:
         is_unnamed = is_constant(keys) or words_of(keys) == ["ALL"]
         same = "in one group" if is_unnamed else f"with the same {quoted(grouping or text(keys))}"
         number = branches.add(select.keywords["GROUP BY"], "group", f"two rows {same}")
-    # An aggregate in `from` belongs to a pivot.
-    elif first := next((site for site in sites if site.is_aggregate and site.clause != "FROM"), None):
+    elif first := first_aggregate(select):
         call = [first.near(-1), first.piece]
         number = branches.add(call[0], "group", f"two rows for {quoted(text(call))}")
     else:
         return
     branches.probes.append(
-        Probe(select, _when("count(*) > 1", number), (number,), "HAVING", grouping=grouping)
+        Probe(select, only_if("count(*) > 1", number), (number,), "HAVING", grouping=grouping)
     )
 
 
-def _partitions(branches: Branches, select: Select, sites: Sequence[Site]) -> None:
+def _partitions(branches: Branches, select: Select) -> None:
     first_uses: dict[str, Site] = {}
-    for site in sites:
+    for site in sites_of(select):
         if (window := window_of(site)) is not None:
             first_uses.setdefault(site.text(partition_of(window)), site)
     for keys, site in first_uses.items():
         same = f"with the same {quoted(keys)}" if keys else "in this window"
         number = branches.add(site.piece, "partition", f"two rows {same}")
         count = f"count(*) over (partition by {keys})" if keys else "count(*) over ()"
-        branches.probes.append(Probe(select, _when(f"{count} > 1", number), (number,), "QUALIFY"))
+        branches.probes.append(Probe(select, only_if(f"{count} > 1", number), (number,), site.clause))
 
 
 def _join(branches: Branches, select: Select, source: Source) -> None:
@@ -180,20 +164,20 @@ def _join(branches: Branches, select: Select, source: Source) -> None:
     is_filtered = source.has_condition and not (source.on and is_constant(source.on))
     if kinds & {"CROSS", "POSITIONAL"} or not (is_filtered or kinds & {"NATURAL", "LEFT"}):
         return
-    manner, other = " ".join(kinds & {"NATURAL", "ASOF"}), words.joined_to(source)
+    manner, other = " ".join(kinds & {"NATURAL", "ASOF"}), joined_to(source)
 
     def count(side: str) -> str:
         return f"(select count(*) from {text(source.before)} {manner} {side} join {text(source.run)})"
 
     def add(kind: str, row: str, test: str) -> None:
         number = branches.add(source.joining[0], kind, row)
-        branches.probes.append(Probe(select, _when(test, number), (number,), "", source=""))
+        branches.probes.append(Probe(select, only_if(test, number), (number,), "", source=""))
 
-    add("matches", words.matched(other, source), f"{count('inner')} > 0")
+    add("matches", matched(other, source), f"{count('inner')} > 0")
     if "RIGHT" not in kinds:
-        add("left", words.unmatched(other, source), f"{count('left')} > {count('inner')}")
+        add("left", unmatched(other, source), f"{count('left')} > {count('inner')}")
     if kinds & {"RIGHT", "FULL"}:
-        add("right", words.unmatched(source, other), f"{count('right')} > {count('inner')}")
+        add("right", unmatched(source, other), f"{count('right')} > {count('inner')}")
 
 
 def _union_arms(branches: Branches, query: Query) -> None:
@@ -202,7 +186,7 @@ def _union_arms(branches: Branches, query: Query) -> None:
             select = next((each for each in query.selects if holds(each.run, arm[0])), None)
             if select and not select.sources and "WHERE" not in select.clauses:
                 continue  # it always gives its row
-            what = " ".join(words.row_of(select.sources[0])) if select and select.sources else "a row"
+            what = " ".join(row_of(select.sources[0])) if select and select.sources else "a row"
             body = select.body if select else arm[0].inner if arm[0].word == "(" else arm
             number = branches.add(body[0], "union", f"{what} that this arm of the union gives")
             source = f"({query.text(body)}) as assay_arm"

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
+from assay.adequacy.comparisons import changes_nothing
 from assay.adequacy.outline import Query, Select, Source
 from assay.adequacy.pieces import Run, holds, is_constant, names_in, spelling, split, until, words_of
-from assay.adequacy.sites import Site, choosing, conjuncts, partition_of, sites_of
+from assay.adequacy.sites import Site, choices_of, choosing, conjuncts, has_totals, partition_of, sites_of
 
 _COMPARISONS = frozenset({"=", "<>", "!=", "<", "<=", ">", ">=", "LIKE", "ILIKE", "BETWEEN", "IN"})
 _TOLERATE_NULL = frozenset({"IS", "OR", "CASE", "NOT"})
 _BETWEEN_TERMS = frozenset({"AND", "OR", "WHEN", "THEN", "ELSE", "WHERE", "ON", ",", "NOT"})
 _ARITHMETIC = frozenset({"+", "-", "*", "/"})
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_MOST_ARMS_COMPARED = 12  # the work grows with their square
 _BLIND_TO_ORDER = frozenset({"SUM", "COUNT", "MIN", "MAX", "AVG"})
 
 
@@ -61,12 +63,24 @@ def follows_from_an_earlier_arm(select: Select, term: Run, condition: Run) -> bo
         return False
     sign, *bound = term[len(subject) :]
     opposite = _spelt(select, subject) + _OPPOSITES[sign.word] + _spelt(select, bound)
-    choices = filter(None, map(choosing, sites_of(select)))
-    tests = next((choice.tests for choice in choices if condition in choice.tests), [condition])
     others = (part for part in parts if part[0] is not term[0] and _is_strict(part))
-    return any(_spelt(select, test) == opposite for test in tests[: tests.index(condition)]) and any(
+    return any(_spelt(select, test) == opposite for test in _earlier_tests(select, condition)) and any(
         _spelt(select, until(other, _COMPARISONS)) == _spelt(select, subject) for other in others
     )
+
+
+def keeps_every_outcome(select: Select, term: Run, changed: str, condition: Run) -> bool:
+    """Such as `a >= 5` for `a > 5` after an arm `a <= 5`, or `a > 0` for `coalesce(a, 0) > 0`."""
+    text = select.query.text
+    beside = [text(part) for part in conjuncts(condition) if not holds(part, term[0])]
+    nearest = _earlier_tests(select, condition)[-_MOST_ARMS_COMPARED:]
+    earlier = [list(map(text, conjuncts(test))) for test in nearest]
+    return changes_nothing(text(term), changed, beside, earlier)
+
+
+def _earlier_tests(select: Select, condition: Run) -> list[Run]:
+    tests = next((choice.tests for choice in choices_of(select) if condition in choice.tests), [condition])
+    return tests[: tests.index(condition)]
 
 
 def _is_strict(condition: Run) -> bool:
@@ -135,6 +149,18 @@ def has_one_value(site: Site) -> bool:
         site.select
     )
     return site.function in ("MIN", "MAX") and not site.is_windowed and is_fixed
+
+
+def is_count(value: Run) -> bool:
+    """It is never null."""
+    return words_of(value) == ["COUNT", "("]
+
+
+def guards_against_an_empty_group(site: Site) -> bool:
+    """`nullif(count(*), 0)`, where every group has a row."""
+    select = site.select
+    is_grouped = "GROUP BY" in select.clauses and not has_totals(select) and _group_keys(select) != {"all"}
+    return is_grouped and _spelt(select, site.piece.inner) in ("count(*),0", "count(1),0")
 
 
 def shows_order(site: Site) -> bool:

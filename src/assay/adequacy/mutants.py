@@ -52,6 +52,7 @@ class _Change:
 def mutants_of(model: Node, source: str, renderings: Iterable[Rendered], dialect: str) -> list[Mutant]:
     """A loop's copies, and those of several renderings, are the same change and so one mutant."""
     found: dict[tuple[int, str], _Change] = {}
+    worthwhile: set[tuple[int, str]] = set()
     for rendered in renderings:
         for change in _changes(rendered, source, dialect):
             opening, closing = (
@@ -61,7 +62,9 @@ def mutants_of(model: Node, source: str, renderings: Iterable[Rendered], dialect
             after = _joined(
                 _joined(source[opening : change.start], change.text), source[change.end : closing]
             )
-            found.setdefault((source.count("\n", 0, change.start) + 1, after), change)
+            found.setdefault(key := (source.count("\n", 0, change.start) + 1, after), change)
+            if not change.edit.is_futile:  # one copy that could show is enough
+                worthwhile.add(key)
     lines, names = source.split("\n"), {}
     in_order = sorted(found, key=lambda key: (found[key].start, found[key].operator))
     seen: Counter[str] = Counter()
@@ -70,13 +73,13 @@ def mutants_of(model: Node, source: str, renderings: Iterable[Rendered], dialect
         seen[content] += 1
         identity = f"{content}\n{seen[content]}"  # users keep its digest in assay.yml
         names[line, after] = f"{model.label}-{digest(identity.encode())[:6]}"
-    return [
-        Mutant(
-            names[line, after], model.unique_id, change.operator, line, lines[line - 1], after, change.anchor
+    mutants = []
+    for line, after in filter(worthwhile.__contains__, in_order):
+        name, change = names[line, after], found[line, after]
+        mutants.append(
+            Mutant(name, model.unique_id, change.operator, line, lines[line - 1], after, change.anchor)
         )
-        for line, after in in_order
-        if not (change := found[line, after]).edit.is_futile
-    ]
+    return mutants
 
 
 def _joined(left: str, right: str) -> str:

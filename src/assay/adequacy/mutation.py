@@ -66,6 +66,10 @@ class Mutation:
                     broken.append(each.result)
         return broken
 
+    def unread(self) -> list[Node]:
+        """The models with SQL that could not be rendered or read, and so has no mutants."""
+        return [m for m in self._models if not all(each.rendered for _, each in self._reaches[m.unique_id])]
+
     def run(self, lines: Mapping[str, Sequence[range]] | None = None) -> list[Outcome]:
         """`lines` limits it to these lines of each path."""
         # A mutant may loop for ever. Its tests get ten times as long as the slowest took, and two seconds.

@@ -69,6 +69,10 @@ def _conditions(select: Select) -> Iterator[Run]:
             yield site.piece.inner[1:]
 
 
+def _conditions_and_joins(select: Select) -> list[Run]:
+    return [*_conditions(select), *(source.on for source in select.joins if source.on)]
+
+
 def _terms(condition: Run, neutral: str = "true") -> Iterator[tuple[Run, str]]:
     """The simple conditions in it, each with the value that would leave the others to decide."""
     for word, value in (("OR", "false"), ("AND", "true")):
@@ -125,7 +129,7 @@ def dropped_condition(select: Select) -> Iterator[Edit]:
 
 @operator
 def swapped_connective(select: Select) -> Iterator[Edit]:
-    for condition in (*_conditions(select), *(source.on for source in select.joins if source.on)):
+    for condition in _conditions_and_joins(select):
         starts = {term[0] for term, _ in _terms(condition)}
         for site in sites_of(select):
             is_between_terms = site.near(1) in starts or site.near(1).word == "("
@@ -150,7 +154,8 @@ def join_type(select: Select) -> Iterator[Edit]:
 @operator
 def dropped_join_condition(select: Select) -> Iterator[Edit]:
     for source in select.joins:
-        yield from (replacing(term, neutral) for term, neutral in _terms(source.on))
+        for term, neutral in _terms(source.on):
+            yield replace(replacing(term, neutral), is_futile=equivalence.is_implied(term, source.on))
         for listed in after(source.run, "USING")[:1]:
             names = split(listed.inner, (",",))
             yield from (removing(name, listed.inner) for name in names if len(names) > 1)
@@ -172,7 +177,8 @@ def dropped_coalesce(select: Select) -> Iterator[Edit]:
     for site in sites_of(select):
         if site.function in FALLBACKS and len(given := site.arguments) > 1:
             if len(given) == 2 and _needs_no_brackets(given[0]) and "\n" not in site.text([site.piece]):
-                yield replacing([site.near(-1), site.piece], kept=given[0])
+                edit = replacing([site.near(-1), site.piece], kept=given[0])
+                yield replace(edit, is_futile=equivalence.is_count(given[0]))
             else:
                 yield from (replacing(each, "null") for each in given[1:] if words_of(each) != ["NULL"])
 
@@ -182,7 +188,8 @@ def dropped_nullif(select: Select) -> Iterator[Edit]:
     for site in sites_of(select):
         if site.function == "NULLIF" and (given := site.arguments):
             if _needs_no_brackets(given[0]):
-                yield replacing([site.near(-1), site.piece], kept=given[0])
+                edit = replacing([site.near(-1), site.piece], kept=given[0])
+                yield replace(edit, is_futile=equivalence.guards_against_an_empty_group(site))
             else:
                 yield replacing(given[-1], "null")
 
@@ -255,9 +262,11 @@ def changed_constant(select: Select) -> Iterator[Edit]:
             continue
         is_prefix = site.near(1).name and site.near(1).start == site.piece.end  # the 0 of 0xff
         if re.fullmatch(r"\d+(\.\d+)?", written) and not (is_prefix and written == "0"):
-            yield Edit(site.piece.start, site.piece.end, str(Decimal(written) + 1), is_of_value=True)
+            is_idle = function in FALLBACKS and equivalence.is_count(until(site.run, (",",)))
+            edit = replacing([site.piece], str(Decimal(written) + 1))
+            yield replace(edit, is_of_value=True, is_futile=is_idle and site.near(-1).word == ",")
         elif re.fullmatch(r"'[^\d'{\[][^']*'", written) and (function == "IN" or _is_result(site)):
-            yield Edit(site.piece.start, site.piece.end, f"'x{written[1:]}", is_of_value=True)
+            yield replace(replacing([site.piece], f"'x{written[1:]}"), is_of_value=True)
 
 
 def _is_result(site: Site) -> bool:
@@ -267,5 +276,22 @@ def _is_result(site: Site) -> bool:
 
 def edits_of(whole: Query) -> Iterator[tuple[str, Edit]]:
     for select in (select for query in whole.queries() for select in query.selects):
+        terms = [(term, each) for each in _conditions_and_joins(select) for term, _ in _terms(each)]
         for name, function in OPERATORS.items():
-            yield from ((name, edit) for edit in function(select))
+            for edit in function(select):
+                is_futile = any(
+                    equivalence.keeps_every_outcome(select, term, _edited(select, term, edit), condition)
+                    for term, condition in terms
+                    if _is_within(edit, term)
+                )
+                yield name, replace(edit, is_futile=True) if is_futile else edit
+
+
+def _is_within(edit: Edit, run: Run) -> bool:
+    return run[0].start <= edit.start and edit.end <= run[-1].end
+
+
+def _edited(select: Select, run: Run, edit: Edit) -> str:
+    query = select.query
+    before, behind = query.sql[run[0].start : edit.start], query.sql[edit.end : run[-1].end]
+    return before + edit.text + query.text(edit.kept) + behind

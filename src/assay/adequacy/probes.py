@@ -6,12 +6,12 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from assay.adequacy.branches import Probe
-from assay.adequacy.outline import Query, Select
+from assay.adequacy.outline import Query
 from assay.adequacy.pieces import holds
-from assay.adequacy.sites import Site, choosing, has_totals, sites_of
+from assay.adequacy.sites import Site, first_aggregate, sites_of
+from assay.adequacy.stages import STAGES, guarded, only_if, reads_an_alias, stages_of
 from assay.engine.base import Engine, LimitExceeded, QueryProblem, Table
 
-_STAGES = ("FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY")
 _MOST_SELECTORS = 200  # in one select, well below any warehouse's number of columns
 
 
@@ -109,7 +109,7 @@ def _forms(probe: Probe) -> Iterator[_Form]:
 
 def _forms_outside(probe: Probe, site: Site, rows: str) -> Iterator[_Form]:
     """Several numbers cannot share one selector there, so they take a column each."""
-    hits = [f"case when exists ({rows} where assay_hit = {n}) then {n} else 0 end" for n in probe.numbers]
+    hits = [only_if(f"exists ({rows} where assay_hit = {n})", n) for n in probe.numbers]
     each = [list(_forms(Probe(site.select, hit, probe.numbers[:1], site.clause, site))) for hit in hits]
     for forms in zip(*each, strict=True):
         yield _hits_of(f"select assay_hit from ({form.query}) as assay_one" for form in forms)
@@ -120,60 +120,32 @@ def _in_select(probe: Probe) -> Iterator[_Form]:
     if probe.source is not None or isinstance(select, Query):
         yield _Form("select ", probe.selector, f"from {probe.source}" if probe.source else "")
         return
-    selector, is_per_row = _guarded(probe.selector, probe.site) if probe.site else (probe.selector, False)
+    selector = guarded(probe.selector, probe.site) if probe.site else probe.selector
     clauses = {clause: select.query.text(run) for clause, run in select.clauses.items()}
     if probe.clause == "FROM" and probe.site:
         clauses["FROM"] = _rows_in_from(probe.site)
     if probe.grouping:
         clauses["GROUP BY"] = probe.grouping
     items = ", ".join(map(select.query.text, select.items))
-    for stage in _stages(probe, select, is_per_row):
-        kept = [clause for clause in (*_STAGES[: _STAGES.index(stage)], "WINDOW") if clause in clauses]
+    for stage in stages_of(select, probe.clause, probe.site):
+        passed = STAGES[: STAGES.index(stage)]
+        kept = [clause for clause in (*passed, "WINDOW") if clause in clauses]
         behind = " ".join(f"{clause.lower()} {clauses[clause]}" for clause in kept)
-        if "GROUP BY" not in kept:
-            yield _Form("select ", selector, behind)
+        is_grouped = "GROUP BY" in kept or ("GROUP BY" in passed and first_aggregate(select))
+        forms = [] if items and (is_grouped or "QUALIFY" in kept) else [_Form("select ", selector, behind)]
         if items:  # they may define the names in use
-            yield _Form(f"select {items}, ", selector, behind)
+            forms.append(_Form(f"select {items}, ", selector, behind))
         if stage == probe.clause and stage in ("HAVING", "QUALIFY") and stage in clauses:
-            # Some warehouses show the select list's names to these clauses alone.
-            rows = f"select {items} {behind} {stage} ({selector}) ="
-            yield _hits_of(f"select {n} as assay_hit from ({rows} {n}) as assay_one" for n in probe.numbers)
+            # Some warehouses show aliases to these clauses alone, where they hide columns of the same name.
+            window = "count(*) over () > 0 and " if stage == "QUALIFY" else ""  # it must have one
+            rows = f"select {items} {behind} {stage} {window}({selector}) ="
+            hits = _hits_of(f"select {n} as assay_hit from ({rows} {n}) as assay_one" for n in probe.numbers)
+            forms.insert(0 if reads_an_alias(select, stage) else len(forms), hits)
+        yield from forms
 
 
 def _hits_of(selects: Iterable[str]) -> _Form:
     return _Form("select ", "assay_hit", f"from ({' union all '.join(selects)}) as assay_all")
-
-
-def _stages(probe: Probe, select: Select, is_per_row: bool) -> list[str]:
-    """The clauses whose input the probe may be worked out on, the likeliest first."""
-    if probe.clause in ("FROM", "WHERE"):
-        return ["WHERE"]
-    if probe.clause == "GROUP BY" or is_per_row:
-        return ["GROUP BY"]
-    own = "HAVING" if probe.clause == "HAVING" else "QUALIFY"
-    if "GROUP BY" not in select.clauses or probe.site is None:
-        return [own]
-    may_be_a_key = not has_totals(select) and not _summarises(probe.site)
-    return ["GROUP BY", own] if may_be_a_key else [own, "GROUP BY"]
-
-
-def _guarded(selector: str, site: Site) -> tuple[str, bool]:
-    """The selector inside the choices around it, and whether it is worked out for each row of a group."""
-    for outer in site.ancestors():
-        if outer.is_aggregate or outer.is_windowed or outer.function == "OVER":
-            if outer.near(1).word == "FILTER" and (condition := outer.near(2).inner[1:]):
-                selector = f"case when {outer.text(condition)} then {selector} else 0 end"
-            return selector, any(each.is_aggregate for each in (outer, *outer.ancestors()))
-        if choice := choosing(outer):
-            selector = choice.around(site.piece, selector)
-    return selector, False
-
-
-def _summarises(site: Site) -> bool:
-    """Whether it, or a choice around it, holds an aggregate or a window."""
-    outermost = [site, *(each for each in site.ancestors() if choosing(each))][-1].piece
-    inside = (each for each in sites_of(site.select) if holds([outermost], each.piece))
-    return any(each.is_aggregate or each.word == "OVER" for each in inside)
 
 
 def _rows_in_from(site: Site) -> str:

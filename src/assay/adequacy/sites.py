@@ -113,6 +113,7 @@ class Choice:
         return self.giving([sql if is_taken else 0 for is_taken in taken]) if any(taken) else sql
 
 
+@lru_cache(maxsize=256)  # a long `case` is asked for once for each of its pieces
 def choosing(site: Site) -> Choice | None:
     inner = site.piece.inner
     if site.word == "CASE" and (arms := split(after(until(inner, ("ELSE",)), "WHEN"), ("WHEN",))):
@@ -138,6 +139,16 @@ def sites_of(select: Select) -> list[Site]:
     return [site for clause, run in select.clauses.items() for site in within(clause, run, None)]
 
 
+@lru_cache(maxsize=256)
+def choices_of(select: Select) -> list[Choice]:
+    return list(filter(None, map(choosing, sites_of(select))))
+
+
+def first_aggregate(select: Select) -> Site | None:
+    """One in `from` belongs to a pivot."""
+    return next((site for site in sites_of(select) if site.is_aggregate and site.clause != "FROM"), None)
+
+
 def conjuncts(condition: Run) -> list[Run]:
     """The conditions that must all hold. With an `or` among them, there is only one."""
     if len(condition) == 1 and condition[0].word == "(" and "SELECT" not in words_of(condition[0].inner):
@@ -151,9 +162,8 @@ def window_of(site: Site) -> Run | None:
     if site.word != "OVER":
         return None
     written = site.near(1).inner if site.near(1).word == "(" else [site.near(1)]
-    for definition in reversed(
-        split(site.select.clauses.get("WINDOW", ()), (",",))
-    ):  # each may name an earlier
+    definitions = split(site.select.clauses.get("WINDOW", ()), (",",))
+    for definition in reversed(definitions):  # each may name an earlier one
         if written and written[0].name == definition[0].name:
             written = [*definition[-1].inner, *written[1:]]
     return written

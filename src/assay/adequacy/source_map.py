@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
 from assay.render.interface import Rendered, Span
@@ -27,13 +28,13 @@ class SourceMap:
         span = self._spans[self._index(offset)]
         return None if span.source_offset is None else span.source_offset + offset - span.start
 
-    def origin(self, offset: int) -> tuple[int, int]:
+    def origin(self, offset: int) -> tuple[int | None, int]:
         """Where it, or the call that wrote it, is in the file and here. A loop's copies share the first."""
         if (own := self.own_offset(offset)) is not None:
             return own, offset
         index = self._index(offset)
-        tag = self._tag(index)
-        return tag[0] if tag else -self._spans[index].line, self._spans[index].start
+        tag = self._tag(index) or self._tag_before_text(index)
+        return tag[0] if tag else None, self._spans[index].start
 
     def own_range(self, start: int, end: int) -> tuple[int, int] | None:
         """The part of one line that wrote exactly this text, if there is one."""
@@ -72,6 +73,22 @@ class SourceMap:
             return None
         start, end = before.source_offset + self._starts[index] - before.start, following.source_offset
         return (start, end) if start < end and "{" not in self._source[start:end] else None
+
+    def _tag_before_text(self, index: int) -> tuple[int, int] | None:
+        """The only `{{ ... }}` of a span's line, or the one that the file's own text follows."""
+        line, resumed = self._spans[index].line, self._spans[index + 1].source_offset
+        tags = self._tags_by_line.get(line, [])
+        if len(tags) == 1:
+            return tags[0]
+        touching = (tag for tag in tags if resumed and tag[1] <= resumed)
+        return next((tag for tag in touching if not self._source[tag[1] : resumed].strip()), None)
+
+    @cached_property
+    def _tags_by_line(self) -> dict[int, list[tuple[int, int]]]:
+        tags: dict[int, list[tuple[int, int]]] = {}
+        for found in _TAG.finditer(self._source):
+            tags.setdefault(self._source.count("\n", 0, found.start(1)) + 1, []).append(found.span(1))
+        return tags
 
     def _tag(self, index: int) -> tuple[int, int] | None:
         """The `{{ ... }}` that wrote a span. It follows the text before it, or else starts its line."""

@@ -9,22 +9,25 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from assay.adequacy.branches import Branches, branches_of
-from assay.adequacy.outline import outline
+from assay.adequacy.outline import Query, outline
 from assay.adequacy.probes import Prober
 from assay.adequacy.source_map import SourceMap
+from assay.adequacy.usage import names_read, usage_of
 from assay.adequacy.words import quoted
+from assay.engine.base import QueryTable
 from assay.errors import AssayError
 from assay.project.model import Node, Project
 from assay.project.selection import reach
 from assay.render.interface import Overrides, Rendered
+from assay.render.names import table_name
 from assay.render.sandbox import arms_of
 from assay.unit.attempt import Attempt
 from assay.unit.case import Listing, Unmocked
 from assay.unit.result import Result, Status
 from assay.unit.runner import TESTS_WORTH_WORKERS, Runner, by_model
 
-# A place in the file, a kind, and which of that kind a macro wrote there.
-Key: TypeAlias = tuple[int, str, int]
+# A place in the file (or failing that, a description), a kind, and which of that kind a macro wrote there.
+Key: TypeAlias = tuple[int | str, str, int]
 Progress: TypeAlias = Callable[[Iterable[Any], int, str], Iterable[Any]]
 WHOLE_MODEL: Key = (0, "model", 0)
 _JINJA_TEST = re.compile(r"{%[-+]?\s*(?:el)?if\b(.*?)[-+]?%}", re.DOTALL)
@@ -89,7 +92,7 @@ class Surveyor:
         probers: dict[str, tuple[Prober, set[int]]] = {}
         for test in task:
             result, attempt = self._runner.attempt(test)
-            ran = attempt.models.items() if attempt else ()
+            ran = self._models_run(attempt) if attempt else ()
             with_rows = attempt if result.status in (Status.PASS, Status.FAIL) else None
             reaches = [
                 self._reach(node, sql, with_rows, probers) for node, sql in ran if node in self._models
@@ -99,6 +102,24 @@ class Surveyor:
             yield Surveyed(
                 result, reaches, [] if is_whole else [r for node in tested for r in self._untested(node)]
             )
+
+    def _models_run(self, attempt: Attempt) -> Iterable[tuple[Node, Rendered]]:
+        """Not a parent that only an unused CTE reads, or SQL that the test cuts off or does not render."""
+        models, dialect = attempt.models, self._runner.shop.engine.dialect.sqlglot_name
+        if not (models and attempt.inputs.running and attempt.rendered and attempt.tables):
+            return models.items()
+        try:
+            read = names_read(outline(attempt.rendered.sql, dialect))
+            for table in reversed(attempt.tables):  # each stands after those that it reads
+                if isinstance(table, QueryTable) and table.name.parts[-1].lower() in read:
+                    read |= names_read(outline(table.sql, dialect))
+        except AssayError:
+            return models.items()
+        return [
+            (node, sql)
+            for node, sql in models.items()
+            if sql is attempt.subject or table_name(self._runner.project, node).parts[-1].lower() in read
+        ]
 
     def _untested(self, model: Node) -> Iterator[Reach]:
         for is_incremental in (False, True) if model.materialized == "incremental" else (False,):
@@ -120,12 +141,11 @@ class Surveyor:
     ) -> Reach:
         source, engine = self._runner.project.read(model.path), self._runner.shop.engine
         places = SourceMap(rendered, source)
-        found = dict(_jinja_arms(source, rendered.arms if attempt else ()))
         try:
             whole = outline(rendered.sql, engine.dialect.sqlglot_name)
         except AssayError:
-            found[0, "sql", 0] = Branch(1, "sql", "rows for this SQL", is_measured=False)
-            return Reach(model.unique_id, found)
+            unread = Branch(1, "sql", "rows for this SQL", is_measured=False)
+            return Reach(model.unique_id, {(0, "sql", 0): unread})
         branches = branches_of(whole)
         reached: set[int] = set()
         unmeasured: set[int] = set()
@@ -140,6 +160,10 @@ class Surveyor:
             return Reach(
                 model.unique_id, {}, rendered, _warm(places, rendered, branches, reached | unmeasured)
             )
+        taken = rendered.arms if attempt else frozenset()
+        if taken and attempt and rendered is attempt.subject and not attempt.is_of_whole_model:
+            taken &= _arms_in_cte(source, whole, places)
+        found = dict(_jinja_arms(source, taken))
         seen: Counter[tuple[int, str]] = Counter()
         for number, each in sorted(enumerate(branches.found, 1), key=lambda pair: pair[1].offset):
             own, start = places.origin(each.offset)
@@ -147,7 +171,8 @@ class Surveyor:
             branch = Branch(
                 places.line(each.offset), each.kind, each.row, number in reached, number not in unmeasured
             )
-            merge(found, (own, each.kind, seen[start, each.kind]), branch)
+            place = f"{branch.line}: {each.row}" if own is None else own
+            merge(found, (place, each.kind, seen[start, each.kind]), branch)
         found[WHOLE_MODEL] = Branch(1, "model", "", is_covered=attempt is not None)
         return Reach(model.unique_id, found)
 
@@ -191,6 +216,17 @@ def _jinja_arms(source: str, taken: Collection[int]) -> Iterator[tuple[Key, Bran
             test = quoted(on_line[0]) if len(on_line) == 1 else "this `if`"
             missing = f"a run in which {test} is {'true' if arm.is_true else 'false'}"
             yield (number, "jinja", 0), Branch(arm.line, "jinja", missing, number in taken)
+
+
+def _arms_in_cte(source: str, cut: Query, places: SourceMap) -> set[int]:
+    """A test of one CTE renders the whole file, but runs neither what follows nor what it does not read."""
+    last = places.line(cut.ctes[-1].run[-1].end - 1)
+    unread = [(places.line(run[0].start), places.line(run[-1].end - 1)) for run in usage_of(cut).unused_ctes]
+    return {
+        number
+        for number, arm in enumerate(arms_of(source))
+        if arm.test_line < last and not any(start <= arm.test_line <= end for start, end in unread)
+    }
 
 
 def tests_that_may_run(project: Project, tests: Sequence[Listing], models: Collection[Node]) -> list[Listing]:

@@ -85,6 +85,13 @@ def usage_of(query: Query) -> Usage:
     return usage
 
 
+def names_read(query: Query) -> set[str]:
+    """The last parts of the names outside its unused CTEs. Every table that it reads is among them."""
+    usage = usage_of(query)
+    named = (piece for piece in flattened(query.run) if piece.name)
+    return {piece.name.rpartition(".")[2] for piece in named if not usage.is_never_run(piece.start)}
+
+
 def _inside(runs: list[Run], offset: int) -> bool:
     return any(run[0].start <= offset < run[-1].end for run in runs)
 

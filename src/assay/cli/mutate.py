@@ -27,6 +27,7 @@ from assay.errors import Position
 from assay.project.model import Node, Project
 from assay.unit.suite import select_tests
 
+_MOST_MODELS_NAMED = 5
 _COLOURS = {Fate.CAUGHT: "green", Fate.TIMEOUT: "green", Fate.MISSED: "red", Fate.UNCOVERED: "yellow"}
 
 
@@ -49,6 +50,7 @@ def command(
     """List the mistakes that no unit test would notice.
 
     It plants them in models, one at a time and in memory. No file is changed.
+    It exits 1 if a mutant is missed, but not for one that no test reaches.
 
     \b
     Examples:
@@ -76,10 +78,16 @@ def command(
     if output_format == "json":
         click.echo(json.dumps({"mutants": [_as_json(project, each) for each in outcomes]}))
     elif output_format == "github":
-        click.echo("\n".join([*(_annotation(project, each) for each in missed), summary]))
+        survivors = (each for each in outcomes if each.fate in (Fate.MISSED, Fate.UNCOVERED))
+        annotations = (_annotation(project, each) for each in survivors)
+        click.echo("\n".join([*annotations, *_uncovered_note(project, outcomes), summary]))
     else:
         blocks = [_as_text(project, each) for each in (outcomes if verbose else missed)]
-        click.echo("\n\n".join([*blocks, *_advice(project, outcomes, missed), summary]))
+        click.echo("\n\n".join([*blocks, *_advice(missed), *_uncovered_note(project, outcomes), summary]))
+    if unread := [model.label for model in mutation.unread()]:
+        terminal.warn(
+            f"Some SQL of {_first_few(unread)} could not be rendered or read, so it has no mutants."
+        )
     if lines is None:
         _note_stale_acceptances(project, models, outcomes)
     click.get_current_context().exit(int(bool(missed)))
@@ -108,9 +116,9 @@ def _as_json(project: Project, outcome: Outcome) -> dict[str, object]:
 
 def _annotation(project: Project, outcome: Outcome) -> str:
     message = f"No test notices if this line becomes: {outcome.mutant.after.strip()}"
-    return annotation(
-        "error", project.root, _position(project, outcome), f"Missed {outcome.mutant.name}", message
-    )
+    level = "error" if outcome.fate is Fate.MISSED else "warning"
+    title = f"{outcome.fate.value.capitalize()} {outcome.mutant.name}"
+    return annotation(level, project.root, _position(project, outcome), title, message)
 
 
 def _as_text(project: Project, outcome: Outcome) -> str:
@@ -134,23 +142,35 @@ def _shared_length(one: str, other: str) -> int:
     return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
-def _advice(project: Project, outcomes: Sequence[Outcome], missed: Sequence[Outcome]) -> Iterator[str]:
+def _advice(missed: Sequence[Outcome]) -> Iterator[str]:
     if missed:
         yield style(
             "Add a test that fails with the change. If none could, accept it in assay.yml:\n"
             f"  mutate:\n    accepted:\n      {missed[0].mutant.name}: the reason",
             dim=True,
         )
+
+
+def _uncovered_note(project: Project, outcomes: Sequence[Outcome]) -> Iterator[str]:
     uncovered = Counter(project.nodes[e.mutant.model].label for e in outcomes if e.fate is Fate.UNCOVERED)
     if uncovered:
-        named = [f"{name} ({count:,})" for name, count in uncovered.most_common(5)]
-        more = f" and {count_of(len(uncovered) - 5, 'more model')}" * (len(uncovered) > 5)
-        yield f"No test reaches mutants in {', '.join(named)}{more}. Try `assay test --coverage`."
+        named = _first_few([f"{name} ({count:,})" for name, count in uncovered.most_common()])
+        yield (
+            f"No test reaches mutants in {named}; --verbose lists them.\n"
+            "They lower the score but do not fail the run. For that, run `assay test --fail-under 100` too."
+        )
+
+
+def _first_few(models: Sequence[str]) -> str:
+    more = len(models) - _MOST_MODELS_NAMED
+    return ", ".join(models[:_MOST_MODELS_NAMED]) + (
+        f" and {count_of(more, 'more model')}" if more > 0 else ""
+    )
 
 
 def _summary(outcomes: Sequence[Outcome], seconds: float) -> str:
     if not outcomes:
-        return "There is nothing to mutate in these lines."
+        return "There is nothing to mutate."
     counts, (noticed, counted) = Counter(each.fate for each in outcomes), score(outcomes)
     parts = (style(f"{counts[f]:,} {f.value}", fg=_COLOURS.get(f), bold=True) for f in Fate if counts[f])
     return f"{', '.join(parts)}. Score: {terminal.percent(noticed, counted)} ({seconds:.2f} s)"

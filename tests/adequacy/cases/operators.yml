@@ -5,6 +5,11 @@ boundary:
     - select * from t where a >= 1 and b <= c
   select case when a > b then a else b end from t: []
   select cast(a as array<int>) from t: []
+  select case when a <= 5 then 1 when a > 5 and b then 2 end from t:
+    - select case when a < 5 then 1 when a > 5 and b then 2 end from t
+  select case when a <= 5 and b then 1 when a > 5 then 2 end from t:
+    - select case when a < 5 and b then 1 when a > 5 then 2 end from t
+    - select case when a <= 5 and b then 1 when a >= 5 then 2 end from t
 negated_condition:
   select * from t where a = 1 or b is not null:
     - select * from t where a <> 1 or b is not null
@@ -50,6 +55,8 @@ dropped_join_condition:
   select * from t join u on t.k = u.k and t.d = u.d:
     - select * from t join u on true and t.d = u.d
     - select * from t join u on t.k = u.k and true
+  select * from t join u on t.k = u.k and t.k is not null:
+    - select * from t join u on true and t.k is not null
   select * from t join u using (k, d):
     - select * from t join u using (d)
     - select * from t join u using (k)
@@ -80,7 +87,15 @@ dropped_coalesce:
   with c as (select max(coalesce(a, 0))::int from t) select max from c:
     - with c as (select max(a)::int from t) select max from c
   with c as (select a, coalesce(a, 0) b from t) select a from c: []
+  select coalesce(count(a), 0) from t where coalesce(b, 0) > 0 and coalesce(c, false) and nvl(d, '') = 'x': []
+  select * from t where coalesce(a, 0) >= 0:
+    - select * from t where a >= 0
+  select * from t where not coalesce(a, false):
+    - select * from t where not a
 dropped_nullif:
+  select nullif(count(*), 0) from t group by k: []
+  select nullif(count(*), 0) from t:
+    - select count(*) from t
   select nullif(trim(a), ''), nullif(a + b, 0) from t:
     - select trim(a), nullif(a + b, 0) from t
     - select nullif(trim(a), ''), nullif(a + b, null) from t
@@ -119,5 +134,5 @@ changed_constant:
   select cast(a * 0.5 as decimal(9, 2)), count(1) from t where 1 = 1 and s in ('on', '2024') group by 1:
     - select cast(a * 1.5 as decimal(9, 2)), count(1) from t where 1 = 1 and s in ('on', '2024') group by 1
     - select cast(a * 0.5 as decimal(9, 2)), count(1) from t where 1 = 1 and s in ('xon', '2024') group by 1
-  select 0xff from t: []
+  select 0xff, coalesce(count(a), 0) from t: []
   select count(case when a then 1 end) from t where exists (select 1 from u): []
