@@ -63,6 +63,8 @@ def works(folder):
     assert [each["key"] for each in answer("keys people facts")["keys"]] == ["city"]
     compared = answer("reconcile people fewer --key id --column id", 1)
     assert (compared["identical"], compared["only_in_a"], compared["only_in_b"]) == (1, 1, 0)
+    compared = answer("reconcile fewer people --key id --column id", 1)  # dbt starts from its last parse
+    assert (compared["identical"], compared["only_in_a"], compared["only_in_b"]) == (1, 0, 1)
     assert cli.statuses(folder, "--engine", "warehouse") == {"keeps_one": "pass"}
     (folder / "models/forgotten.sql").unlink()
     answer("prune --yes")

@@ -31,7 +31,7 @@ class Warehouse:
                 f"This command does not support {project.target.adapter}. "
                 "It runs on DuckDB, Postgres, Snowflake, BigQuery and Spark."
             )
-        operations = Operations(self.program, login)
+        operations = Operations(self.program, login, cache_dir=project.cache_dir)
         return [
             outcome.value if outcome.error is None else AssayError(cause_of(outcome.error))
             for outcome in operations.run(calls, self.on_start(len(calls)))

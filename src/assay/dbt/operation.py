@@ -9,13 +9,13 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from assay.dbt.operation_login import Login
-from assay.dbt.operation_project import ANSWER, CONNECTED, Call, write_project
+from assay.dbt.operation_project import ANSWER, CONNECTED, Call, kept_parse, write_project
 from assay.dbt.program import Program, dbt_options
 from assay.errors import AssayError
 from assay.files.scratch import scratch_folder
@@ -41,6 +41,7 @@ class Operations:
     login: Login
     macros: str = ""  # Jinja that defines macros for the calls
     seconds: float | None = None  # for each call, from its `assay_connected()`
+    cache_dir: Path | None = None  # where dbt's parse may be kept, which holds the calls' arguments
 
     def __post_init__(self) -> None:
         if self.program.is_v2:
@@ -63,11 +64,12 @@ class Operations:
     ) -> dict[int, Outcome]:
         write_project(scratch, self.login.target.profile_name, calls, self.macros)
         log = _Log(on_done)
-        process = self._launch(scratch)
-        try:
-            late = self._follow(process, log)
-        finally:
-            _stop(process)
+        with self._kept_parse(scratch, calls):
+            process = self._launch(scratch)
+            try:
+                late = self._follow(process, log)
+            finally:
+                _stop(process)
         outcomes = {number: Outcome(value) for number, value in log.answers.items()}
         if late:
             return {number: Outcome(None, "The time ran out.", True, True) for number in late} | outcomes
@@ -78,12 +80,18 @@ class Operations:
             outcomes[number] = Outcome(None, self.login.redact(message), had_connected)
         return outcomes
 
+    def _kept_parse(self, scratch: Path, calls: Mapping[int, Call]) -> AbstractContextManager[None]:
+        if self.cache_dir is None:
+            return nullcontext()
+        name = min(call.macro for call in calls.values())
+        return kept_parse(scratch, self.cache_dir / "operations" / name, self.program.fingerprint)
+
     def _launch(self, scratch: Path) -> subprocess.Popen[str]:
         login = self.login
         # Of the commands that go on after a node fails, only `test` creates no schema.
         command = [
             *("test", "--no-populate-cache", "--log-format", "json", "--log-level", "info"),
-            *("--log-level-file", "none"),
+            *("--log-level-file", "none", "--partial-parse"),
             *dbt_options(scratch, login.file.parent, scratch, login.target, login.variables),
         ]
         return self.program.start(

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from assay.dbt.bundled import macros_for
+from assay.files.cache import digest, read_cached, write_cached
 
 CONNECTED = "assay:connected"
 ANSWER = "assay:answer:"
@@ -48,11 +50,13 @@ def write_project(folder: Path, profile: str, calls: Mapping[int, Call], macros:
     # A wrong password must be tried once, and not by every call, which could lock the account.
     project["on-run-start"] = "{{ assay_log_in() }}"
     files = {"dbt_project.yml": json.dumps(project), "macros/calls.sql": _MACROS + macros}
-    # From 1.12 on, dbt wants each installed package listed.
-    files["packages.yml"] = json.dumps({"packages": [{"local": "dbt_packages/assay"}]})
-    files["dbt_packages/assay/dbt_project.yml"] = "name: assay"
-    ours = (call.macro.removeprefix("assay.") for call in calls.values() if call.macro.startswith("assay."))
-    files["dbt_packages/assay/macros/called.sql"] = macros_for(ours)
+    if ours := [
+        call.macro.removeprefix("assay.") for call in calls.values() if call.macro.startswith("assay.")
+    ]:
+        # From 1.12 on, dbt wants each installed package listed.
+        files["packages.yml"] = json.dumps({"packages": [{"local": "dbt_packages/assay"}]})
+        files["dbt_packages/assay/dbt_project.yml"] = "name: assay"
+        files["dbt_packages/assay/macros/called.sql"] = macros_for(ours)
     for number, call in calls.items():
         arguments = ", ".join(f"{name}=fromjson({_text(value)})" for name, value in call.arguments.items())
         files[f"tests/call_{number}.sql"] = (
@@ -61,6 +65,20 @@ def write_project(folder: Path, profile: str, calls: Mapping[int, Call], macros:
     for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def kept_parse(folder: Path, kept: Path, dbt: object) -> Iterator[None]:
+    """Spares dbt a second of parsing macros. It is left to notice only that the calls have changed."""
+    macros = [file.read_text("utf-8") for file in sorted(folder.rglob("macros/*.sql"))]
+    key = digest(json.dumps([dbt, macros]).encode()).encode()
+    parse = folder / "target" / "partial_parse.msgpack"
+    if (saved := read_cached(kept)) and saved.startswith(key):
+        parse.parent.mkdir()
+        parse.write_bytes(saved.removeprefix(key))
+    yield
+    with suppress(FileNotFoundError):  # dbt did not get that far
+        write_cached(kept, key + parse.read_bytes())
 
 
 def _text(value: Any) -> str:

@@ -84,7 +84,8 @@ def _run(
     env: Mapping[str, str],
 ) -> tuple[bytes | None, str]:
     """The manifest, or None and what dbt printed."""
-    command = ["parse", "--quiet", *dbt_options(project_dir, profiles_dir, scratch, target, variables)]
+    command = ["parse", "--quiet", "--no-partial-parse"]
+    command += dbt_options(project_dir, profiles_dir, scratch, target, variables)
     with program.start(command, project_dir, env) as process:
         output = process.communicate()[0]
     written = scratch / "target" / "manifest.json"

@@ -77,7 +77,7 @@ def dbt_options(
 ) -> list[str]:
     """With these, dbt writes only into `scratch`."""
     return [
-        *("--no-partial-parse", "--no-version-check", "--no-send-anonymous-usage-stats"),
+        *("--no-version-check", "--no-send-anonymous-usage-stats"),
         *("--project-dir", str(project_dir), "--profiles-dir", str(profiles_dir)),
         *("--profile", target.profile_name, "--target", target.name),
         *("--target-path", str(scratch / "target"), "--log-path", str(scratch / "logs")),
