@@ -11,7 +11,7 @@ PAST_THE_FIRST = "select id from {{ source('raw', 'events') }} where v > '2024-0
 
 def judge(playground, sql, first, second):
     playground.write({"tests/fixtures/saved.csv": f"id;v\n1;{first}\n2;{second}\n"})
-    given = "given: [{input: \"source('raw', 'events')\", fixture: saved}]"
+    given = "given: [{input: \"source('raw', 'events')\", format: csv, fixture: saved}]"
     return playground.judge(sql, given + "\nexpect: {rows: [{id: 2}]}")
 
 
@@ -53,7 +53,7 @@ def test_a_local_form_is_not_sorted_as_text(playground, sql, values):
 def test_a_point_that_may_group_thousands_is_refused(playground, source, saved):
     playground.write({"tests/fixtures/saved.csv": saved.encode()})
     call = f"source('raw', '{source}')"
-    test = f'given: [{{input: "{call}", fixture: saved}}]\nexpect: {{rows: [{{n: 0}}]}}'
+    test = f'given: [{{input: "{call}", format: csv, fixture: saved}}]\nexpect: {{rows: [{{n: 0}}]}}'
     result = playground.judge(f"select sum(price) as n from {{{{ {call} }}}}", test)
     assert (result["status"], result["path"], result["line"]) == ("error", "tests/fixtures/saved.csv", 3)
     assert "has two meanings" in result["message"]
@@ -71,7 +71,9 @@ def test_a_point_that_may_group_thousands_is_refused(playground, source, saved):
 )
 def test_only_an_ambiguous_number_is_refused(playground, value, saved, status):
     playground.write({"tests/fixtures/saved.csv": saved.encode()})
-    result = playground.judge(f"select 1 as k, {value} as v", "given: []\nexpect: {fixture: saved}")
+    result = playground.judge(
+        f"select 1 as k, {value} as v", "given: []\nexpect: {format: csv, fixture: saved}"
+    )
     assert result["status"] == status, result["message"]
     assert ("Write 1234 for the whole number, or 1.2340" in result["message"]) == (status == "fail")
 
@@ -125,7 +127,8 @@ def test_a_long_fixture_keeps_awkward_text(any_playground):
     texts = ['"a\nb"', '"say ""x"""', "it's", "back\\nslash", "é\u2028"] * 30
     rows = "".join(f"{number},{text}\n" for number, text in enumerate(texts))
     any_playground.write({"tests/fixtures/long.csv": f"id,v\n{rows}".encode()})
-    test = "given: [{input: \"source('raw', 'events')\", fixture: long}]\nexpect: {fixture: long}"
+    fixture = "format: csv, fixture: long"
+    test = f"given: [{{input: \"source('raw', 'events')\", {fixture}}}]\nexpect: {{{fixture}}}"
     assert any_playground.judge("select * from {{ source('raw', 'events') }}", test)["status"] == "pass"
 
 

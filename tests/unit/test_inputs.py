@@ -198,6 +198,27 @@ def test_a_slip_is_an_error_at_its_line(playground, name):
     assert hint in result["message"]
 
 
+@pytest.mark.parametrize(
+    ("test", "remedy"),
+    [
+        ("given: [], expect: {fixture: theirs}", "Add 'format: csv'"),
+        ("given: [], expect: {format: csv, fixture: ours}", "Move it to tests/fixtures/"),
+        ("given: [{input: ref('countries'), format: csv}], expect: {rows: [{id: 1}]}", "needs 'rows'"),
+        ("given: null, expect: {rows: [{id: 1}]}", "write 'given: []'"),
+        ("given: [], expect: {rows: [{id: 1}]}, overrides: {vars: null}", "'vars' with no value"),
+        ("given: [], expect: {rows: [{id: 1}], format: null}", "'format' with no value"),
+    ],
+)
+def test_what_stops_the_parse_of_dbt_passes_only_where_dbt_does_not_look(playground, test, remedy):
+    files = dict.fromkeys(["tests/fixtures/theirs.csv", "assay_tests/fixtures/ours.csv"], "id\n1\n")
+    for folder in ("models", "assay_tests"):
+        files[f"{folder}/t.yml"] = f"unit_tests: [{{name: in_{folder}, model: subject, {test}}}]"
+    playground.write(files)
+    results = playground.results()
+    assert (results["in_models"]["status"], results["in_assay_tests"]["status"]) == ("error", "pass")
+    assert remedy in results["in_models"]["message"]
+
+
 def test_an_input_that_is_not_given_is_named(any_playground):
     result = any_playground.judge(sql("select id\nfrom @events"), case("[]"))
     assert (result["status"], result["path"], result["line"]) == ("error", "models/subject.sql", 2)

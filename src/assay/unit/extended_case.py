@@ -41,7 +41,7 @@ def stand_in_model(project: Project, name: str, path: str) -> Node:
 class ExtendedReader(CaseReader):
     test_keys = (*TEST_KEYS, *EXTRA_TEST_KEYS)
     expect_keys = (*FIXTURE_KEYS, *EXTRA_EXPECT_KEYS)
-    needs_given = False
+    is_for_dbt = False
 
     def read(self, item: yaml_tree.Item, model: Node) -> Case:
         case, entry = super().read(item, model), item.as_mapping("A unit test")

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
+from assay.dbt.layout import ASSAY_TESTS
 from assay.errors import Position
 from assay.files import yaml_tree
 from assay.files.cells import Cell, cell_from_yaml
@@ -26,7 +27,11 @@ def rows_from_csv(table: CsvTable, path: str) -> Rows:
 
 
 class FixtureReader:
-    def __init__(self, project: Project, package: str, render: Callable[[yaml_tree.Scalar], Any]) -> None:
+    def __init__(
+        self, project: Project, package: str, render: Callable[[yaml_tree.Scalar], Any], *, is_for_dbt: bool
+    ) -> None:
+        """With `is_for_dbt`, what would stop dbt's parse of the whole project is an error."""
+        self._is_for_dbt = is_for_dbt
         self._project = project
         self._package = package
         self._render = render
@@ -43,6 +48,8 @@ class FixtureReader:
         if file:
             return self._from_file(file, form)
         if rows is None:
+            if format_item and form != "dict" and self._is_for_dbt:
+                raise format_item.error(f"With 'format: {form}', dbt needs 'rows' or 'fixture'.")
             return None
         if form in (None, "dict"):
             if isinstance(rows, yaml_tree.Scalar):
@@ -85,8 +92,9 @@ class FixtureReader:
     def _from_file(self, item: yaml_tree.Item, form: str | None) -> Fixture:
         item.as_text("'fixture'")
         name = str(self._render(item)) if isinstance(item, yaml_tree.Scalar) else ""
+        package = self._project.packages[self._package]
+        folder = "/".join([*package.folders["test"][:1], "fixtures"])
         if name not in self._files:
-            folder = "/".join([*self._project.packages[self._package].folders["test"][:1], "fixtures"])
             raise item.error(f"There is no fixture '{name}' in {folder}/.{did_you_mean(name, self._files)}")
         path, *others = self._files[name]
         if others:
@@ -94,6 +102,12 @@ class FixtureReader:
         ending = path[-3:].lower()
         if form not in (None, ending):
             raise item.error(f"{path} is not {form}. Write 'format: {ending}'.")
+        if self._is_for_dbt and form is None:
+            raise item.error(f"dbt needs the format of a fixture. Add 'format: {ending}'.")
+        if self._is_for_dbt and any(file.path == path for file in package.assay_files):
+            raise item.error(
+                f"dbt does not read {path}. Move it to {folder}/, or this test to {ASSAY_TESTS}/."
+            )
         if path not in self._from_files:
             text, start = self._project.read(path), Position(path, 1)
             if not text.strip():

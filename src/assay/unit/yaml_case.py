@@ -40,16 +40,16 @@ class CaseReader:
 
     test_keys: tuple[str, ...] = TEST_KEYS
     expect_keys: tuple[str, ...] = FIXTURE_KEYS
-    needs_given = True
+    is_for_dbt = True  # dbt parses these tests too, and one that it refuses stops its every command
 
     def __init__(self, project: Project, package: str) -> None:
         self.project = project
         self.render = setting_renderer(project, package)
-        self.fixtures = FixtureReader(project, package, self._render_scalar)
+        self.fixtures = FixtureReader(project, package, self._render_scalar, is_for_dbt=self.is_for_dbt)
 
     def read(self, item: yaml_tree.Item, model: Node) -> Case:
         entry = self.checked(item)
-        if self.needs_given and "given" not in entry.entries:
+        if self.is_for_dbt and not entry.get("given"):
             raise entry.error("A unit test needs 'given'. For a model with no inputs, write 'given: []'.")
         mocks: dict[str, Mock] = {}
         for given in entry.entries["given"].as_list("'given'") if entry.get("given") else ():
@@ -66,6 +66,8 @@ class CaseReader:
                 raise AssayError(
                     f"'{name}' must be true or false, without quotes.", positions["macros", name]
                 )
+        if self.is_for_dbt:
+            _refuse_empty_keys(entry)
         return Case(model, tuple(mocks.values()), expected, overrides, positions)
 
     def checked(self, item: yaml_tree.Item) -> yaml_tree.Mapping:
@@ -131,6 +133,14 @@ class CaseReader:
 
     def _render_scalar(self, item: yaml_tree.Scalar) -> Any:
         return self._rendered(item) if has_jinja(item.text) else item.text
+
+
+def _refuse_empty_keys(test: yaml_tree.Mapping) -> None:
+    parts = [test, test.get("overrides"), test.get("expect"), *test.entries["given"].as_list("'given'")]
+    for part in (each for each in parts if isinstance(each, yaml_tree.Mapping)):
+        for name in ("description", "config", "versions", "format", *_OVERRIDE_SECTIONS):
+            if name in part.keys and part.get(name) is None:
+                raise part.keys[name].error(f"dbt refuses '{name}' with no value. Fill it in, or delete it.")
 
 
 def _with_keys(
