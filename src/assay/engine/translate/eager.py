@@ -30,11 +30,11 @@ def with_every_argument(binder: Binder, sql: str, args: Sequence[Typed]) -> str:
     if mode == "skipped" or len(nullable) < 2:
         return sql
     constants = [index for index in nullable if not REFERENCE.search(args[index].sql)]
-    # The first is skipped only beside a constant. Leaving it out keeps the SQL of a + b + c + ... linear.
+    # The first is skipped only if one is constant. Leaving it out keeps the SQL of a + b + c + ... linear.
     skipped = [
         index
         for index in nullable
-        if (index != nullable[0] or constants not in ([], [index])) and _MAY_FAIL.search(args[index].sql)
+        if (index != nullable[0] or constants) and _MAY_FAIL.search(args[index].sql)
     ]
     if not skipped:
         return sql

@@ -66,3 +66,7 @@ normalize('a', 'NFC')
 (select a || left('x', b) from (select cast(null as string) as a, -1 as b))
 (select coalesce(a, cast(b as int64)) + coalesce(a + 1, cast(b as int64)) from (select 1 as a, 'x' as b))
 pow(0.0, cast('-inf' as float64)) > 1e308
+[is_nan(log(2.5, cast('inf' as float64))), is_nan(log(cast('-inf' as float64), 1.0))]
+(select cast(concat('x', '') as int64) * lax_int64(json_extract(j, '$[0]')) from (select cast(null as json) as j))
+(select max(v) from (select cast(concat('x', '') as int64) * lax_int64(json_extract(j, '$[0]')) as v from (select cast(null as json) as j union all select json '[]')))
+(select first_value('a') over (order by x) from unnest([1]) as x)

@@ -215,12 +215,22 @@ def _offset(name: str, binder: Binder, *given: Any) -> str:
     return filled(binder, f"CASE WHEN {{1}} >= 0 THEN {name}<<{{all}}>> ELSE {refusal} END", args, clauses)
 
 
+def _end_of_frame(name: str, binder: Binder, value: Typed, clauses: Clauses) -> str:
+    call = f"{name}<<{{0}}>>"
+    if not (
+        value.is_absent or REFERENCE.search(value.sql)
+    ):  # BigQuery refuses what it reads as a NULL literal
+        doubt = f"{{unsupported:{name} of a constant NULL is not supported.}}"
+        call = f"CASE WHEN {{0}} IS NULL THEN {doubt} ELSE {call} END"
+    return filled(binder, call, [value], clauses)
+
+
 for _name in ("row_number", "rank", "dense_rank"):
     window(_name + "() -> int64", _name + "<<>>")
 for _name in ("percent_rank", "cume_dist"):
     window(_name + "() -> float64", _name + "<<>>")
 for _name in ("first_value", "last_value"):
-    window(_name + "(T) -> T", _name + "<<{0}>>")
+    FUNCTIONS.builder(_name + "(T) -> T", role=Role.WINDOW)(partial(_end_of_frame, _name))
 for _name in ("lag", "lead"):
     window(_name + "(T) -> T", _name + "<<{0}>>")
     FUNCTIONS.builder(_name + "(T, int64, T?) -> T", role=Role.WINDOW)(partial(_offset, _name))

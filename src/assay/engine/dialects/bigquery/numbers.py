@@ -131,6 +131,8 @@ def _logarithm(number: float, base: float = math.e) -> float:
     def natural(value: float) -> float:
         return math.log(value) if value else -math.inf
 
+    if base == math.inf or number == -math.inf:
+        return math.nan
     if not base and math.isfinite(number):
         raise ValueError("the base is zero")
     return natural(number) / natural(base) if base != 1 or math.isfinite(number) else number * math.inf
