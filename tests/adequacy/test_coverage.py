@@ -254,6 +254,16 @@ def test_an_ephemeral_parent_is_covered_by_its_childs_test(playground):
     assert [each["covered"] for each in found if each["model"] == "parent"] == [False]
 
 
+def test_two_models_with_the_same_sql_are_each_covered(playground):
+    sql = f"select coalesce(id, 0) as id from {SOURCE}"
+    playground.write({"models/inlined.sql": sql, "models/parent.sql": sql})
+    playground.write({"models/subject.sql": "from {{ ref('inlined') }} join {{ ref('parent') }} using (id)"})
+    test = f"unit_tests:\n- name: chain\n  model: subject\n{indent(given([{'id': 1}]), '  ')}"
+    playground.write({"assay_tests/chain.yml": test})
+    found = json.loads(playground.run("--coverage", "--format", "json").stdout)["branches"]
+    assert {each["model"] for each in found if each["covered"]} == {"inlined", "parent", "subject"}
+
+
 def test_words_cobertura_and_the_threshold(playground, tmp_path):
     sql = f"select 1 as v from {SOURCE} as orders\njoin {PEOPLE} as customers on orders.k = customers.k"
     playground.set(sql, given([{"k": 1}], [{"k": 1}]).replace("rows: []", "rows: [{v: 1}]"))

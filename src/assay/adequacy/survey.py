@@ -29,6 +29,8 @@ from assay.unit.runner import TESTS_WORTH_WORKERS, Runner, by_model
 # A place in the file (or failing that, a description), a kind, and which of that kind a macro wrote there.
 Key: TypeAlias = tuple[int | str, str, int]
 Progress: TypeAlias = Callable[[Iterable[Any], int, str], Iterable[Any]]
+# With the branches reached so far. Two models, or two Jinja arms, may write the same SQL.
+_Probers: TypeAlias = dict[tuple[str, frozenset[int], str], tuple[Prober, set[int]]]
 WHOLE_MODEL: Key = (0, "model", 0)
 _JINJA_TEST = re.compile(r"{%[-+]?\s*(?:el)?if\b(.*?)[-+]?%}", re.DOTALL)
 _NEVER_BOTH = re.compile(r"(not\s+)?(execute|loop\.\w+)")  # these decide nothing that a test could vary
@@ -89,7 +91,7 @@ class Surveyor:
         if isinstance(task, Node):
             yield Surveyed(None, (), list(self._untested(task)))
             return
-        probers: dict[str, tuple[Prober, set[int]]] = {}
+        probers: _Probers = {}
         for test in task:
             result, attempt = self._runner.attempt(test)
             ran = self._models_run(attempt) if attempt else ()
@@ -137,7 +139,7 @@ class Surveyor:
         model: Node,
         rendered: Rendered,
         attempt: Attempt | None,
-        probers: dict[str, tuple[Prober, set[int]]],
+        probers: _Probers,
     ) -> Reach:
         source, engine = self._runner.project.read(model.path), self._runner.shop.engine
         places = SourceMap(rendered, source)
@@ -150,7 +152,8 @@ class Surveyor:
         reached: set[int] = set()
         unmeasured: set[int] = set()
         if attempt:
-            prober, known = probers.setdefault(rendered.sql, (Prober(whole, branches.probes), set()))
+            key = (model.unique_id, rendered.arms, rendered.sql)
+            prober, known = probers.setdefault(key, (Prober(whole, branches.probes), set()))
             try:
                 reached, unmeasured = prober.run(engine, attempt.tables, () if self._in_full else known)
             except AssayError:  # past a limit, which each further probe would reach too

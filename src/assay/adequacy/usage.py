@@ -86,10 +86,10 @@ def usage_of(query: Query) -> Usage:
 
 
 def names_read(query: Query) -> set[str]:
-    """The last parts of the names outside its unused CTEs. Every table that it reads is among them."""
+    """The names outside its unused CTEs. Every table that it reads is among them."""
     usage = usage_of(query)
-    named = (piece for piece in flattened(query.run) if piece.name)
-    return {piece.name.rpartition(".")[2] for piece in named if not usage.is_never_run(piece.start)}
+    names = {each.name for each in flattened(query.run) if each.name and not usage.is_never_run(each.start)}
+    return names | {name.rpartition(".")[2] for name in names}  # BigQuery may quote a whole path as one name
 
 
 def _inside(runs: list[Run], offset: int) -> bool:
