@@ -79,16 +79,21 @@ def test_it_keeps_what_sql_names_and_what_a_pattern_means(site, stale):
     hook = "create table if not exists {{ target.schema }}.runs (id int)"
     site.write(
         {
-            "dbt_project.yml": f"name: demo\nprofile: demo\non-run-start: ['{hook}']\n",
+            "dbt_project.yml": f"name: demo\nprofile: demo\non-run-end: ['{hook}']\nvars: {{v: dev.set}}",
             "models/live.sql": """
                 {{ config(post_hook="insert into {{ this.schema }}.loads select 1") }}
                 with plain as (select * from dev."By Hand")
-                select * from plain join other.elsewhere using (id)
+                select * from plain join other.elsewhere using (id),
+                  dev . listed, {{ identity('dev.passed') }}
             """,
-            "macros/log.sql": "{% macro note() %} delete from dev.notes {% endmacro %}",
+            "macros/log.sql": """
+                {% macro note() %} {% do run_query("truncate dev.notes") %} {% endmacro %}
+                {% macro identity(name) %} {{ name }} {% endmacro %}
+            """,
         }
     )
     added = ["runs", "loads", "By Hand", "notes", "one", "two", "copy_7", "plain", "elsewhere"]
+    added += ["set", "listed", "passed"]
     site.sql(";".join(f'create table dev."{name}" (id int)' for name in added))
     found = site.json("prune", "--keep", "manual_*", "--keep", "one, two", "--keep", "copy_[0-9]")[
         "relations"

@@ -11,12 +11,13 @@ from assay.audit.warehouse import Warehouse
 from assay.dbt.operation_login import find_login
 from assay.dbt.parse import real_parse
 from assay.errors import AssayError
+from assay.project.model import Project
 
 Relation = Mapping[str, Any]
 _FIELDS = ("resource_type", "name", "alias", "identifier", "version", "database", "schema", "relation_name")
 _SETTINGS = ("materialized", "store_failures", "latest_version_pointer", "snapshot_meta_column_names")
-_PART = r'(?:"[^"\n]+"|`[^`\n]+`|[\w$*]+)'
-_TABLE = re.compile(rf"(?i)\b(?:from|join|into|update|using|table|view|exists)\s+({_PART}(?:\.{_PART})*)")
+_PART = r'"(?:[^"\n]|"")+"|`[^`\n]+`|[\w$*]+'
+_DOTTED = re.compile(rf"(?<![\w$*])(?=({_PART})\s*\.\s*({_PART}))")  # looks ahead, so that pairs may overlap
 _EXPRESSION = re.compile(r"{{.*?}}", re.DOTALL)
 
 
@@ -47,7 +48,9 @@ def make_plan(warehouse: Warehouse, scope: Scope) -> Plan:
     if not any(node["resource_type"] == "model" for node in enabled["nodes"].values()):
         raise AssayError("The project has no models, so everything would look old. Nothing was dropped.")
     disabled = _graph(entry for entries in (manifest.get("disabled") or {}).values() for entry in entries)
-    asked = {"scope": asdict(scope), "enabled": enabled, "disabled": disabled, "named": _named(manifest)}
+    schemas = [*scope.schemas, *(node["schema"] or "" for node in enabled["nodes"].values())]
+    named = _named(project, manifest, schemas)
+    asked = {"scope": asdict(scope), "enabled": enabled, "disabled": disabled, "named": named}
     return Plan(**warehouse.ask("_prune_plan", **asked), asked=asked)
 
 
@@ -65,26 +68,41 @@ def _name(relation: Relation) -> tuple[str, str]:
     return relation["schema"], relation["identifier"]
 
 
-def _named(manifest: Mapping[str, Any]) -> list[Relation]:
-    """What SQL names without ref() or source(), such as a hook's audit table. `*` is a schema from Jinja."""
+def _named(project: Project, manifest: Mapping[str, Any], schemas: Iterable[str]) -> list[Relation]:
+    """What is named without ref() or source(), such as a hook's audit table. `*` is a schema from Jinja.
+
+    Any two names with a dot between them count, wherever they stand, which can only keep more.
+    """
+    known = {_bare(schema) for schema in schemas}
     found = {}
-    for path, sql in _own_sql(manifest):
-        for written in _TABLE.findall(_EXPRESSION.sub("*", sql)):
-            *above, identifier = re.sub('["`]', "", written).split(".")
-            if above and identifier.strip("*"):
-                place = {"database": None, "schema": above[-1], "identifier": identifier}
-                found[above[-1], identifier] = place | {"reason": f"named in {path}"}
+    for path, text in _texts(project, manifest):
+        for pair in _DOTTED.findall(f"{text}\n{_EXPRESSION.sub('*', text)}"):
+            schema, identifier = map(_bare, pair)
+            if (schema in known or "*" in schema) and identifier.strip("*"):
+                place = {"database": None, "schema": schema, "identifier": identifier}
+                found[schema, identifier] = place | {"reason": f"named in {path}"}
     return list(found.values())
 
 
-def _own_sql(manifest: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    project = manifest["metadata"]["project_name"]
-    for entry in (*manifest["nodes"].values(), *manifest["macros"].values()):
-        if entry["package_name"] == project:
-            config = entry.get("config") or {}
-            hooks = (hook["sql"] for kind in ("pre-hook", "post-hook") for hook in config.get(kind) or ())
-            for sql in (entry.get("raw_code") or entry.get("macro_sql") or "", *hooks):
-                yield entry["original_file_path"], sql
+def _bare(name: str) -> str:
+    return re.sub('["`]', "", name).lower()
+
+
+def _texts(project: Project, manifest: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    macros = (macro for macro in manifest["macros"].values() if macro["package_name"] == project.name)
+    for entry in (*manifest["nodes"].values(), *macros):
+        written = [entry.get(key) for key in ("raw_code", "macro_sql", "config", "test_metadata")]
+        yield from ((entry["original_file_path"], text) for text in _strings(written))
+    own_vars = project.packages[project.name].config.get("vars")
+    yield from (("a variable", text) for text in _strings([own_vars, project.cli_vars]))
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _strings(item)
 
 
 def _graph(entries: Iterable[Mapping[str, Any]]) -> dict[str, dict[int, Any]]:
