@@ -5,6 +5,7 @@ from collections import Counter
 from decimal import Decimal
 
 import pytest
+from support.warehouse import Sql
 
 from assay.audit.reconcile import Sides, compare_rows, compare_totals
 
@@ -77,6 +78,8 @@ def test_equal_tables_with_duplicates_and_nulls_are_the_same(asked_locally):
     [
         (("decimal(38, 0)", "decimal(38, 9)"), ("1", "1.000000001")),
         (("bigint", "float"), ("9007199254740993", "9007199254740992")),
+        (("decimal(38, 0)", "decimal(38, 30)"), ("1", "1.000000000000000000000001")),
+        (("decimal(38, 0)", "float"), ("100000000000000000001", "1e20")),
         (("int", "real"), ("16777217", "16777216")),
         (("decimal", "real"), ("1.23456789", "1.23456789")),
         (("char(3)", "text"), ("a", "a ")),
@@ -96,3 +99,67 @@ def test_a_small_difference_is_seen(asked_locally, types, values):
 def test_a_float_equals_the_number_that_it_prints(asked, exact, value):
     a, b = (asked.table({"k": "int", "v": type_}, [(1, value), (2, None)]) for type_ in (exact, "float"))
     assert compare_rows(asked, Sides(a, b), ["k"], [], 5)["same"]
+
+
+WIDE = ", ".join(f"'f{number}', 1" for number in range(30))
+# For each warehouse, pairs of SQL whose values differ, and pairs whose values are equal.
+UNLIKE = {
+    "duckdb": [
+        ("[1]", "['1']"),
+        ("[{'a': [1]}]", "[{'a': [true]}]"),
+        ("{'a': 1}", "{'a': 1, 'b': null::int}"),
+        ("map {1: 2}", "map {'1': 2}"),
+        ("[9007199254740993]", "[9007199254740992::double]"),
+        ("1::union(a int, b text)", "'1'::text::union(a int, b text)"),
+        ("'1'::bit", "1::varint"),
+        ("'2024-01-01 00:00:00.000000001'::timestamp_ns", "'2024-01-01'::timestamptz"),
+        (f"{2**126 + 1}::hugeint", f"{2**126}::uhugeint"),
+        ("'a' collate nocase", "'A'"),
+    ],
+    "postgres": [
+        ("array[1]", "array['1']"),
+        ("array['a'::char(3)]", "array['a ']"),
+        ("array[9007199254740993]", "array[9007199254740992::float8]"),
+        ("1::oid", "'1'::\"char\""),
+    ],
+    "spark": [
+        ("array(1)", "array('1')"),
+        (f"named_struct({WIDE}, 'z', 1)", f"named_struct({WIDE}, 'z', '1')"),
+        ("parse_json('1')", "parse_json('\"1\"')"),
+        ("cast(1 as decimal(38, 0))", "1.000000000000000000000001000000"),
+    ],
+    "bigquery": [("numeric '12345678901.000000001'", "cast(12345678901 as float64)")],
+    "snowflake": [("1", "'1'")],
+}
+ALIKE = {
+    "duckdb": [
+        ("map {1: [2]}", "map {1: [2::bigint]}"),
+        ("[1.5::decimal(4, 1)]", "[1.5::decimal(9, 1)]"),
+        ("'2024-01-01'::timestamp_ns", "'2024-01-01'::date"),
+        ("0.5::decimal(2, 2)", "0.5::real"),
+        ("'a'::enum('a', 'b')", "'a'"),
+    ],
+    "postgres": [
+        ("array[1]", "array[1::bigint]"),
+        ("array['a'::varchar(3)]", "array['a']"),
+        ("array['{}'::json]", "array['{}'::json]"),
+        ("'a' collate \"C\"", "'a' collate \"POSIX\""),
+        ("1::information_schema.cardinal_number", "1"),
+    ],
+    "spark": [("map(1, 2)", "map(1, 2L)"), ("1e-7d", "cast(0.0000001 as decimal(20, 10))")],
+    "bigquery": [("numeric '120.5'", "cast(120.5 as float64)")],
+    "snowflake": [("1", "1.0")],
+}
+
+
+def test_no_cast_hides_a_difference_or_makes_one(asked):
+    unlike, alike = (pairs[asked.warehouse.name] for pairs in (UNLIKE, ALIKE))
+    columns = {f"c{number}": "text" for number in range(len(unlike + alike))}
+    a, b = (
+        asked.table({"k": "int"} | columns, [(1, *map(Sql, values))])
+        for values in zip(*unlike, *alike, strict=True)
+    )
+    found = compare_rows(asked, Sides(a, b), ["k"], [], 5)
+    differing = {each["column"] for each in found["columns"]["unlike_types"]}
+    differing |= {name for name, count in found["mismatches"].items() if count}
+    assert set(map(str.lower, differing)) == set(list(columns)[: len(unlike)])

@@ -12,6 +12,11 @@
     {% if row['distinct_count'] and (top or has_few) %}
       {% do counted.append({'column': column, 'row': row, 'most': [top, few + 1 if has_few else 0] | max}) %}
     {% endif %}
+    {# Postgres counts a composite whose fields are all NULL, and yet dbt's `not_null` fails on it. #}
+    {% if target.type == 'postgres' and column['kind'] == 'other' %}
+      {% set nulls = 'select count(case when ' ~ column['quoted'] ~ ' is null then 1 end) from ' ~ source %}
+      {% do row.update({'null_count': assay._shown_rows(nulls)[0][0]}) %}
+    {% endif %}
     {% if stats %}
       {% do row.update({'median': none, 'stddev': none}) %}
       {% do numbers.append({'column': column, 'row': row}) if column['kind'] in ['integer', 'decimal', 'float'] %}

@@ -68,29 +68,6 @@
   {% do return(found) %}
 {% endmacro %}
 
-{% macro _are_alike(pair) %}
-  {% set families = {'integer': 'decimal', 'float': 'decimal', 'date': 'timestamp', 'timestamptz': 'timestamp'} %}
-  {% do return(families.get(pair[0]['kind'], pair[0]['kind']) == families.get(pair[1]['kind'], pair[1]['kind'])) %}
-{% endmacro %}
-
-
-{# For a pair of columns: SQL for each side that can be grouped and put in one union, and the `kind` of the result. #}
-{% macro _united(pair) %}
-  {% set kinds = pair | map(attribute='kind') | list %}
-  {% set is_text = not assay._are_alike(pair) or 'other' in kinds or (kinds[0] == 'json' and target.type in ['spark', 'databricks'])
-    or (kinds[0] in ['array', 'struct', 'json'] and target.type == 'bigquery') %}
-  {% set convert = adapter.dispatch('value_as_text', 'assay') if is_text else adapter.dispatch('groupable', 'assay') %}
-  {% set values = [] %}
-  {% for column in pair %}
-    {% do values.append(convert(column['quoted'], column['kind'])) %}
-  {% endfor %}
-  {% set widest = ['timestamptz', 'timestamp', 'float'] | select('in', kinds) | list + kinds %}
-  {% do return({
-    'name': pair[0]['name'], 'values': values, 'kind': 'text' if is_text else widest[0], 'pair': pair, 'is_text': is_text,
-    'further': [] if is_text else assay._further_forms(pair),
-  }) %}
-{% endmacro %}
-
 
 {# Counts and sums by group. Only `limit` groups come back, those that differ first. #}
 {% macro _reconcile_totals(a, b, where, attach, renamed, by, sums, without, percent, absolute, limit) %}

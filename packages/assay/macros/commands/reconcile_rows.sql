@@ -27,7 +27,7 @@
 {# Counting one column's values is quicker than listing its duplicates, and there are seldom any. #}
 {% macro _side_counts(source, keys, side, limit) %}
   {% set column = keys[0]['pair'][side] %}
-  {% set is_plain = keys | length == 1 and keys[0]['values'][side] == column['quoted'] %}
+  {% set is_plain = keys | length == 1 and not keys[0]['is_text'] and (column['kind'] == 'text' or keys[0]['values'][side] == column['quoted']) %}
   {% set distinct = adapter.dispatch('distinct_count', 'assay')(column, source) if is_plain else '0' %}
   {% set rows, values = assay._shown_rows('select count(*) as assay_rows, ' ~ distinct ~ ' as assay_keys from ' ~ source)[0] %}
   {% do return({'rows': rows, 'duplicates': [] if rows == values else assay._shown_rows(assay._duplicated_keys_sql(source, keys, side, limit))}) %}

@@ -25,9 +25,19 @@
   {% do return(assay.default__column_types(relation.replace_path(**parts))) %}
 {% endmacro %}
 
-{# dbt's own queries for these two do not escape a quote in a name. #}
+{# dbt's own queries for these two do not escape a quote in a name. A domain counts as the type that it rests on. #}
 {% macro postgres__stored_column_types(relation, name) %}
-  {% do return(assay._postgres_column_types(name)) %}
+  {% set sql %}
+    with recursive typed as (
+      select attnum, attname, atttypid, atttypmod from pg_catalog.pg_attribute
+      where attrelid = to_regclass({{ assay._text(name) }}) and attnum > 0 and not attisdropped
+      union all
+      select attnum, attname, typbasetype, typtypmod from typed join pg_catalog.pg_type on oid = atttypid and typtype = 'd'
+    )
+    select attname, format_type(atttypid, atttypmod) from typed join pg_catalog.pg_type on oid = atttypid and typtype <> 'd'
+    order by attnum
+  {% endset %}
+  {% do return(assay._text_rows(sql)) %}
 {% endmacro %}
 
 {% macro duckdb__stored_column_types(relation, name) %}
@@ -39,6 +49,16 @@
     order by column_index
   {% endset %}
   {% do return(assay._text_rows(sql)) %}
+{% endmacro %}
+
+{# Spark describes only the first fields of a wide struct. #}
+{% macro spark__stored_column_types(relation, name) %}
+  {% set pairs = [] %}
+  {% for column, data_type in assay.default__stored_column_types(relation, name) %}
+    {% set sql = 'select typeof(first(' ~ assay._quote(column) ~ ')) from ' ~ name ~ ' where false' %}
+    {% do pairs.append([column, assay._text_rows(sql)[0][0] if ' more field' in data_type else data_type]) %}
+  {% endfor %}
+  {% do return(pairs) %}
 {% endmacro %}
 
 
@@ -93,6 +113,9 @@
 {% endmacro %}
 
 {% macro spark__value_as_text(value, kind) %}
+  {% if kind == 'json' %} {# A cast would give the same text for 1 and "1". #}
+    {% do return('to_json(' ~ value ~ ')') %}
+  {% endif %}
   {% do return('hex(' ~ value ~ ')' if kind == 'binary' else assay.spark__extreme_as_text(value, kind)) %}
 {% endmacro %}
 
@@ -107,11 +130,14 @@
 
 {# The columns that `only` names, or else all, without those that `without` names. Each gains its `position`. #}
 {% macro _chosen_columns(table, only, without) %}
-  {% set named = {'--column': [], '--exclude-column': []} %}
+  {% set named, chosen = {'--column': [], '--exclude-column': []}, [] %}
   {% for option, names in [['--column', only], ['--exclude-column', without]] %}
     {% for written in names %}
-      {% do named[option].append('"' ~ assay._typed_column(option, table, written)['name'].replace('"', '""') ~ '"') %}
+      {% do named[option].append(assay._typed_column(option, table, written)) %}
     {% endfor %}
   {% endfor %}
-  {% do return(assay._profiled_columns(none, table['columns'], named['--column'], named['--exclude-column'])) %}
+  {% for column in table['columns'] %}
+    {% do chosen.append(dict(column, position=loop.index)) if (not only or column in named['--column']) and column not in named['--exclude-column'] %}
+  {% endfor %}
+  {% do return(chosen or exceptions.raise_compiler_error('--exclude-column leaves no column.')) %}
 {% endmacro %}
