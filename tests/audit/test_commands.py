@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import statistics
 
 import pytest
@@ -74,12 +75,17 @@ def test_profile_measures_and_suggests(filled):
 
 
 @pytest.mark.slow
-def test_profile_suggests_no_values_that_would_break_dbts_test(filled):
-    values = "'it''s' as a, '{{ x }}' as b, 'var(x)' as c, 'plain' as d"
-    filled.sql(f"create table dev.awkward as select {values} from dev.orders")
-    (table,) = filled.json("profile", "dev.awkward")["tables"]
-    last = [column["suggested_tests"][-1]["name"] for column in table["columns"]]
-    assert last == ["not_null", "not_null", "not_null", "accepted_values"]
+def test_profile_suggests_nothing_that_would_fail_dbts_test(filled):
+    plain = " one, two" * 20
+    values = f"'it''s' as a, '{{{{ x }}}}' as b, 'var(x)' as c, chr(27) as d, '{plain}' as e, pair"
+    filled.sql(f"""
+        create table dev.pair as select cast(null as int) as n;
+        create table dev.awkward as select {values} from dev.orders, dev.pair
+    """)
+    lines = filled.run("profile", "dev.awkward").stdout.partition("YAML lacks")[2].splitlines()
+    assert [json.loads(line[line.index("[") :]) for line in lines if "[" in line] == [[plain]]
+    ((nulls,),) = filled.sql("select count(*) from dev.awkward where pair is null")
+    assert any(line.startswith("pair") for line in lines) == (not nulls)
 
 
 @pytest.mark.slow
@@ -172,6 +178,7 @@ def test_columns_of_other_names_can_be_matched(filled):
         (("profile", "ordres"), "Did you mean 'orders'?"),
         (("profile", "fleeting"), "is ephemeral"),
         (("reconcile", "orders", "dev.orders"), "Both sides are the table"),
+        (("reconcile", "orders", "DEV.Orders"), "Both sides are the table"),
         (("reconcile", "orders", "--against", "dev"), "Both sides are the table"),
         pytest.param(("keys", "gone", "id"), "There is no table", marks=pytest.mark.slow),
         pytest.param(("keys", "orders", "id"), "must hold JSON", marks=pytest.mark.slow),
@@ -182,6 +189,11 @@ def test_a_mistake_gets_one_line(filled, arguments, cause):
     last = filled.run(*arguments, status=2).stderr.splitlines()[-1]
     assert last.startswith("error: ")
     assert cause in last
+
+
+@pytest.mark.parametrize("option", ["--key", "--against"])
+def test_an_unset_variable_does_not_change_what_is_compared(filled, option):
+    assert "Name a " in filled.run("reconcile", "orders", ODD, option, "", status=2).stderr
 
 
 @pytest.mark.parametrize("site", ["postgres"], indirect=True)

@@ -32,6 +32,9 @@ SHOP = {
         {{ config(description='A negative amount needs a refund.', store_failures_as='view') }}
         select order_id, upper(contact) as who, amount from {{ ref('orders') }} where amount < 0
     """,
+    "tests/cannot_be_read.sql": """
+        {{ config(store_failures_as='view') }} select cast(contact as integer) as n from {{ ref('orders') }}
+    """,
     "tests/cannot_run.sql": "select * from {{ ref('orders') }} where cast(contact as integer) = 1",
     "models/shop.yml": """
         groups:

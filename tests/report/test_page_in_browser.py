@@ -86,11 +86,11 @@ def test_markup_stays_text_and_a_formula_downloads_as_text(browser, tmp_path):
 
 
 def test_search_and_filters(browser):
-    assert len(visible(browser, ".problem")) == 8
+    assert len(visible(browser, ".problem")) == 9
     Select(one(browser, "#affects")).select_by_visible_text("Weekly revenue")
-    assert len(visible(browser, ".problem")) == 7
+    assert len(visible(browser, ".problem")) == 8
     Select(one(browser, "#owner")).select_by_visible_text("Finance team")
-    assert len(visible(browser, ".problem")) == 4
+    assert len(visible(browser, ".problem")) == 5
     Select(one(browser, "#status")).select_by_visible_text("Failed")
     one(browser, "#search").send_keys("LOST orders")
     assert visible(browser, "main h3") == ["1 value of status is not on the allowed list"]
@@ -145,7 +145,7 @@ def test_of_5000_tests_only_the_first_are_laid_out_and_all_are_searched(browser,
     assert reporter.file.stat().st_size < 2_500_000
     browser.get(reporter.file.as_uri())
     assert len(visible(browser, ".list > *")) < 100
-    assert "Showing 50 of 1,008" in one(browser, "#problems .more").text
+    assert "Showing 50 of 1,009" in one(browser, "#problems .more").text
     browser.execute_script("document.querySelector('#problems .more button').click()")
     assert len(visible(browser, ".problem")) == 250
     one(browser, "#search").send_keys("many_4999")

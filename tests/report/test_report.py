@@ -28,8 +28,10 @@ def page(shop, reporter_for):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Warehouse, "ask_each", listen)
-        page = reporter_for(shop).page()
-    page.answers = json.dumps(answers)
+        reporter = reporter_for(shop)
+        page = reporter.page()
+    page.answers = json.dumps([each for each in answers if not isinstance(each, Exception)])
+    page.messages = reporter.outcome.output
     return page
 
 
@@ -56,7 +58,7 @@ def test_a_failure_is_told_in_plain_words(page):
     )
     assert page.item("not_null_stg_customers_city").status == "warned"
     assert page.item("Cannot run").status == "errored"
-    assert "8 problems need attention" in page.text
+    assert "9 problems need attention" in page.text
 
 
 def test_a_test_that_was_not_selected_is_not_passed(page):
@@ -88,6 +90,12 @@ def test_personal_values_never_leave_the_warehouse(page):
     assert page.item("allowed list").rows == [["value_field", "n_records"], ["lost", "1"]]
     assert "example.com" not in page.answers.lower()
     assert "example.com" not in page.html.lower()  # dbt's message for `cannot_run` quotes an address
+
+
+def test_the_error_of_a_view_is_not_quoted(page):
+    assert "could not be read" in page.item("Cannot be read").text
+    assert "cannot be read. A query of it" in page.messages
+    assert "example.com" not in page.messages
 
 
 def test_freshness_unit_tests_lint_and_profiles(page):
@@ -133,7 +141,7 @@ def test_a_command_that_tests_no_data_passes_nothing(reporter, command):
     reporter.dbt(*command)
     (reporter.results / "sources.json").unlink()
     page = reporter.page()
-    assert page.statuses("not_run") == ["not_run"] * 12
+    assert page.statuses("not_run") == ["not_run"] * 13
     assert f"The last dbt command was dbt {' '.join(command[:2])}," in page.text
     assert not reporter.history.exists()
 
@@ -213,7 +221,7 @@ def test_a_failed_login_gives_one_line_and_still_a_page(reporter, tmp_path):
 @once
 def test_the_default_places(shop, tmp_path):
     outcome = cli.run(shop.folder, "report", "--output", tmp_path / "new" / "page.html", "--rows", 0)
-    assert "8 problems. Of 12 data tests, 4 passed and 1 did not run." in outcome.stdout
+    assert "9 problems. Of 13 data tests, 4 passed and 1 did not run." in outcome.stdout
     history = shop.folder / "assay_history.db"
     kept = history.read_bytes()
     assert cli.run(shop.folder, "report", "--output", history).exit_code == 2

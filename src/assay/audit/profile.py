@@ -16,7 +16,7 @@ from assay.project.model import Project
 
 _MOST_ACCEPTED_VALUES = 10
 # dbt renders an accepted value as Jinja, and then puts it between quotes as it is.
-_NOT_TAKEN_AS_TEXT = re.compile(r"['\\\r\n]|{[{%#]|^\s*(env_var|ref|var|source|doc)\s*\(")
+_NOT_TAKEN_AS_TEXT = re.compile(r"['\\\x00-\x1f]|{[{%#]|^\s*(env_var|ref|var|source|doc)\s*\(")
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ _COUNTS = ("data_type", "null_count", "distinct_count")
 def save_profile(project: Project, table: Table, columns: Sequence[Mapping[str, Any]], where: bool) -> None:
     saved = {
         "table": table.label,
-        "unique_id": table.node.unique_id if table.node else None,
         "target": project.target.name,
         "profiled_at": datetime.now(timezone.utc).isoformat(timespec="seconds"),
         "where": where,
@@ -29,6 +28,8 @@ def save_profile(project: Project, table: Table, columns: Sequence[Mapping[str, 
 
 
 def read_profiles(project: Project) -> list[dict[str, Any]]:
+    """Those of the project's target."""
     files = (file for file in (project.cache_dir / "profiles").glob("*") if not file.suffix)
     saved = [json.loads(content) for content in map(read_cached, files) if content]
-    return sorted(saved, key=lambda profile: (profile["table"], profile["target"]))
+    own = (each for each in saved if each["target"] == project.target.name)
+    return sorted(own, key=lambda each: each["table"])

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from assay.errors import AssayError
 from assay.project.model import REFABLE, Node, Project
-from assay.project.selection import Selector
 from assay.render.adapters import PARTS
 from assay.render.names import own_relation
 from assay.suggest import did_you_mean
@@ -36,6 +35,10 @@ class Table:
         return ".".join(filter(None, self.names.values()))
 
 
+def label_of(node: Node) -> str:
+    return ".".join(filter(None, [node.source_name, node.name, node.version and f"v{node.version}"]))
+
+
 def stored_table(project: Project, node: Node) -> Table:
     """Where dbt builds or reads the node."""
     relation = own_relation(project, node)
@@ -44,9 +47,8 @@ def stored_table(project: Project, node: Node) -> Table:
         name = getattr(relation, part) or ""
         return name if relation.quote_policy.get_part(part) else _stored_name(project, name)
 
-    label = ".".join(filter(None, [node.source_name, node.name, node.version and f"v{node.version}"]))
     database = None if project.target.adapter == "spark" else stored("database") or None
-    return Table(label, database, stored("schema"), stored("identifier"), node)
+    return Table(label_of(node), database, stored("schema"), stored("identifier"), node)
 
 
 def find_table(project: Project, written: str) -> Table:
@@ -72,26 +74,12 @@ def find_table(project: Project, written: str) -> Table:
         raise AssayError("Spark has no database above a schema. Write SCHEMA.TABLE.")
     table = Table(written, given[0] if given else _home(project), schema, identifier)
     namesakes = (node for node in project.nodes.values() if node.identifier.lower() == identifier.lower())
-    built = (stored_table(project, node) for node in namesakes if _is_stored(node))
-    return next((each for each in built if each.names == table.names), table)
+    built = (stored_table(project, node) for node in namesakes if is_stored(node))
+    key = str.lower if project.target.adapter in ("duckdb", "spark", "databricks") else str  # even in quotes
+    return next((each for each in built if key(each.place) == key(table.place)), table)
 
 
-def selected_tables(
-    project: Project, select: Sequence[str], exclude: Sequence[str], warn: Callable[[str], None]
-) -> list[Table]:
-    if not select:
-        return []
-    selector = Selector(project)
-    chosen = selector.select(select, exclude)
-    nodes = [node for key, node in project.nodes.items() if key in chosen and _is_stored(node)]
-    if not nodes:
-        raise AssayError(" ".join(["No table is selected.", *selector.unmatched]))
-    for warning in selector.unmatched:
-        warn(warning)
-    return [stored_table(project, node) for node in nodes]
-
-
-def _is_stored(node: Node) -> bool:
+def is_stored(node: Node) -> bool:
     return node.resource_type in (*REFABLE, "source") and node.materialized != "ephemeral"
 
 

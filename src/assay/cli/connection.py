@@ -21,6 +21,8 @@ where_option = click.option("--where", metavar="SQL", help="Look only at the row
 
 
 def _at_commas(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    if not all(text.replace(",", "").strip() for text in given):  # an empty --key would compare only totals
+        raise click.BadParameter("Name a column. Is a variable unset?")
     parts = (part for text in given for part in re.findall(r'(?:"[^"]*"|`[^`]*`|[^,])+', text))
     return [part.strip() for part in parts if part.strip()]
 

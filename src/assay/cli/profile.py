@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from assay.audit.profile import Profile, Request, profile_tables
-from assay.audit.tables import find_table, selected_tables
+from assay.audit.tables import find_table, is_stored, stored_table
 from assay.cli import completion, terminal
 from assay.cli.connection import columns_option, connected, table_format_option, where_option
-from assay.cli.loading import load
+from assay.cli.loading import load, selected
 from assay.cli.options import project_options, selection_options
 from assay.cli.parsing import SelectingCommand
 from assay.cli.sheets import Block, Sheet, document
@@ -69,7 +69,8 @@ def command(
         raise click.UsageError("--exclude leaves tables out of -s. For columns, use --exclude-column.")
     project = load(options)
     named = [find_table(project, name) for name in names]
-    tables = list(dict.fromkeys(named + selected_tables(project, select, exclude, terminal.warn)))
+    nodes = selected(project, select, exclude, "table", is_stored) if select else []
+    tables = list(dict.fromkeys([*named, *(stored_table(project, node) for node in nodes)]))
     with connected(project, options, f"Profiling {count_of(len(tables), 'table')}") as warehouse:
         profiles = profile_tables(warehouse, tables, Request(**request))
     errors = [profile.error for profile in profiles if profile.error]
@@ -95,14 +96,16 @@ def _as_json(profile: Profile) -> dict[str, Any]:
 
 def _as_sheet(profiles: Sequence[Profile]) -> Sheet:
     rows = [
-        [
-            profile.table.label,
-            *(json.dumps(v, ensure_ascii=False) if isinstance(v, list) else v for v in column.values()),
-        ]
+        [profile.table.label, *map(_as_cell, column.values())]
         for profile in profiles
         for column in profile.columns
     ]
     return Sheet(["table", *profiles[0].columns[0]], rows)
+
+
+def _as_cell(value: object) -> object:
+    """A list is written so that it can be pasted into YAML."""
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
 
 
 def _blocks(profile: Profile) -> Iterator[Block]:
@@ -124,13 +127,13 @@ def _blocks(profile: Profile) -> Iterator[Block]:
     if commonest:
         yield Sheet(["column", "commonest", "rows", "share"], commonest)
     suggested = [
-        ["" if rank else column["column_name"], test["name"], ", ".join(test.get("values", ()))]
+        ["" if rank else column["column_name"], test["name"], _as_cell(test.get("values", ""))]
         for column in columns
         for rank, test in enumerate(column["suggested_tests"])
     ]
     if suggested:
         yield "Tests that the data would pass, and that the YAML lacks:"
-        yield Sheet(["column", "test", "values" * any(row[2] for row in suggested)], suggested)
+        yield Sheet(["column", "test", "values" * any(row[2] for row in suggested)], suggested, cuts=False)
 
 
 def _figure(column: Mapping[str, Any], key: str) -> object:

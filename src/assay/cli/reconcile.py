@@ -81,7 +81,7 @@ def command(
       assay reconcile orders legacy.orders --key order_id
       assay reconcile orders --against prod --key order_id
     """
-    if b is None and against is None:
+    if against == "" or not (b or against):
         raise click.UsageError("Name a second table, or another target with --against.")
     if key and (by or sums or percent or absolute):
         raise click.UsageError("--key compares rows exactly. Leave out --by, --sum and the thresholds.")

@@ -16,7 +16,6 @@ from assay.cli.terminal import printable, style
 from assay.files.spreadsheet import inert
 
 _NUMBER = re.compile(r"[-+]?[\d,]*\.?\d+([eE][-+]?\d+)?%?")
-_FORMULA = re.compile(r"\s*[-+=@\uff0d\uff0b\uff1d\uff20]|[\t\r\n]")  # full-width signs count too
 _GAP = "  "
 
 

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from assay.audit.tables import label_of
 from assay.english import count_of
 from assay.project.model import Project
 from assay.report import wording
 from assay.report.artifacts import FreshnessRun, NodeResult, Run, SourceResult
-from assay.report.graph import Entry, Exposure, Graph, config_of, label_of
+from assay.report.graph import Entry, Exposure, Graph, config_of
 
 PROBLEMS = ("failed", "errored", "warned")  # the gravest first
 _TEST_STATUSES = {"pass": "passed", "warn": "warned", "fail": "failed", "error": "errored"}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from assay.project.model import Node, Project
+from assay.project.model import Project
 
 Entry = Mapping[str, Any]  # a node in the manifest
 
@@ -72,10 +72,6 @@ def meta_of(entry: Entry) -> Entry:
         **(entry.get("meta") or {}),
         **(config_of(entry).get("meta") or {}),
     }
-
-
-def label_of(node: Node) -> str:
-    return ".".join(filter(None, [node.source_name, node.name, node.version and f"v{node.version}"]))
 
 
 def _person(owner: object) -> str:

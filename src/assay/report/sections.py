@@ -129,6 +129,5 @@ def lint(facts: Facts) -> Data:
 
 @section("Table profiles")
 def profiles(facts: Facts) -> Data:
-    saved = [each for each in read_profiles(facts.project) if each["target"] == facts.project.target.name]
-    tables = [{**each, "at": moment(each["profiled_at"])} for each in saved]
-    return {"tables": sorted(tables, key=lambda each: each["table"])} if tables else None
+    tables = [{**each, "at": moment(each["profiled_at"])} for each in read_profiles(facts.project)]
+    return {"tables": tables} if tables else None

@@ -24,6 +24,7 @@ AskEach = Callable[[Sequence[Call]], list[Any]]
 MOST_TESTS = 200
 LONGEST_VALUE = 500
 MASK = "(hidden)"
+_UNREAD = "Its rows were stored, but could not be read for this report."
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,18 @@ def read_stored(
         for node in wanted
     ]
     try:
-        answers = ask_each(calls)
+        login, *answers = ask_each([Call("assay._text_rows", {"sql": "select 1 as n"}), *calls])
     except AssayError as error:
-        answers = [error] * len(calls)
+        login, answers = error, [error] * len(calls)
     for node, answer in zip(wanted, answers, strict=True):
-        found[node.unique_id] = _stored(node.entry, run.results[node.unique_id].failures, answer)
+        result = run.results[node.unique_id]
+        if isinstance(answer, AssayError):
+            # Only a failed login's reason is safe to print: a view's can quote the value that it failed on.
+            unread = f"{result.relation} cannot be read. A query of it gives the reason."
+            fault = str(login) if isinstance(login, AssayError) else unread
+            found[node.unique_id] = Stored([_UNREAD], fault=fault)
+        else:
+            found[node.unique_id] = _stored(node.entry, result.failures, answer)
     return found
 
 
@@ -95,8 +103,6 @@ def _stores(test: Entry, run: Run) -> bool:
 
 
 def _stored(test: Entry, failures: int | None, answer: Any) -> Stored:
-    if isinstance(answer, AssayError):
-        return Stored(["Its rows were stored, but could not be read for this report."], fault=str(answer))
     notes, total = [], answer["total"]
     if config_of(test).get("store_failures_as") == "view":
         notes.append("These rows are from when this report was made, not from when the check ran.")
