@@ -272,6 +272,7 @@ def test_words_cobertura_and_the_threshold(playground, tmp_path):
     assert outcome.exit_code == 0
     assert "models/subject.sql:2: no test has an order with no matching customer" in outcome.stdout
     assert playground.run("-s", "subject", "--fail-under", 50.1).exit_code == 1
+    assert playground.run("-s", "subject", "--fail-under", "nan").exit_code == 1
     top = ElementTree.parse(file).getroot()
     assert (top.get("branches-covered"), top.get("branches-valid"), top.get("branch-rate")) == (
         "1",

@@ -94,7 +94,7 @@ def test_a_wrong_call_exits_2_and_points_to_the_help(name):
 def test_a_slip_gets_its_remedy():
     assert_refused(invoke("tset"), "Did you mean 'test'?")
     assert_refused(invoke("generate", "source"), "Did you mean 'sources'?")
-    assert_refused(invoke("test", "orders"), "write -s orders")
+    assert_refused(invoke("test", "orders"), "put -s before 'orders'")
     assert_refused(invoke("profile", "orders", "--exclude", "email"), "--exclude-column")
 
 

@@ -101,6 +101,21 @@ def test_a_wrong_type_is_an_error_only_where_types_are_known(project):
     assert broken(project) == {"direct": ("error", [2])}
 
 
+def test_a_semicolon_is_an_error_but_not_in_a_macros_query(project):
+    write_files(
+        project,
+        {"models/pivoted.sql": FILES["models/pivoted.sql"].replace("ref('kinds'))", "ref('kinds') ~ ';')")},
+    )
+    write_files(project, {"models/direct.sql": "select ';' as a\n; -- the end"})
+    assert broken(project) == {"direct": ("error", [2])}
+
+
+@pytest.mark.parametrize("parsed", ["postgres"], indirect=True)
+def test_two_columns_of_one_name_are_an_error(project):
+    write_files(project, {"models/direct.sql": "select 1 as a, 2 as a"})
+    assert broken(project) == {"direct": ("error", [1])}
+
+
 def test_a_macro_that_needs_undeclared_columns_is_no_error(project):
     listing = "{{ adapter.get_columns_in_relation(source('raw', 'orders')) | length }}"
     write_files(project, {"models/direct.sql": f"select {listing} as n"})

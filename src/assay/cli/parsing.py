@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from typing import TYPE_CHECKING
 
 import click
@@ -42,7 +41,7 @@ class SelectingCommand(click.Command):
             spread.append(argument)
         extra = super().parse_args(ctx, spread)
         if extra and not ctx.resilient_parsing:
-            ctx.fail(f"This command takes no arguments. To select, write -s {shlex.join(extra)}")
+            ctx.fail(f"This command takes no arguments. To select, put -s before '{extra[0]}'.")
         return extra
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:

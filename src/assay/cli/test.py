@@ -111,7 +111,7 @@ def _is_enough(
     if cobertura:
         terminal.write_output(cobertura, as_cobertura(measured, project.root).encode())
     covered, total = totals(measured)
-    if fail_under is not None and 100 * covered < fail_under * total:
+    if fail_under is not None and not 100 * covered >= fail_under * total:  # no share reaches nan
         terminal.notice(
             f"Coverage is {terminal.percent(covered, total)}, and --fail-under is {fail_under:g}."
         )

@@ -20,6 +20,7 @@ from assay.schema.model import Schema
 from assay.schema.seeds import read_seed
 from assay.schema.trace import unresolved_columns
 from assay.unit.case import Case, Mock, Rows, Unmocked
+from assay.unit.expected import check_storable
 from assay.unit.fixtures import rows_from_csv
 from assay.unit.inputs import Inputs
 from assay.unit.result import Status
@@ -101,6 +102,8 @@ class DryRun:
                     schemas = {table: self._runner.shop.schemas.of(node) for table, node in nodes.items()}
                     bound = bind(rendered.sql, schemas, self._runner.shop.engine)
                     assumed |= _assumed(bound, nodes, schemas)
+                    if not assumed and model.materialized != "ephemeral":  # a star repeats what is assumed
+                        check_storable(model, bound.columns)
                     self._check_contract(model, bound, schemas)
         except AssayError as error:
             problems = self._problems(error, model, rendered, schemas)

@@ -74,6 +74,9 @@ class QueryProblem(AssayError):
         self.table = table
 
 
+NO_SEMICOLON = "A model is one query, with no semicolon. Remove it."  # dbt puts it between brackets
+
+
 class SqlError(QueryProblem):
     """The warehouse would refuse this query too."""
 

@@ -12,6 +12,7 @@ from typing import Any
 import duckdb
 
 from assay.engine.base import (
+    NO_SEMICOLON,
     Limits,
     MissingTable,
     QueryProblem,
@@ -153,9 +154,7 @@ def _query(sql: str) -> str:
         encoded = sql.encode()
         for offset, kind in duckdb.tokenize(sql):
             if kind != duckdb.token_type.comment and encoded[offset : offset + 1] == b";":
-                raise SqlError(
-                    "A model is one query, with no semicolon. Remove it.", len(encoded[:offset].decode())
-                )
+                raise SqlError(NO_SEMICOLON, len(encoded[:offset].decode()))
     return f"{_SELECT}{sql}\n)"
 
 

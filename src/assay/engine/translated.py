@@ -204,8 +204,9 @@ class TranslatingEngine:
     def _database(self) -> Database:
         from assay.engine.database import Database
 
-        # Sharing an expression between two uses would work it out where coalesce never reaches it.
-        return Database(self._limits, {"disabled_optimizers": "common_subexpressions"})
+        # Sharing an expression between two uses would work it out where coalesce never reaches it. And
+        # rewriting `n + 1 > 0` as `n > -1` would hide an overflow.
+        return Database(self._limits, {"disabled_optimizers": "common_subexpressions,expression_rewriter"})
 
     def _fetch(self, statement: str) -> list[Row]:
         import duckdb

@@ -14,7 +14,15 @@ from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.tokenizer_core import TokenType
 
-from assay.engine.base import REAL_TABLE, MissingTable, QueryProblem, SqlError, TableName, UnsupportedSql
+from assay.engine.base import (
+    NO_SEMICOLON,
+    REAL_TABLE,
+    MissingTable,
+    QueryProblem,
+    SqlError,
+    TableName,
+    UnsupportedSql,
+)
 
 # Built-in functions that read a table, a file or a query that is named in their arguments.
 _READERS = re.compile(
@@ -66,7 +74,7 @@ def _parse(sql: str, dialect: Dialect) -> exp.Expr:
         tokens = dialect.tokenize(sql)
         for token in tokens:
             if token.token_type is TokenType.SEMICOLON:
-                raise SqlError("A model is one query, with no semicolon. Remove it.", token.start)
+                raise SqlError(NO_SEMICOLON, token.start)
         (tree,) = dialect.parser().parse(tokens, sql)
     except SqlglotError as error:
         line = error.errors[0].get("line") if isinstance(error, ParseError) and error.errors else None

@@ -12,6 +12,7 @@ from assay.engine.types import Column, Kind, SqlType
 from assay.engine.values import CastText, Expression, Json, Months, Row, Value
 from assay.errors import AssayError, Position
 from assay.files.cells import Cell, Quoted, cell_from_python
+from assay.project.model import Node
 from assay.suggest import did_you_mean
 from assay.unit.case import Rows
 from assay.unit.columns import convert_rows
@@ -27,14 +28,20 @@ class Expected:
     path: str
 
 
-def repeated_name(result: ResultSet) -> str | None:
-    names = [column.name for column in result.columns]
+def _repeated_name(columns: Sequence[Column]) -> str | None:
+    names = [column.name for column in columns]
     return next((name for name in names if names.count(name) > 1), None)
+
+
+def check_storable(model: Node, columns: Sequence[Column]) -> None:
+    if name := _repeated_name(columns):
+        message = f"The model gives two columns named '{name}', which no table or view can have. Rename one."
+        raise AssayError(message, Position(model.path))
 
 
 def rows_from_result(result: ResultSet, position: Position) -> Rows:
     """So that an expectation in SQL takes the same road as any other."""
-    if name := repeated_name(result):
+    if name := _repeated_name(result.columns):
         raise AssayError(f"The expected rows have two columns named '{name}'. Keep one.", position)
     rows = [(position.line or 1, [_cell(value) for value in row]) for row in result.rows]
     return Rows(position, {column.name: position for column in result.columns}, rows)

@@ -114,3 +114,4 @@ select id from t where id > 99 order by id + 1.0 / 0
 select t.id from t join u on t.id > 99 and u.id = 2147483647 + 1
 select id from t where false group by id having count(*) > sqrt(-1)
 select (id + null) * (1 / 0) from t
+select i + 1 > 0 from (values (2147483647), (1)) as v(i)

@@ -14,7 +14,7 @@ from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from assay.engine.base import SqlError, UnsupportedSql
+from assay.engine.base import NO_SEMICOLON, SqlError, UnsupportedSql
 from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.syntax import check_syntax
 
@@ -32,6 +32,7 @@ CHOOSE_NULLS = frozenset(
 )
 _ESCAPES = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 _INTERVAL_FIELDS = frozenset({"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"})
+_ONE_QUERY = "Anything other than a single SELECT is not supported."
 
 
 @lru_cache(maxsize=256)
@@ -40,22 +41,25 @@ def parse(sql: str, dialect: TranslatedDialect) -> exp.Expr:
     reader = Dialect.get_or_raise(dialect.sqlglot_name)
     try:
         tokens = reader.tokenize(sql)
+        if end := next((token for token in tokens if token.token_type is TokenType.SEMICOLON), None):
+            raise (
+                SqlError(NO_SEMICOLON, end.start)
+                if end is tokens[-1]
+                else UnsupportedSql(_ONE_QUERY, end.start)
+            )
         dialect.correct_tokens(tokens, sql)
         check_syntax(tokens, sql, dialect)
         if "NULLS" in dialect.aggregate_modifiers:
             tokens = _nulls_after_calls(tokens)
-        trees = reader.parser().parse(_steered(tokens, sql, reader, dialect), sql)
+        (tree,) = reader.parser().parse(_steered(tokens, sql, reader, dialect), sql)
     except SqlglotError as error:
         raise _unreadable(error, sql) from None
-    statements = [tree for tree in trees if tree is not None and not isinstance(tree, exp.Semicolon)]
-    if not statements:
+    if tree is None:
         raise SqlError("There is no query.")
-    if len(statements) > 1 or not isinstance(statements[0], exp.Query | exp.Values):
-        raise UnsupportedSql(
-            "Anything other than a single SELECT is not supported.", offset_of(statements[-1])
-        )
-    dialect.correct_tree(statements[0])
-    return statements[0]
+    if not isinstance(tree, exp.Query | exp.Values):
+        raise UnsupportedSql(_ONE_QUERY, offset_of(tree))
+    dialect.correct_tree(tree)
+    return tree
 
 
 def _unreadable(error: SqlglotError, sql: str) -> UnsupportedSql:

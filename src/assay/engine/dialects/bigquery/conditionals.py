@@ -59,7 +59,7 @@ def _extreme(name: str, binder: Binder, *args: Typed) -> Typed:
     binder.key(values[0], ordered=True)
     if type_.kind in (Kind.DECIMAL, Kind.INTERVAL):
         return Typed(binder.python(_PICKERS[name], values, type_), type_)
-    template = f"CASE WHEN {' OR '.join(f'{place} IS NULL' for place in places)} THEN NULL "
+    template = "CASE " + "".join(f"WHEN {place} IS NULL THEN NULL " for place in places)
     if type_.kind is Kind.FLOAT:
         template += "WHEN isnan(greatest({all})) THEN 'nan'::DOUBLE "
     return Typed(once(binder, template + "ELSE " + name + "({all}) END", *values), type_)

@@ -259,4 +259,5 @@ def _in_turn(binder: Binder, node: exp.In, scope: Scope) -> Typed | None:
         items.sort(key=lambda item: bool(item.find(exp.Column)))
     tests = [compare(binder, "=", value, scope.bind(item)).sql for item in items]
     found = " ".join(f"WHEN {test} THEN true" for test in tests)
-    return binder.boolean(f"CASE {found} ELSE {' OR '.join(tests)} END")
+    is_in = binder.boolean(f"CASE {found} ELSE {' OR '.join(tests)} END")
+    return folding.unless_null(is_in, [node.this], scope)

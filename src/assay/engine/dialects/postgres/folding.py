@@ -44,10 +44,14 @@ def bind_planned(node: exp.Expr, scope: Scope) -> Typed | None:
         # Whether it plans a part of a subquery depends on how it rearranges the query.
         is_certain = node.find_ancestor(exp.Query, exp.Values) is node.root()
         scope.binder.checks_without_rows[check] = is_certain
-    varying = [part for part in _strict_parts(node, scope) if not _is_constant(part, scope)]
-    if null := _any_null(varying, scope):
-        return replace(value, sql=f"(CASE WHEN {null} THEN NULL ELSE {value.sql} END)")
-    return value
+    parts = _strict_parts(node, scope)
+    return value if len(parts) < 2 or _is_constant(node, scope) else unless_null(value, parts, scope)
+
+
+def unless_null(value: Typed, parts: Iterable[exp.Expr], scope: Scope) -> Typed:
+    """The value, which is not worked out if the planner finds one of the parts to be NULL."""
+    null = _any_null(parts, scope)
+    return replace(value, sql=f"(CASE WHEN {null} THEN NULL ELSE {value.sql} END)") if null else value
 
 
 def _own_check(node: exp.Expr, value: Typed, scope: Scope) -> str | None:
