@@ -115,3 +115,4 @@ select t.id from t join u on t.id > 99 and u.id = 2147483647 + 1
 select id from t where false group by id having count(*) > sqrt(-1)
 select (id + null) * (1 / 0) from t
 select i + 1 > 0 from (values (2147483647), (1)) as v(i)
+select nullif(id, 1) > 0 and 4 / (id - 1) > 1 from t

@@ -111,3 +111,5 @@ select (id + null) = any('{}'::int[]), (id + null) <> all(select id from u where
 select id, (id + null) <> all(a), null::int > all(a), (id + null) = some(a) from u
 select (nullif(1, 1) & id) - id / 0, length(substring(null::text from id)) / (id / 0), extract(day from null::date + id) + id / 0 from t
 select nullif(null::int, id) + id / 0, nullif(id, null) + 1, g like any(array['a%', null]), trim(both null from g) || 'a', (g || 'x') not like nullif('a', 'a') escape '!' from t
+select id <> 1 and 4 / (id - 1) > 1, id = 1 or n is null or 4 % (id - 1) = 0, g ~ '^\d+$' and g::int > 0, id between 2 and 4 / (id - 1) from t
+select id <> 1 and 4 / (id - 1) > 1, count(*) from t where id <> 2 and 4 / (id - 2) < 9 group by id <> 1 and 4 / (id - 1) > 1

@@ -47,6 +47,7 @@ class TranslatedDialect(ABC):
     # Whether a call that a NULL decides still works out its other arguments. When it is planned, a constant
     # NULL spares those that are not constants.
     arguments_beside_null: Literal["skipped", "evaluated", "planned"] = "skipped"
+    short_circuits = False  # in `b <> 0 and a / b > 1`, the first operand always guards the second
     null_order_is_known = True
     aliases_in_conditions = False  # HAVING and QUALIFY see the select list's names
     is_complete = True  # false if the warehouse may accept what these tables do not

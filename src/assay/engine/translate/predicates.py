@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sqlglot import exp
@@ -29,6 +29,7 @@ COMPARISONS: dict[type[exp.Expr], str] = {
     exp.NullSafeNEQ: "IS DISTINCT FROM",
 }
 _UNCHAINED = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE)
+_OFTEN_GUARDED = (exp.Div, exp.Mod, exp.Cast, exp.Anonymous)
 _MATCHES: dict[type[exp.Expr], str] = {exp.Like: "like", exp.ILike: "ilike", exp.SimilarTo: "similar to"}
 
 
@@ -176,12 +177,8 @@ def _between(node: exp.Expr, scope: Scope) -> Typed:
     binder = scope.binder
     value, low, high = (scope.bind(node.args[part]) for part in ("this", "low", "high"))
     ranges = [(low, high), (high, low)] if node.args.get("symmetric") else [(low, high)]
-    return binder.boolean(
-        " OR ".join(
-            f"{compare(binder, '>=', value, a).sql} AND {compare(binder, '<=', value, b).sql}"
-            for a, b in ranges
-        )
-    )
+    tests = [[compare(binder, ">=", value, a).sql, compare(binder, "<=", value, b).sql] for a, b in ranges]
+    return binder.boolean(" OR ".join(_in_order("AND", pair, node, binder) for pair in tests))
 
 
 def _is(node: exp.Expr, scope: Scope) -> Typed:
@@ -213,7 +210,18 @@ def _match(node: exp.Expr, scope: Scope) -> Typed:
 
 def _connective(node: exp.Expr, scope: Scope) -> Typed:
     operands = [scope.condition(operand) for operand in node.flatten(unnest=False)]
-    return scope.binder.boolean(f" {node.key.upper()} ".join(operands))
+    return scope.binder.boolean(_in_order(node.key.upper(), operands, node, scope.binder))
+
+
+def _in_order(word: str, operands: Sequence[str], node: exp.Expr, binder: Binder) -> str:
+    """DuckDB stops at the operand that decides only in a filter, which must stay as it is to plan a join."""
+    joined = f" {word} ".join(operands)
+    is_filter = isinstance(node.find_ancestor(exp.Where, exp.Join, exp.Query), exp.Where | exp.Join)
+    if not binder.dialect.short_circuits or is_filter or not node.find(*_OFTEN_GUARDED):
+        return joined
+    decided = word == "OR"
+    steps = (f"WHEN {operand} IS {decided} THEN {decided}" for operand in operands[:-1])
+    return f"CASE {' '.join(steps)} ELSE {joined} END"
 
 
 PREDICATES: dict[type[exp.Expr], Callable[[Any, Scope], Typed]] = {

@@ -144,6 +144,7 @@ class Postgres(TranslatedDialect):
         }
     )
     intervals_are_casts = True
+    short_circuits = True
     arguments_beside_null = "planned"
 
     def parse_type(self, text: str) -> SqlType:
