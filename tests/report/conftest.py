@@ -30,7 +30,9 @@ SHOP = {
     "models/broken.sql": "{{ config(materialized='table') }} select cast('in-a-message' as integer) as id",
     "tests/refunds_are_recorded.sql": """
         {{ config(description='A negative amount needs a refund.', store_failures_as='view') }}
-        select order_id, upper(contact) as who, amount from {{ ref('orders') }} where amount < 0
+        {% set found = run_query("select min(concat(order_id, contact)) from " ~ ref('orders')) %}
+        select order_id, upper(contact) as who, amount, contact as "{{ found[0][0] if execute }}"
+        from {{ ref('orders') }} where amount < 0
     """,
     "tests/cannot_be_read.sql": """
         {{ config(store_failures_as='view') }} select cast(contact as integer) as n from {{ ref('orders') }}

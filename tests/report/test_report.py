@@ -30,7 +30,7 @@ def page(shop, reporter_for):
         patch.setattr(Warehouse, "ask_each", listen)
         reporter = reporter_for(shop)
         page = reporter.page()
-    page.answers = json.dumps([each for each in answers if not isinstance(each, Exception)])
+    page.answers = json.dumps([each["rows"] for each in answers if isinstance(each, dict)])
     page.messages = reporter.outcome.output
     return page
 
@@ -82,12 +82,13 @@ def test_stored_rows_are_shown_as_text(page):
 
 def test_a_formula_is_text_in_the_csv(page):
     assert ["3", "(hidden)", "", "'=1+1"] in downloaded(page.item("not_null_customers_city"))
-    assert ["10", "(hidden)", "-2"] in downloaded(page.item("Refunds are recorded"))
+    assert ["10", "(hidden)", "-2", "(hidden)"] in downloaded(page.item("Refunds are recorded"))
 
 
 def test_personal_values_never_leave_the_warehouse(page):
     assert page.item("unique_customers_email").rows == [["unique_field", "n_records"], ["(hidden)", "2"]]
     assert page.item("allowed list").rows == [["value_field", "n_records"], ["lost", "1"]]
+    assert page.item("Refunds are recorded").rows[0] == ["order_id", "who", "amount", "hidden column 1"]
     assert "example.com" not in page.answers.lower()
     assert "example.com" not in page.html.lower()  # dbt's message for `cannot_run` quotes an address
 

@@ -63,8 +63,7 @@ def command(
         raise click.UsageError("--output is the history file. Give the page a name of its own.")
 
     def ask_each(calls: Sequence[Call]) -> list[Any]:
-        doing = f"Reading the stored failures of {count_of(len(calls), 'test')}"
-        with connected(project, options, doing) as warehouse:
+        with connected(project, options, "Reading stored failures") as warehouse:
             return warehouse.ask_each(calls)
 
     request = Request(options, ask_each, rows, results, history, not no_source, with_progress)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from typing import NoReturn
@@ -20,6 +21,7 @@ _WORDS = ("pii", "phi", "personal", "sensitive", "gdpr", "confidential", "maskin
 _MARK = re.compile(rf"(?:^|_)(?:{'|'.join(_WORDS)})(?:_|$)")
 _NEGATION = re.compile(r"(?:no|non|not)_")
 _NO = ("false", "no", "none", "0", "")
+_DBTS_COLUMNS = ("unique_field", "value_field", "from_field", "n_records")
 _COPY_NUMBER = re.compile(r"[_:]\d+$")  # what DuckDB adds to a name that a join gives twice
 
 
@@ -52,6 +54,19 @@ class PersonalData:
             "hidden": sorted(found.names | (self._anywhere - found.cleared)),
             "shown": sorted(found.cleared) if found.is_whole else None,
         }
+
+    def stand_ins(self, test: str, masked: Sequence[str]) -> dict[str, str]:
+        """Other headings for the masked columns that no file names: a pivot makes names of values."""
+        written = [*self._anywhere, *_DBTS_COLUMNS]
+        for key in self._graph.with_ancestors([test] if masked else []):
+            written += self._graph.entries[key].get("columns") or ()
+            if (node := self._project.nodes.get(key)) and node.resource_type not in ("seed", "source"):
+                with suppress(AssayError):  # with --manifest, a file may be absent
+                    written.append(self._project.read(node.path))
+        text = "\n".join(written).lower()
+        patterns = {name: re.escape(_COPY_NUMBER.sub("", name.lower())) for name in masked}
+        unknown = [name for name in masked if not re.search(rf"(?<!\w){patterns[name]}(?![^\W_])", text)]
+        return {name: f"hidden column {number}" for number, name in enumerate(unknown, 1)}
 
     def _work_out(self, key: str) -> Personal:
         entry = self._graph.entries[key]

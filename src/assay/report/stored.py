@@ -92,7 +92,9 @@ def read_stored(
             fault = str(login) if isinstance(login, AssayError) else unread
             found[node.unique_id] = Stored([_UNREAD], fault=fault)
         else:
-            found[node.unique_id] = _stored(node.entry, result.failures, answer)
+            stand_ins = personal.stand_ins(node.unique_id, answer["masked"])
+            headings = {key: [stand_ins.get(n, n) for n in answer[key]] for key in ("columns", "masked")}
+            found[node.unique_id] = _stored(node.entry, result.failures, answer | headings)
     return found
 
 
