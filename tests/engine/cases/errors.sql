@@ -116,3 +116,5 @@ select id from t where false group by id having count(*) > sqrt(-1)
 select (id + null) * (1 / 0) from t
 select i + 1 > 0 from (values (2147483647), (1)) as v(i)
 select nullif(id, 1) > 0 and 4 / (id - 1) > 1 from t
+select replace(substring(g from 1 for -id), g, substring(date '2024-01-31'::text from 'a')) from t
+select 1 / (id - 1) = any(nullif(array[1], array[1])) from t

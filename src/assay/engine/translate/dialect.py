@@ -44,9 +44,7 @@ class TranslatedDialect(ABC):
     has_infinities = False  # a float result may be infinite or NaN
     # If set, a call means the first overload whose parameters cost least. None is no fit.
     call_cost: Callable[[Sequence[Typed], Sequence[str]], int | None] | None = None
-    # Whether a call that a NULL decides still works out its other arguments. When it is planned, a constant
-    # NULL spares those that are not constants.
-    arguments_beside_null: Literal["skipped", "evaluated", "planned"] = "skipped"
+    evaluates_beside_null = False  # a call that a NULL decides still works out its other arguments
     short_circuits = False  # in `b <> 0 and a / b > 1`, the first operand always guards the second
     null_order_is_known = True
     aliases_in_conditions = False  # HAVING and QUALIFY see the select list's names

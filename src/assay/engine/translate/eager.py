@@ -25,22 +25,10 @@ def forcing(sql: str) -> str:
 
 def with_every_argument(binder: Binder, sql: str, args: Sequence[Typed]) -> str:
     """The same value. Where it is NULL, the arguments that may have been skipped are worked out."""
-    mode = binder.dialect.arguments_beside_null
-    nullable = [index for index, arg in enumerate(args) if not _LITERAL.fullmatch(arg.sql)]
-    if mode == "skipped" or len(nullable) < 2:
+    nullable = [arg for arg in args if not _LITERAL.fullmatch(arg.sql)]
+    if not binder.dialect.evaluates_beside_null or len(nullable) < 2:
         return sql
-    constants = [index for index in nullable if not REFERENCE.search(args[index].sql)]
+    has_constant = any(not REFERENCE.search(arg.sql) for arg in nullable)
     # The first is skipped only if one is constant. Leaving it out keeps the SQL of a + b + c + ... linear.
-    skipped = [
-        index
-        for index in nullable
-        if (index != nullable[0] or constants) and _MAY_FAIL.search(args[index].sql)
-    ]
-    if not skipped:
-        return sql
-    steps = {index: forcing(args[index].sql) for index in skipped}
-    early = [steps.pop(index) for index in constants if index in steps]
-    spared = [
-        f"WHEN {args[index].sql} IS NULL THEN NULL" for index in constants if mode == "planned" and steps
-    ]
-    return f"coalesce({sql}, CASE {' '.join([*early, *spared, *steps.values()])} END)"
+    steps = [forcing(arg.sql) for arg in nullable[0 if has_constant else 1 :] if _MAY_FAIL.search(arg.sql)]
+    return f"coalesce({sql}, CASE {' '.join(steps)} END)" if steps else sql

@@ -88,11 +88,17 @@ def _negative(node: exp.Expr, scope: Scope) -> Typed:
     return apply(scope.binder, "-", scope.bind(operand))
 
 
-def _operator(node: exp.Expr, scope: Scope) -> Typed:
-    binder, name, left = scope.binder, _OPERATORS[type(node)], node.this
+def operator_of(node: exp.Expr) -> tuple[str, exp.Expr]:
+    """Its name, and its left side."""
+    name, left = _OPERATORS[type(node)], node.this
     if name == "||" and isinstance(left, exp.DPipe) and left.expression.name.startswith(MARK):
-        name, left = left.expression.name[1:], left.this
-    return against(scope, scope.bind(left), node.expression, lambda a, b: apply(binder, name, a, b))
+        return left.expression.name[1:], left.this
+    return name, left
+
+
+def _operator(node: exp.Expr, scope: Scope) -> Typed:
+    name, left = operator_of(node)
+    return against(scope, scope.bind(left), node.expression, lambda a, b: apply(scope.binder, name, a, b))
 
 
 def _special_call(node: exp.Expr, scope: Scope) -> Typed:

@@ -80,7 +80,8 @@ def against(scope: Scope, left: Typed, right: exp.Expr, test: Callable[[Typed, T
         f"CASE WHEN list_contains(r, {decisive}) THEN {decisive} "
         f"WHEN list_count(r) = len(r) THEN {otherwise} END"
     )
-    return binder.boolean(f"list_transform([{results}], lambda r: {verdict})[1]")
+    sql = f"list_transform([{results}], lambda r: {verdict})[1]"
+    return binder.boolean(with_every_argument(binder, sql, [array, left]))
 
 
 def _comparison(node: exp.Expr, scope: Scope) -> Typed:

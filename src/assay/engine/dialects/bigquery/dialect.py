@@ -88,7 +88,7 @@ class BigQuery(TranslatedDialect):
     alias_clauses = frozenset({"HAVING", "QUALIFY", "ORDER BY"})
     aliases_before_columns = alias_clauses | {"GROUP BY"}
     aggregate_modifiers = frozenset({"NULLS", "LIMIT", "HAVING"})
-    arguments_beside_null = "evaluated"
+    evaluates_beside_null = True
     joins_without_condition = "lateral"
     union_by_name = "STRICT"
     pivot_names = "prefixed"

@@ -145,7 +145,7 @@ class Postgres(TranslatedDialect):
     )
     intervals_are_casts = True
     short_circuits = True
-    arguments_beside_null = "planned"
+    evaluates_beside_null = True
 
     def parse_type(self, text: str) -> SqlType:
         return types.parse_type(text)

@@ -14,7 +14,7 @@ from sqlglot import exp
 from assay.engine.translate.calls import function_name
 from assay.engine.translate.catalog import Role
 from assay.engine.translate.eager import forcing
-from assay.engine.translate.expressions import bind_usual
+from assay.engine.translate.expressions import bind_usual, operator_of
 from assay.engine.translate.predicates import compare, quantifier_of
 from assay.engine.translate.scope import Scope
 from assay.engine.translate.typed import Typed
@@ -33,11 +33,12 @@ _STRICT = (
     *(exp.Cast, exp.Paren, exp.Extract, exp.Substring, exp.StrPosition, exp.Trim),
 )
 _FOLDED_CASTS = (*exp.DataType.NUMERIC_TYPES, *exp.DataType.TEXT_TYPES, exp.DType.BOOLEAN, exp.DType.JSONB)
+_TIMES = (*exp.DataType.TEMPORAL_TYPES, exp.DType.INTERVAL)
 
 
 def bind_planned(node: exp.Expr, scope: Scope) -> Typed | None:
     """Binds an expression in which the planner may have a hand, and notes the constants that can fail."""
-    if not (isinstance(node, (*_CAN_FAIL, *_STRICT)) or _is_lazy(node)):
+    if not (isinstance(node, (*_CAN_FAIL, *_STRICT, exp.DPipe)) or _is_lazy(node)):
         return None
     value = bind_usual(node, scope)
     if not _may_be_skipped(node) and (check := _own_check(node, value, scope)):
@@ -114,8 +115,12 @@ def _varies(node: exp.Expr, scope: Scope) -> bool:
         return (
             not overloads or overloads[0].role is not Role.SCALAR or overloads[0].name.startswith(_NOT_FOLDED)
         )
-    if isinstance(node, exp.Cast):  # reading a time from text depends on settings
-        return not isinstance(node.this, exp.Literal | exp.Null) and node.to.this not in _FOLDED_CASTS
+    if isinstance(node, exp.Cast):  # reading a time from text, or writing one, depends on settings
+        if node.to.this in _FOLDED_CASTS:
+            return bool(node.this.find(exp.Interval)) or any(
+                cast.to.this in _TIMES for cast in node.this.find_all(exp.Cast)
+            )
+        return not isinstance(node.this, exp.Literal | exp.Null)
     return isinstance(node, (*_VARYING, *_NOW))
 
 
@@ -172,14 +177,19 @@ def _decided(test: exp.Expr, scope: Scope) -> str | None:
 
 def _strict_parts(node: exp.Expr, scope: Scope) -> list[exp.Expr]:
     """The parts of the expression which, if NULL, make all of it NULL."""
+    if node.expression and quantifier_of(node.expression):
+        return []
     if isinstance(node, exp.Anonymous):
-        if function_name(node) == "nullif":
-            return node.expressions[:1]
-        overloads = scope.binder.dialect.functions.overloads.get(function_name(node), ())
-        is_strict = bool(overloads) and all(each.strict and each.role is Role.SCALAR for each in overloads)
+        name, parts = function_name(node), node.expressions
+        if name == "nullif":
+            return parts[:1]
+    elif isinstance(node, exp.DPipe):
+        name, left = operator_of(node)
+        parts = [left, node.expression]
     else:
-        is_strict = isinstance(node, _STRICT) and not (node.expression and quantifier_of(node.expression))
-    return list(node.iter_expressions()) if is_strict else []
+        return list(node.iter_expressions()) if isinstance(node, _STRICT) else []
+    overloads = scope.binder.dialect.functions.overloads.get(name, ())
+    return parts if overloads and all(each.strict and each.role is Role.SCALAR for each in overloads) else []
 
 
 def _any_null(parts: Iterable[exp.Expr], scope: Scope) -> str | None:
