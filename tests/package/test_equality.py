@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 from support.remote import RemoteError
+from support.warehouse import Sql
 
 COLUMNS = {"a": "int", "b": "text"}
 STORED = {"store_failures": True}
@@ -70,6 +71,24 @@ def test_decimals_are_not_rounded(warehouse, options, request):
     coarse = {"a": "decimal" if warehouse.name == "bigquery" else "decimal(38, 2)"}
     rows = unequal_ctes(warehouse, (coarse, [(1,)]), ({"a": "decimal"}, [("1.004",)]), **options)
     assert counts(rows) == [(0, 1), (1, 0)]
+
+
+@pytest.mark.parametrize("local_warehouse", ["duckdb"], indirect=True)
+@pytest.mark.parametrize(
+    ("mine", "theirs", "rows"),
+    [
+        ("[1]", "['1']", 2),
+        ("{'a': 9007199254740993}", "{'a': 9007199254740992::double}", 2),
+        ("1::decimal(38, 0)", "1.000000000000000000000001::decimal(38, 30)", 2),
+        ("'2024-01-01 00:00:00.000000001'::timestamp_ns", "'2024-01-01'::timestamp", 2),
+        ("[1.5]", "[1.500]", 0),
+        ("120::decimal(38, 30)", "120::double", 0),
+    ],
+)
+def test_a_common_type_hides_no_difference(local_warehouse, mine, theirs, rows):
+    sides = [({"v": "text"}, [(Sql(value),)]) for value in (mine, theirs)]
+    assert len(unequal(local_warehouse, *(local_warehouse.table(*side) for side in sides))) == rows
+    assert len(unequal_ctes(local_warehouse, *sides)) == rows
 
 
 def test_times_are_not_rounded(warehouse):

@@ -88,7 +88,7 @@
   {% for written in scope['schemas'] %}
     {% set key = assay._case_key(assay._stored_name(written)) %}
     {% if key not in (existing | map('lower') | list if target.type == 'duckdb' else existing) %}
-      {% do assay._refuse(usage, '`schemas` names `' ~ written ~ '`, which does not exist or is a system schema.') %}
+      {% do assay._refuse(usage, 'the schema `' ~ written ~ '` does not exist, or is a system schema.') %}
     {% endif %}
     {% do named.append(key) %}
   {% endfor %}

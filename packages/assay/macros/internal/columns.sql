@@ -94,3 +94,29 @@
   {% endfor %}
   {% do return('other') %}
 {% endmacro %}
+
+
+{# Whether the values of two columns can be told apart in the type that both fit. #}
+{% macro _are_alike(pair) %}
+  {% do return(assay._type_family(pair[0]) == assay._type_family(pair[1])) %}
+{% endmacro %}
+
+
+{# Nothing can check each value inside an array, a struct or a map, so there only widths that lose nothing may differ. #}
+{% macro _type_family(column) %}
+  {% set kind = column['kind'] %}
+  {% if kind not in ['array', 'struct', 'map', 'other'] %}
+    {% do return({'integer': 'decimal', 'float': 'decimal', 'date': 'timestamp', 'timestamptz': 'timestamp'}.get(kind, kind)) %}
+  {% endif %}
+  {% set family = namespace(text=column['data_type'] | lower) %}
+  {% set ending = '(?=[\\[,)>]|$)' %} {# A field's name is followed by its type instead. #}
+  {% for pattern, replacement in [
+    ['\\b(tinyint|smallint|int|bigint|hugeint)' ~ ending, 'integer'],
+    ['\\b(varchar|character varying|string)([(][0-9]+[)])?' ~ ending, 'text'],
+    ['\\b(decimal|numeric|number)[(][0-9]+, *', 'decimal('],
+    ['^("[^"]+"|\\w+)[.]', ''],
+  ] %} {# The last is the schema of a Postgres type, of which each target may have a copy. #}
+    {% set family.text = modules.re.sub(pattern, replacement, family.text) %}
+  {% endfor %}
+  {% do return(family.text) %}
+{% endmacro %}

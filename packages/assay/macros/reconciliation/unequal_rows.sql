@@ -60,8 +60,14 @@ having 2 * sum(assay_in_model) <> count(*)
   {% set forms = [[assay._unrounded(left), assay._unrounded(right)]] if target.type in ['duckdb', 'spark', 'databricks'] else [] %}
   {% if meets_a_float and target.type == 'postgres' %}
     {% do forms.append([assay._printed_number(left), assay._printed_number(right)]) %}
-  {% elif meets_a_float %}
+  {% elif meets_a_float and target.type == 'bigquery' %}
+    {% do forms.append([assay._digits(left), assay._digits(right)]) %}
+  {% elif meets_a_float and target.type == 'snowflake' %}
     {% do forms.append([assay._long_integer(left), assay._long_integer(right)]) %}
+  {% elif 'TIMESTAMP_NS' in pair | map(attribute='data_type') and 'text' not in kinds %}
+    {% do forms.append(['nanosecond(' ~ left ~ ') % 1000', 'nanosecond(' ~ right ~ ') % 1000']) %}
+  {% elif target.type in ['spark', 'databricks'] and kinds[0] == kinds[1] and kinds[0] in ['array', 'struct', 'map'] and not assay._are_alike(pair) %}
+    {% do forms.append(['to_json(' ~ left ~ ')', 'to_json(' ~ right ~ ')']) %}
   {% elif target.type == 'postgres' and kinds == ['text', 'text'] %}
     {% do forms.append(['cast(' ~ left ~ ' as text)', 'cast(' ~ right ~ ' as text)']) %}
   {% endif %}
@@ -78,12 +84,18 @@ having 2 * sum(assay_in_model) <> count(*)
   {% do return('case when ' ~ size ~ ' between 9e15 and 9.2e18 then cast(' ~ value ~ ' as bigint) end') %}
 {% endmacro %}
 
-{# DuckDB and Spark round wide decimals of two scales. #}
+{# DuckDB and Spark round wide decimals of two scales. DuckDB can also show what an array or a struct held, without its type. #}
 {% macro _unrounded(value) %}
+  {% set nested = " when regexp_matches(typeof(" ~ value ~ "), '^(STRUCT|MAP)|]$') then cast(to_json(" ~ value ~ ') as text)' %}
   {% do return(
     'case when regexp_extract(lower(typeof(' ~ value ~ ")), '^(decimal|double|float|[a-z]*int|u?integer)([(].*[)])?$', 1) <> ''"
-    ~ ' then try_cast(cast(' ~ value ~ ' as string) as double) end'
+    ~ ' then ' ~ assay._digits(value) ~ (nested if target.type == 'duckdb' else '') ~ ' end'
   ) %}
+{% endmacro %}
+
+{# Those of a number as it prints, without the zeros at either end, which its type decides. #}
+{% macro _digits(value) %}
+  {% do return('regexp_extract(replace(cast(' ~ value ~ " as string), '.', ''), '^-?0*([0-9]*[1-9])', 1)") %}
 {% endmacro %}
 
 
