@@ -98,9 +98,8 @@ class NativeEngine:
     def _holding(self, tables: Sequence[Table]) -> Iterator[None]:
         # A transaction would be simpler, but can write to only one database.
         with self._database.limited():
-            if tables and list(map(id, tables)) == list(
-                map(id, self._last)
-            ):  # as for a test's probes and mutants
+            # A test's probes and mutants all run on the same tables.
+            if tables and list(map(id, tables)) == list(map(id, self._last)):
                 yield
                 return
             self._last = ()

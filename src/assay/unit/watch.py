@@ -30,9 +30,8 @@ class Watcher:
         touched = {node.unique_id for node in edited}
         files = (file for package in project.packages.values() for file in package.files)
         fixtures = {file.path for file in files if file.role == "fixture"}
-        fixtures |= {
-            node.path for node in edited if node.resource_type == "seed"
-        }  # a pair's input is no parent
+        # A pair's input is no parent.
+        fixtures |= {node.path for node in edited if node.resource_type == "seed"}
         own = (
             fixtures
             | {test.position.path for test in tests}
