@@ -51,9 +51,10 @@ class Input:
         )
 
     def find(self, name: str) -> InputColumn | None:
-        lowered = name.lower()
-        alike = [column for column in self.columns if column.name.lower() == lowered]
-        return next((column for column in alike if column.name == name), alike[0] if alike else None)
+        for column in self.columns:
+            if column.name == name:
+                return column
+        return next((column for column in self.columns if column.name.lower() == name.lower()), None)
 
     def ensure(self, name: str) -> InputColumn:
         if (column := self.find(name)) is None:
