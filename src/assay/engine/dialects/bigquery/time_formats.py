@@ -93,6 +93,10 @@ def _formatted(pattern: str, moment: datetime, writers: _Writers) -> str:
             raise UnsupportedSql(f"The format element {match[0]} is not supported for this type.")
         return str(writer(moment))
 
+    # The C library writes these years, and libraries differ on whether they get leading zeros.
+    is_short = min(moment.year, moment.isocalendar().year) < 1000
+    if is_short and (padded := {"F", "c", "C", "G"}.intersection(_ELEMENT.findall(pattern))):
+        raise UnsupportedSql(f"The format element %{min(padded)} is not supported before the year 1000.")
     return _ELEMENT.sub(element, _expanded(pattern))
 
 
