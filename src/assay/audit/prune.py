@@ -11,6 +11,7 @@ from assay.audit.warehouse import Warehouse
 from assay.dbt.operation_login import find_login
 from assay.dbt.parse import real_parse
 from assay.errors import AssayError
+from assay.files.nested import strings_in
 from assay.project.model import Project
 
 Relation = Mapping[str, Any]
@@ -92,17 +93,9 @@ def _texts(project: Project, manifest: Mapping[str, Any]) -> Iterator[tuple[str,
     macros = (macro for macro in manifest["macros"].values() if macro["package_name"] == project.name)
     for entry in (*manifest["nodes"].values(), *macros):
         written = [entry.get(key) for key in ("raw_code", "macro_sql", "config", "test_metadata")]
-        yield from ((entry["original_file_path"], text) for text in _strings(written))
+        yield from ((entry["original_file_path"], text) for text in strings_in(written))
     own_vars = project.packages[project.name].config.get("vars")
-    yield from (("a variable", text) for text in _strings([own_vars, project.cli_vars]))
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Mapping | list):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _strings(item)
+    yield from (("a variable", text) for text in strings_in([own_vars, project.cli_vars]))
 
 
 def _graph(entries: Iterable[Mapping[str, Any]]) -> dict[str, dict[int, Any]]:

@@ -50,9 +50,8 @@ def write_project(folder: Path, profile: str, calls: Mapping[int, Call], macros:
     # A wrong password must be tried once, and not by every call, which could lock the account.
     project["on-run-start"] = "{{ assay_log_in() }}"
     files = {"dbt_project.yml": json.dumps(project), "macros/calls.sql": _MACROS + macros}
-    if ours := [
-        call.macro.removeprefix("assay.") for call in calls.values() if call.macro.startswith("assay.")
-    ]:
+    ours = [call.macro.removeprefix("assay.") for call in calls.values() if call.macro.startswith("assay.")]
+    if ours:
         # From 1.12 on, dbt wants each installed package listed.
         files["packages.yml"] = json.dumps({"packages": [{"local": "dbt_packages/assay"}]})
         files["dbt_packages/assay/dbt_project.yml"] = "name: assay"

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from assay.files.nested import strings_in
 from assay.project.model import Node, Project
 from assay.render.context import Rendering
 from assay.render.lazy import LazyDict
@@ -125,7 +126,7 @@ class VariableNames:
     @cached_property
     def _settings_text(self) -> str:
         configs = [package.config for package in self._project.packages.values()]
-        return "\n".join(_strings([*configs, self._project.cli_vars]))
+        return "\n".join(strings_in([*configs, self._project.cli_vars]))
 
     @cached_property
     def _all_text(self) -> str:
@@ -139,11 +140,3 @@ class VariableNames:
                 paths.add(patch)
         files = [project.read(path) for path in (*paths, "profiles.yml") if (project.root / path).is_file()]
         return "\n".join([self._settings_text, *files, *(macro.sql for macro in project.macros.values())])
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Mapping | list):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _strings(item)

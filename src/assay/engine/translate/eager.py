@@ -25,8 +25,10 @@ def forcing(sql: str) -> str:
 
 def with_every_argument(binder: Binder, sql: str, args: Sequence[Typed]) -> str:
     """The same value. Where it is NULL, the arguments that may have been skipped are worked out."""
+    if not binder.dialect.evaluates_beside_null:
+        return sql
     nullable = [arg for arg in args if not _LITERAL.fullmatch(arg.sql)]
-    if not binder.dialect.evaluates_beside_null or len(nullable) < 2:
+    if len(nullable) < 2:
         return sql
     has_constant = any(not REFERENCE.search(arg.sql) for arg in nullable)
     # The first is skipped only if one is constant. Leaving it out keeps the SQL of a + b + c + ... linear.

@@ -217,9 +217,8 @@ def _offset(name: str, binder: Binder, *given: Any) -> str:
 
 def _end_of_frame(name: str, binder: Binder, value: Typed, clauses: Clauses) -> str:
     call = f"{name}<<{{0}}>>"
-    if not (
-        value.is_absent or REFERENCE.search(value.sql)
-    ):  # BigQuery refuses what it reads as a NULL literal
+    # BigQuery refuses what it reads as a NULL literal.
+    if not (value.is_absent or REFERENCE.search(value.sql)):
         doubt = f"{{unsupported:{name} of a constant NULL is not supported.}}"
         call = f"CASE WHEN {{0}} IS NULL THEN {doubt} ELSE {call} END"
     return filled(binder, call, [value], clauses)
