@@ -128,6 +128,6 @@ def test_agrees_on_awkward_arguments(engine, zetasql, name, shape):
 
 @pytest.mark.parametrize("expression", expressions("unsupported"))
 def test_knows_the_type_of_what_it_cannot_compute(engine, expression):
-    assert len(engine.describe(f"select {expression}", [])) == 1
+    assert len(engine.describe(f"select {expression} from (select 1)", [])) == 1
     with pytest.raises(UnsupportedSql):
-        engine.run(f"select {expression}", [])
+        engine.run(f"select {expression} from (select 1)", [])

@@ -16,7 +16,7 @@ FUNCTIONS = {
     "Times(a, B)": "A * b -- a comment",
     "times(a)": "times(a, analytics.twice(5))",
     "seven()": "7",
-    "hash(s)": "length(s)",
+    "checksum(s)": "length(s)",
     "spread(n)": "max(n) - min(n)",
     "plus_most(n)": "(select max(x) + n from (select 100 as x) as t)",
 }
@@ -38,7 +38,7 @@ def test_calls(adapter):
         "times(x + 1, 1 + 1)": 8,
         "any_schema.times(times(x))": 300,
         "seven()": 7,
-        "hash('a, seven()')": 10,
+        "checksum('a, seven()')": 10,
         "plus_most(x)": 103,
         "plus_most(t.x)": 103,
     }

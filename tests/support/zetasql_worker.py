@@ -21,6 +21,7 @@ def serve(connection):
 
     language = LanguageOptions.maximum_features()
     language.product_mode = ProductMode.PRODUCT_EXTERNAL
+    language.reserved_keywords = ["QUALIFY"]  # as in BigQuery, where it needs no WHERE before it
     functions = ZetaSQLBuiltinFunctionOptions(language_options=language)
     catalog = CatalogBuilder("catalog").with_builtin_functions(functions).build()
     options = AnalyzerOptions(language_options=language, default_timezone="UTC")

@@ -58,9 +58,11 @@ class Binder:
             raise unsupported(node)
         return self.dialect.stored_name(node.name.removesuffix(MARK), node.quoted)
 
-    def allow(self, construct: str) -> None:
+    def allow(self, construct: str, remedy: str = "") -> None:
         if construct in self.dialect.refused_syntax:
-            raise self.dialect.refusal(f"{construct} cannot be used with {self.dialect.name}.")
+            raise self.dialect.refusal(
+                f"{construct} cannot be used with {self.dialect.name}. {remedy}".strip()
+            )
 
     def site(self, identity: object) -> int:
         """Where to report a run-time failure. Equal expressions share a site, so their SQL is equal too."""

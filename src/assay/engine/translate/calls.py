@@ -8,7 +8,8 @@ from sqlglot import exp
 
 from assay.engine.base import SqlError, UnsupportedSql
 from assay.engine.translate.catalog import Role
-from assay.engine.translate.ordering import bind_window, guarded, order_by, sort_key, sort_keys
+from assay.engine.translate.dialect import FRAMED
+from assay.engine.translate.ordering import Window, bind_window, guarded, order_by, sort_key, sort_keys
 from assay.engine.translate.overloads import Call, Clauses, collected, declared, emit, resolve
 from assay.engine.translate.parsing import CHOOSE_NULLS, MARK, only, unsupported
 from assay.engine.translate.runtime import without_failures
@@ -17,9 +18,7 @@ from assay.engine.translate.text_order import if_in_code_point_order, is_collate
 from assay.engine.translate.typed import ABSENT, REFERENCE, Typed, string_literal
 from assay.engine.types import Kind
 
-# These take their frame from the warehouse's default, which is not the same everywhere.
-_FRAMED = frozenset({"first_value", "last_value", "nth_value"})
-_NAVIGATING = _FRAMED | {"lag", "lead"}
+_NAVIGATING = FRAMED | {"lag", "lead"}
 _MODIFIERS = (exp.Limit, exp.Order, exp.HavingMax, exp.IgnoreNulls, exp.RespectNulls)
 
 
@@ -137,7 +136,8 @@ def bind_call(node: exp.Expr, scope: Scope) -> Typed:
         raise binder.dialect.refusal(f"{what} is not allowed in {scope.clause}.")
     scope.calls.append(Role.WINDOW if call.window else Role.AGGREGATE)
     if call.window:
-        if ((call.distinct or call.order) and not is_lenient) or (call.filter and role is Role.WINDOW):
+        is_odd_distinct = call.distinct and "DISTINCT" not in binder.dialect.aggregate_modifiers
+        if is_odd_distinct or (call.order and not is_lenient) or (call.filter and role is Role.WINDOW):
             raise binder.dialect.refusal(f"{call.name} cannot have these clauses together with OVER.")
         with scope.within("a window function", *(scope.allowed & {Role.AGGREGATE})):
             return _windowed(call, call.window, scope)
@@ -181,16 +181,37 @@ def _filter(call: _Written, scope: Scope, *present: Typed) -> str:
     return f" FILTER (WHERE {' AND '.join(tests)})" if tests else ""
 
 
+def _resolved(call: _Written, args: list[Typed], scope: Scope) -> Call:
+    if call.name in (*_NAVIGATING, "array_agg") and 0 < len(args) < 3 and args[0].untyped:
+        scope.binder.allow("A literal of no type in this function", "Cast it.")
+    return resolve(scope.binder, call.name, args)
+
+
+def _check_window(call: _Written, args: list[Typed], window: Window, scope: Scope) -> None:
+    dialect = scope.binder.dialect
+    if call.name in dialect.ordered_windows and not window.keys:
+        raise dialect.refusal(f"The window of {call.name} needs ORDER BY.")
+    if call.name in dialect.frameless_windows and window.frame:
+        raise dialect.refusal(f"The window of {call.name} cannot have a frame.")
+    if call.distinct and (window.keys or window.frame):
+        raise dialect.refusal(f"The window of {call.name}(DISTINCT) cannot have ORDER BY or a frame.")
+    if call.name == "ntile" and REFERENCE.search(args[0].sql):
+        raise UnsupportedSql("ntile of anything but a constant is not supported.")
+
+
 def _windowed(call: _Written, node: exp.Expr, scope: Scope) -> Typed:
     binder = scope.binder
     keys = sort_keys(scope, call.within_group or call.order)
     args = [scope.bind(arg) for arg in call.args] + [key.value for key in keys if call.within_group]
-    resolved = resolve(binder, call.name, args)
+    resolved = _resolved(call, args, scope)
     window = bind_window(scope, node)
-    if call.name in _FRAMED and not window.frame and binder.dialect.frames_whole_partition:
+    _check_window(call, args, window, scope)
+    if call.distinct and "WITHIN GROUP" not in binder.dialect.aggregate_modifiers:
+        resolved = _distinct(resolved, scope)
+    if call.name in FRAMED and not window.frame and binder.dialect.frames_whole_partition:
         window = replace(window, frame=" ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING")
     if window.keys and not window.frame:
-        if call.name in _FRAMED:
+        if call.name in FRAMED:
             binder.allow(f"{call.name} without a frame")
         elif resolved.overload.role is Role.AGGREGATE:
             binder.allow("A running aggregate without a frame")
@@ -215,7 +236,7 @@ def _aggregate(call: _Written, scope: Scope) -> Typed:
     outer = {source.alias for around in scope.chain() if around is not scope for source in around.sources}
     if read & outer and read.isdisjoint(source.alias for source in scope.sources):
         raise UnsupportedSql("An aggregate of only an outer query's columns is not supported.")
-    resolved = resolve(binder, call.name, args)
+    resolved = _resolved(call, args, scope)
     if call.distinct:
         if any(key.value.sql not in [arg.sql for arg in (*args, *resolved.args)] for key in keys):
             raise SqlError("In an aggregate with DISTINCT, ORDER BY must use the aggregate's arguments.")
@@ -278,7 +299,10 @@ def _distinct(call: Call, scope: Scope) -> Call:
 
 
 def _grouping(call: _Written, scope: Scope) -> Typed:
-    keys = [scope.binder.key(scope.bind(arg)) for arg in call.args]
+    if len(call.args) > 1:
+        scope.binder.allow("GROUPING of several keys")
+    with scope.within("an aggregate"):
+        keys = [scope.binder.key(scope.bind(arg)) for arg in call.args]
     if Role.AGGREGATE not in scope.allowed or not set(keys) <= set(scope.group_keys):
         raise SqlError("The arguments of GROUPING must be in GROUP BY.")
     sql = scope.aggregated(f"CAST(grouping({', '.join(keys)}) AS INTEGER)")

@@ -21,9 +21,14 @@ if TYPE_CHECKING:
     from assay.engine.translate.sources import Joined
 
 
+RANKING = frozenset({"cume_dist", "dense_rank", "lag", "lead", "ntile", "percent_rank", "rank", "row_number"})
+FRAMED = frozenset({"first_value", "last_value", "nth_value"})
+
+
 class TranslatedDialect(ABC):
     name: str
     sqlglot_name: str
+    grammar = ""  # the rules that differ from those in `grammar.py`
     functions: Catalog
     families: Mapping[str, SqlType]  # the types that signatures name
     implicit_casts: Mapping[str, Sequence[str]]
@@ -37,7 +42,6 @@ class TranslatedDialect(ABC):
     parameter_names: Mapping[str, Sequence[str]] = {}
     refused_syntax: frozenset[str] = frozenset()  # names of constructs, as `Binder.allow` is given them
     foreign_types: frozenset[str] = frozenset()  # names that sqlglot accepts and the warehouse does not
-    reserved_words: frozenset[str] = frozenset()  # sqlglot takes them for columns and the warehouse does not
     intervals_are_casts = False  # INTERVAL 'text' is the cast of the text
     keeps_precision = False  # a decimal keeps its precision and scale as the argument T
     null_family = "text"  # the type of a NULL from which no type is asked
@@ -48,6 +52,13 @@ class TranslatedDialect(ABC):
     short_circuits = False  # in `b <> 0 and a / b > 1`, the first operand always guards the second
     null_order_is_known = True
     aliases_in_conditions = False  # HAVING and QUALIFY see the select list's names
+    # After GROUP BY, a key's expression may be written again inside another.
+    finds_keys_in_expressions = True
+    sorts_distinct_by_outputs = False  # by any expression over them, and not by one that is written again
+    totals_no_rows: bool | None = None  # whether ROLLUP gives its grand total for no rows, if that is known
+    types_unions_in_pairs = False  # so that the union of two NULLs has a type before it meets the third
+    ordered_windows: frozenset[str] = frozenset()  # the window functions that need ORDER BY
+    frameless_windows: frozenset[str] = frozenset()  # and those that take no frame
     is_complete = True  # false if the warehouse may accept what these tables do not
 
     # The engine sets these on a copy, from assay.yml.
@@ -69,10 +80,11 @@ class TranslatedDialect(ABC):
     frames_whole_partition = False  # for first_value, last_value and nth_value, when no frame is written
     recurses_without_keyword = False  # a CTE may read itself without RECURSIVE
     marks_subscripts = True  # false if they count from 0, so that sqlglot leaves them alone
-    # Of NULLS (IGNORE or RESPECT), LIMIT, HAVING and WITHIN GROUP. The last orders listagg and array_agg, and
-    # lets a window function have it or DISTINCT.
+    # Of NULLS (IGNORE or RESPECT), LIMIT, HAVING, DISTINCT (in a window with no order) and WITHIN GROUP. The
+    # last orders listagg and array_agg, also in a window.
     aggregate_modifiers: frozenset[str] = frozenset()
     joins_without_condition: Literal["none", "lateral", "any"] = "none"
+    full_joins_need_equality = False
     has_semi_joins = False
     has_lateral_views = False
     union_by_name: Literal["", "STRICT", "FULL"] = ""  # FULL fills a column that one side lacks with NULL

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from sqlglot import exp
 
 from assay.engine.base import SqlError, UnsupportedSql
+from assay.engine.translate.binder import Binder
 from assay.engine.translate.parsing import offset_of, only, unbracketed
 from assay.engine.translate.scope import Scope, located
 from assay.engine.translate.typed import REFERENCE, Typed, reference
 
 _SETS: dict[type[exp.Expr], str] = {exp.Rollup: "ROLLUP", exp.Cube: "CUBE", exp.GroupingSets: "GROUPING SETS"}
+
+
+def _without_total_of_no_rows(binder: Binder) -> str:
+    if binder.dialect.totals_no_rows is None:
+        doubt = UnsupportedSql("ROLLUP, CUBE or GROUPING SETS over no rows is not supported.")
+        return f" HAVING CASE WHEN count(*) > 0 THEN true ELSE {binder.failure(doubt)} END"
+    return "" if binder.dialect.totals_no_rows else " HAVING count(*) > 0"
 
 
 class Grouping:
@@ -24,11 +32,14 @@ class Grouping:
             only(node, "expressions")
             with scope.binding("GROUP BY"):
                 self._clause = " GROUP BY " + ", ".join(self._element(item) for item in node.expressions)
+            if any(type(item) in _SETS for item in node.expressions):
+                self._clause += _without_total_of_no_rows(scope.binder)
             scope.group_keys = list(self._keys.values())
 
     def _element(self, node: exp.Expr) -> str:
         node = unbracketed(node)
-        if type(node) in _SETS or isinstance(node, exp.Tuple):
+        is_struct = self._scope.binder.dialect.has_structs and isinstance(node.parent, exp.Group)
+        if type(node) in _SETS or (isinstance(node, exp.Tuple) and not (is_struct and node.expressions)):
             self._has_sets = True
             return (
                 f"{_SETS.get(type(node), '')} ({', '.join(self._element(item) for item in node.expressions)})"
@@ -56,6 +67,16 @@ class Grouping:
         if sql == key:
             return sql
         return f"CASE WHEN grouping({key}) = 0 THEN first({sql}) END" if self._has_sets else f"first({sql})"
+
+    def check_each_read(self, wholes: Sequence[tuple[exp.Expr, Typed]]) -> None:
+        """Where a key's expression is known only if it is all of one of these items, as in BigQuery."""
+        keyed = {id(part) for node, value in wholes if value.sql in self._keys for part in node.walk()}
+        for node, sql in self._scope.loose_reads:
+            try:
+                self.per_group("" if id(node) in keyed else sql)
+            except SqlError as error:
+                advice = "A grouped expression cannot be part of another: use its alias, or an outer query."
+                raise SqlError(f"{error.message} {advice}", offset_of(node)) from None
 
     def per_group(self, sql: str) -> str:
         """Makes an expression read the groups instead of the rows."""

@@ -15,6 +15,8 @@ from assay.engine.translate.typed import ABSENT, Field, Typed, is_open, string_l
 from assay.engine.types import Kind
 from assay.suggest import did_you_mean
 
+_AFTER_GROUPING = ("SELECT", "HAVING", "QUALIFY", "ORDER BY")
+
 
 def bind_column(node: exp.Column, scope: Scope) -> Typed:
     return bind_path(node.parts, node, scope)
@@ -23,16 +25,14 @@ def bind_column(node: exp.Column, scope: Scope) -> Typed:
 def bind_path(parts: Sequence[exp.Expr], node: exp.Expr, scope: Scope) -> Typed:
     binder = scope.binder
     names = [binder.name(part) for part in parts]
-    if len(names) == 1 and not parts[0].args.get("quoted") and names[0] in binder.dialect.reserved_words:
-        raise UnsupportedSql(
-            f"The reserved word {names[0].upper()} is not supported here. Quote it if it is a column."
-        )
     for around in scope.chain():
         if found := _start(names, node, around):
             value, used = found
             around.reads[value.sql] = node
             for name in names[used:]:
                 value = field_of(value, name, scope)
+            if around.part in _AFTER_GROUPING and around.clause != "an aggregate":
+                around.loose_reads.append((node, value.sql))
             return value
     if any(is_open(around.fields) for around in scope.chain()):
         return ABSENT

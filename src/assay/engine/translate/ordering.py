@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -74,33 +75,47 @@ class Window:
 
 def bind_window(scope: Scope, node: exp.Expr) -> Window:
     binder = scope.binder
-    parts = _window_parts(scope, node, ())
+    parts = _window_parts(scope, node, list(scope.windows))
     keys = sort_keys(scope, parts.get("order"))
-    partition = ", ".join(
-        binder.key(binder.settled(scope.bind(item))) for item in parts.get("partition_by", ())
-    )
+    values = [binder.settled(scope.bind(item)) for item in parts.get("partition_by", ())]
+    if any(value.type.kind is Kind.FLOAT and not value.guessed for value in values):
+        binder.allow("A float in PARTITION BY", "Cast it.")
+    partition = ", ".join(map(binder.key, values))
     frame = _frame(scope, parts["spec"], keys) if "spec" in parts else ""
     return Window(f"PARTITION BY {not_volatile(partition)}" if partition else "", keys, frame)
 
 
-def _window_parts(scope: Scope, node: exp.Expr, seen: tuple[str, ...]) -> dict[str, Any]:
+def window_name(node: exp.Expr, scope: Scope) -> str:
+    return scope.binder.dialect.name_key(scope.binder.name(node))
+
+
+def _window_parts(scope: Scope, node: exp.Expr, earlier: list[str]) -> dict[str, Any]:
     only(node, "this", "partition_by", "order", "spec", "alias", "over")
     parts = {part: node.args[part] for part in ("partition_by", "order", "spec") if node.args.get(part)}
     if not node.args.get("alias"):
         return parts
-    name = scope.binder.name(node.args["alias"])
-    if name not in scope.windows or name in seen:
+    name = window_name(node.args["alias"], scope)
+    if name not in earlier:
         raise SqlError(f"The window '{name}' does not exist.")
-    base = _window_parts(scope, scope.windows[name], (*seen, name))
+    base = _window_parts(scope, scope.windows[name], earlier[: earlier.index(name)])
     if "partition_by" in parts or (parts and "spec" in base) or ("order" in parts and "order" in base):
         raise scope.binder.dialect.refusal(f"The window '{name}' cannot be overridden.")
     return base | parts
+
+
+def _distance(spec: exp.Expr, part: str) -> float:
+    edge = spec.args.get(part) or "CURRENT ROW"
+    is_counted = isinstance(edge, exp.Literal) and edge.is_number
+    size = float(edge.name) if is_counted else 0 if str(edge).upper() == "CURRENT ROW" else math.inf
+    return -size if spec.text(f"{part}_side").upper() == "PRECEDING" else size
 
 
 def _frame(scope: Scope, spec: exp.Expr, keys: Sequence[SortKey]) -> str:
     only(spec, "kind", "start", "start_side", "end", "end_side", "exclude")
     kind = str(spec.args["kind"]).upper()
     scope.binder.allow(f"A {kind} frame")
+    if not keys and (spec.args.get("start"), spec.args.get("end")) != ("UNBOUNDED", "UNBOUNDED"):
+        scope.binder.allow(f"A {kind} frame without ORDER BY")
 
     def bound(part: str) -> str:
         edge, side = spec.args.get(part) or "CURRENT ROW", str(spec.args.get(f"{part}_side") or "").upper()
@@ -109,6 +124,7 @@ def _frame(scope: Scope, spec: exp.Expr, keys: Sequence[SortKey]) -> str:
         distance = scope.bind(edge)
         sorted_kind = keys[0].value.type.kind if len(keys) == 1 else None
         if kind == "RANGE" and sorted_kind in INSTANTS:
+            scope.binder.allow("A RANGE frame over dates or times", "Sort by a number, such as unix_date(d).")
             if distance.type.kind not in (Kind.INTERVAL, Kind.UNKNOWN) or "interval" not in families:
                 raise unsupported(spec)
             distance = scope.binder.cast(distance, families["interval"])
@@ -120,6 +136,8 @@ def _frame(scope: Scope, spec: exp.Expr, keys: Sequence[SortKey]) -> str:
             raise unsupported(spec)
         return f"{distance.sql} {side}"
 
+    if _distance(spec, "start") > _distance(spec, "end"):
+        scope.binder.allow("A frame that ends before it starts")
     families = scope.binder.dialect.families
     exclude = f" EXCLUDE {spec.args['exclude'].name}" if spec.args.get("exclude") else ""
     return f" {kind} BETWEEN {bound('start')} AND {bound('end')}{exclude}"

@@ -16,7 +16,8 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from assay.engine.base import NO_SEMICOLON, SqlError, UnsupportedSql
 from assay.engine.translate.dialect import TranslatedDialect
-from assay.engine.translate.syntax import check_syntax
+from assay.engine.translate.grammar import grammar_fault
+from assay.engine.translate.syntax import check_tokens, name_mistake
 
 MARK = "\0"  # ends a function's name to hide it from sqlglot, and starts an operator's
 _OWN_SYNTAX = frozenset(
@@ -36,8 +37,11 @@ _ONE_QUERY = "Anything other than a single SELECT is not supported."
 
 
 @lru_cache(maxsize=256)
-def parse(sql: str, dialect: TranslatedDialect) -> exp.Expr:
-    """The tree is shared, so it must not be changed."""
+def parse(sql: str, dialect: TranslatedDialect) -> tuple[exp.Expr, UnsupportedSql | None]:
+    """The tree, which is shared and must not be changed, and the first place that breaks the grammar.
+
+    That is for the caller to raise once the binder, whose messages say more, has found nothing.
+    """
     reader = Dialect.get_or_raise(dialect.sqlglot_name)
     try:
         tokens = reader.tokenize(sql)
@@ -48,7 +52,9 @@ def parse(sql: str, dialect: TranslatedDialect) -> exp.Expr:
                 else UnsupportedSql(_ONE_QUERY, end.start)
             )
         dialect.correct_tokens(tokens, sql)
-        check_syntax(tokens, sql, dialect)
+        if fault := grammar_fault(tokens, dialect):
+            name_mistake(tokens, dialect)
+        check_tokens(tokens, sql, dialect)
         if "NULLS" in dialect.aggregate_modifiers:
             tokens = _nulls_after_calls(tokens)
         (tree,) = reader.parser().parse(_steered(tokens, sql, reader, dialect), sql)
@@ -59,7 +65,7 @@ def parse(sql: str, dialect: TranslatedDialect) -> exp.Expr:
     if not isinstance(tree, exp.Query | exp.Values):
         raise UnsupportedSql(_ONE_QUERY, offset_of(tree))
     dialect.correct_tree(tree)
-    return tree
+    return tree, fault
 
 
 def _unreadable(error: SqlglotError, sql: str) -> UnsupportedSql:

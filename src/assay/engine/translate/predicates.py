@@ -102,6 +102,8 @@ def _comparison(node: exp.Expr, scope: Scope) -> Typed:
 def _compare_rows(scope: Scope, operator: str, left: exp.Expr, right: exp.Expr) -> Typed:
     binder = scope.binder
     binder.allow("Comparing rows")
+    if operator in ("<", "<=", ">", ">="):
+        binder.allow("Comparing the order of rows")
     if len(left.expressions) != len(right.expressions):
         raise SqlError("The rows that are compared have different numbers of entries.")
     pairs = [(scope.bind(a), scope.bind(b)) for a, b in zip(left.expressions, right.expressions, strict=True)]
@@ -125,6 +127,8 @@ def _against_query(scope: Scope, left: exp.Expr, operator: str, query: exp.Expr)
     ]
     if len(values) > 1 and len(columns) == 1 and columns[0].type.kind is Kind.STRUCT:
         columns = [field.value for field in fields_of(columns[0])]
+    elif len(columns) > 1:
+        binder.allow("IN with a subquery of several columns", "Write SELECT AS STRUCT.")
     if len(values) != len(columns):
         raise SqlError(f"The subquery gives {len(columns)} columns, not {len(values)}.")
     is_equality = operator.split()[0] in ("=", "<>")

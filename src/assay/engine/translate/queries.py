@@ -51,8 +51,10 @@ def translate(
     """With `as_type`, the query has one column, which is cast to that type."""
     binder = Binder(dialect, tables, bind_expression, bind_query)
     try:
-        tree = parse(sql, dialect)
+        tree, fault = parse(sql, dialect)
         relation = bind_query(tree, Scope(binder))
+        if fault:
+            raise UnsupportedSql(fault.message, fault.offset)
         if gives_values(tree):
             fields = value_source("f0_", "t0", outputs(relation.fields, "t0")[0]).fields
             relation = Relation(
@@ -221,19 +223,29 @@ def _aligned(left: Relation, right: Relation, node: exp.Expr, scope: Scope) -> t
     return arrange(left, first), arrange(right, second)
 
 
+def _is_other_operation(side: exp.Expr, node: exp.Expr) -> bool:
+    return isinstance(side, exp.SetOperation) and (
+        side.key != node.key or bool(side.args.get("distinct")) != bool(node.args.get("distinct"))
+    )
+
+
 def _set_operation(node: exp.Expr, scope: Scope) -> Relation:
     binder, operator = scope.binder, node.key.upper()
     by_name = ("by_name", "side", "kind") if node.args.get("by_name") and binder.dialect.union_by_name else ()
     only(node, "this", "expression", "distinct", *by_name, *MODIFIERS)
     left, right = bind_query(node.this, scope), bind_query(node.expression, scope)
     with located(node.expression):
+        if any(_is_other_operation(side, node) for side in (node.this, node.expression)):
+            binder.allow("A mix of set operations without brackets", "Put brackets around one.")
         if by_name:
             left, right = _aligned(left, right, node, scope)
         types = _common_types(left, right, scope)
         for one, other, type_ in zip(left.fields, right.fields, types, strict=True):
             check_first_literal(binder, [one.value, other.value], type_)
+    goes_on = isinstance(node.parent, exp.SetOperation) and not binder.dialect.types_unions_in_pairs
     fields = tuple(
-        Field(field.name, Typed("", type_)) for field, type_ in zip(left.fields, types, strict=True)
+        Field(one.name, NULL if goes_on and one.value == other.value == NULL else Typed("", type_))
+        for one, other, type_ in zip(left.fields, right.fields, types, strict=True)
     )
     first, second = _as(left, types, scope), _as(right, types, scope)
     is_distinct = bool(node.args.get("distinct"))

@@ -92,6 +92,8 @@ class Scope:
     group_keys: list[str] = field(default_factory=list)
     aggregates: dict[str, str] = field(default_factory=dict)  # SQL -> column of the grouped query
     reads: dict[str, exp.Expr] = field(default_factory=dict)  # where each column was last used
+    # Each use of a column after GROUP BY that is in no aggregate, with its SQL.
+    loose_reads: list[tuple[exp.Expr, str]] = field(default_factory=list)
 
     def bind(self, node: exp.Expr) -> Typed:
         return self.binder.expression(node, self)

@@ -8,12 +8,13 @@ from dataclasses import replace
 from sqlglot import exp
 
 from assay.engine.base import SqlError, UnsupportedSql
+from assay.engine.translate.calls import function_name
 from assay.engine.translate.catalog import Role
 from assay.engine.translate.constructors import implied_name
 from assay.engine.translate.grouping import Grouping
 from assay.engine.translate.nested import packed
-from assay.engine.translate.ordering import guarded, order_by, sort_key
-from assay.engine.translate.parsing import only, unbracketed, unsupported
+from assay.engine.translate.ordering import bind_window, guarded, order_by, sort_key, window_name
+from assay.engine.translate.parsing import offset_of, only, unbracketed, unsupported
 from assay.engine.translate.scope import Item, Scope, fields_at, located, outputs
 from assay.engine.translate.sources import Joined, bind_from, with_lateral_views
 from assay.engine.translate.stars import expanded, star_of
@@ -35,7 +36,9 @@ def bind_select(node: exp.Expr, outer: Scope) -> Relation:
         joined = bind_from(args["from_"].this, args.get("joins") or (), scope, Joined())
         joined = with_lateral_views(joined, args.get("laterals") or (), scope)
         scope.sources, scope.fields, rows = list(joined.sources), list(joined.fields), f" FROM {joined.sql}"
-    scope.windows = {binder.name(window.this): window for window in args.get("windows") or ()}
+    for window in args.get("windows") or ():
+        if scope.windows.setdefault(window_name(window.this, scope), window) is not window:
+            raise binder.dialect.refusal(f"The window '{window.name}' is defined twice.", offset_of(window))
     items = _items(node, written, scope)
     if args.get("where"):
         with scope.binding("WHERE"):
@@ -44,10 +47,13 @@ def bind_select(node: exp.Expr, outer: Scope) -> Relation:
 
     with scope.binding("SELECT", *scope.ANY_CALL):
         fields = [Field(item.name, item.bind(scope)) for item in items]
+    is_summary = bool(args.get("group") or scope.aggregates)
     with scope.binding("ORDER BY", *scope.ANY_CALL):
         columns = list(fields)
         sorted_by = [_position(item.this, columns, len(fields), scope) for item in _order_items(node)]
-        distinct = _distinct(args.get("distinct"), columns, len(fields), sorted_by, scope)
+        distinct = _distinct(node, columns, len(fields), sorted_by, scope)
+    if scope.aggregates and not is_summary:
+        binder.allow("An aggregate in ORDER BY alone")
     conditions = ""
     if args.get("having"):
         with scope.binding("HAVING", Role.AGGREGATE):
@@ -56,6 +62,12 @@ def bind_select(node: exp.Expr, outer: Scope) -> Relation:
         with located(args["qualify"]), scope.binding("QUALIFY", Role.AGGREGATE, Role.WINDOW):
             binder.allow("QUALIFY")
             conditions += f" QUALIFY {scope.condition(args['qualify'].this)}"
+
+    if args.get("having") and not is_summary:
+        binder.allow("HAVING with neither GROUP BY nor an aggregate in the select list")
+    if not args.get("from_") and (scope.calls or any(map(args.get, ("distinct", "where", "group", "order")))):
+        binder.allow("A SELECT with no FROM that filters, groups or sorts", "Add FROM (SELECT 1).")
+    _check_named_windows(scope)
 
     if position := _array_order(node, scope):
         sorted_by = [len(columns)]
@@ -66,9 +78,21 @@ def bind_select(node: exp.Expr, outer: Scope) -> Relation:
     listed = select_list([column.value.sql for column in columns])
     if args.get("group") or args.get("having") or scope.aggregates:
         listed, conditions = grouping.per_group(listed), grouping.per_group(conditions)
+        if not binder.dialect.finds_keys_in_expressions:
+            wholes = [(item.node, field) for item, field in zip(items, fields, strict=True)]
+            wholes += [(item, columns[at]) for item, at in zip(_order_items(node), sorted_by, strict=False)]
+            grouping.check_each_read([(written, field.value) for written, field in wholes if written])
         rows = grouping.source(rows)
     relation = Relation(f"SELECT {listed}{rows}{conditions}", tuple(columns))
     return arranged(relation, node, outer, sorted_by, distinct, len(fields))
+
+
+def _check_named_windows(scope: Scope) -> None:
+    """Even one that nothing uses must be sound."""
+    for window in scope.windows.values():
+        apart = replace(scope, aggregates={}, calls=[], loose_reads=[])
+        with located(window), apart.binding("SELECT", Role.AGGREGATE):
+            bind_window(apart, window)
 
 
 def _written_items(node: exp.Expr, scope: Scope) -> dict[int, Item]:
@@ -126,7 +150,7 @@ def _array_order(node: exp.Expr, scope: Scope) -> Typed | None:
 
 
 def _ordinal(node: exp.Expr, count: int) -> int | None:
-    if isinstance(node, exp.Null):
+    if isinstance(node, exp.Null | exp.Boolean) or (isinstance(node, exp.Neg) and node.is_number):
         raise unsupported(node)
     if not isinstance(node, exp.Literal):
         return None
@@ -185,13 +209,25 @@ def _position(node: exp.Expr, columns: list[Field], shown: int, scope: Scope) ->
     return [*values, value].index(value)
 
 
+def _sorts_by_outputs(select: exp.Expr, columns: list[Field], shown: int, scope: Scope) -> bool:
+    if not scope.binder.dialect.sorts_distinct_by_outputs:
+        return len(columns) == shown
+    values = {column.value.sql for column in columns[:shown]}
+    parts = {id(part): part for item in _order_items(select) for part in item.walk()}
+    calls = (function_name(part) for part in parts.values() if isinstance(part, exp.Anonymous))
+    overloads = scope.binder.dialect.functions.overloads
+    return all(sql in values for node, sql in scope.loose_reads if id(node) in parts) and all(
+        overload.role is Role.SCALAR for name in calls for overload in overloads.get(name, ())
+    )
+
+
 def _distinct(
-    node: exp.Expr | None, columns: list[Field], shown: int, order: list[int], scope: Scope
+    select: exp.Expr, columns: list[Field], shown: int, order: list[int], scope: Scope
 ) -> list[int]:
-    if node is None:
+    if (node := select.args.get("distinct")) is None:
         return []
     if not node.args.get("on"):
-        if len(columns) > shown:
+        if not _sorts_by_outputs(select, columns, shown, scope):
             raise scope.binder.dialect.refusal("With SELECT DISTINCT, ORDER BY must use the select list.")
         return list(range(shown))
     scope.binder.allow("DISTINCT ON")

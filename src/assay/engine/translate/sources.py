@@ -15,7 +15,7 @@ from assay.engine.translate.parsing import MARK, only, unbracketed, unsupported
 from assay.engine.translate.pivots import pivoted
 from assay.engine.translate.predicates import compare
 from assay.engine.translate.scope import Scope, Source, fields_at, located
-from assay.engine.translate.typed import ABSENT, Field, Typed, is_open, reference, select_list
+from assay.engine.translate.typed import ABSENT, REFERENCE, Field, Typed, is_open, reference, select_list
 from assay.engine.translate.value_tables import elements_query, gives_values, unnested, value_source
 from assay.engine.types import UNKNOWN
 from assay.suggest import did_you_mean, nearest
@@ -92,9 +92,11 @@ def _join(left: Joined, join: exp.Expr, scope: Scope, before: Joined) -> Joined:
         return Joined(f"{left.sql} {side or 'INNER'} JOIN {item} ON {condition}", both.sources, tuple(fields))
 
     if on := join.args.get("on"):
-        if side == "FULL" and on.find(exp.Column) and not _has_equality(on):
-            binder.allow("FULL JOIN without an equality of its two sides")
-        return joined(scope.seeing(both.sources, both.fields).condition(on), both.fields)
+        inside = scope.seeing(both.sources, both.fields)
+        condition = inside.condition(on)
+        if side == "FULL" and binder.dialect.full_joins_need_equality and on.find(exp.Column):
+            _check_equality(on, (left, right), inside)
+        return joined(condition, both.fields)
     if method:
         names = [field.name for field in left.fields if scope.matching(field.name, right.fields)]
     elif join.args.get("using"):
@@ -103,6 +105,8 @@ def _join(left: Joined, join: exp.Expr, scope: Scope, before: Joined) -> Joined:
         names = []
     else:
         raise binder.dialect.refusal("Syntax error: this JOIN needs ON or USING.")
+    if len(set(map(binder.dialect.name_key, names))) < len(names):
+        raise UnsupportedSql("A column that is twice among those of USING is not supported.")
     tests, merged, rest = [], [], list(both.fields)
     for name in names:
         pair = [_shared(name, half, scope) for half in (left, right)]
@@ -118,13 +122,32 @@ def _optional(side: Joined) -> Joined:
     return replace(side, sources=tuple(replace(source, is_optional=True) for source in side.sources))
 
 
-def _has_equality(condition: exp.Expr) -> bool:
+def _check_equality(condition: exp.Expr, sides: Sequence[Joined], scope: Scope) -> None:
+    first, second = ({source.alias for source in side.sources} for side in sides)
+    for part in _conjuncts(condition):
+        if isinstance(part, exp.EQ):
+            values = [scope.bind(operand) for operand in (part.this, part.expression)]
+            a, b = (set(REFERENCE.findall(value.sql)) for value in values)
+            reads = [(not read.isdisjoint(first), not read.isdisjoint(second)) for read in (a, b)]
+            if sorted(reads) == [(False, True), (True, False)] or any(v.is_absent for v in values):
+                return
+    problem = f"{scope.binder.dialect.name} refuses a FULL JOIN without an equality of its two sides"
+    select = condition.parent_select
+    if (
+        select
+        and not select.parent
+        and not select.args.get("where")
+        and len(select.args.get("joins") or ()) == 1
+    ):
+        raise scope.binder.dialect.refusal(f"{problem}.")
+    raise UnsupportedSql(f"{problem}, unless its planner finds a way round. That is not supported.")
+
+
+def _conjuncts(condition: exp.Expr) -> list[exp.Expr]:
     condition = unbracketed(condition)
     if isinstance(condition, exp.And):
-        return _has_equality(condition.this) or _has_equality(condition.expression)
-    return isinstance(condition, exp.EQ) and all(
-        side.find(exp.Column) for side in (condition.this, condition.expression)
-    )
+        return _conjuncts(condition.this) + _conjuncts(condition.expression)
+    return [condition]
 
 
 def _shared(name: str, half: Joined, scope: Scope) -> Field:
@@ -268,6 +291,8 @@ def renamed(fields: Sequence[Field], names: Sequence[exp.Expr], scope: Scope) ->
     if len(names) > len(fields):
         raise SqlError(f"{len(names)} column names are given for {len(fields)} columns.")
     binder = scope.binder
+    if 0 < len(names) < len(fields):
+        binder.allow("A list of fewer names than there are columns")
     return tuple(
         Field(binder.name(names[index]) if index < len(names) else field.name, binder.settled(field.value))
         for index, field in enumerate(fields)

@@ -1,4 +1,4 @@
-"""Finds sure mistakes that sqlglot would pass over, or could not tell from syntax that it lacks."""
+"""Names common mistakes, which the grammar alone could not tell from syntax that it lacks."""
 
 from __future__ import annotations
 
@@ -19,14 +19,35 @@ _CLAUSE_ORDER = {
     TokenType.ORDER_BY: 5,
     TokenType.LIMIT: 6,
 }
+_BEFORE_TYPE = (TokenType.DCOLON, TokenType.ALIAS)
 _STARTS_QUERY = frozenset({TokenType.SELECT, TokenType.SEMICOLON})
 
 
-def check_syntax(tokens: list[Token], sql: str, dialect: TranslatedDialect) -> None:
-    _check_tokens(tokens, dialect)
+def name_mistake(tokens: list[Token], dialect: TranslatedDialect) -> None:
+    """For SQL that breaks the grammar. If the cause is a common mistake, raises the warehouse's error."""
+    _check_punctuation(tokens, dialect)
     _check_joins(tokens, dialect)
     _check_clause_order(tokens, dialect)
-    _check_literals(tokens, dialect)
+    for first, second, third in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if (first.token_type, third.token_type) == (TokenType.LIMIT, TokenType.COMMA):
+            raise dialect.refusal(
+                "Syntax error: write LIMIT and OFFSET, not LIMIT with a comma.", first.start
+            )
+        is_bare = (first.token_type, second.token_type) == (TokenType.INTERVAL, TokenType.NUMBER)
+        if is_bare and dialect.intervals_are_casts:
+            raise SqlError("Syntax error: put the interval in quotes.", second.start)
+
+
+def check_tokens(tokens: list[Token], sql: str, dialect: TranslatedDialect) -> None:
+    """What the grammar cannot see."""
+    for index, (before, token) in enumerate(pairwise(tokens)):
+        kind = before.token_type
+        if kind is TokenType.NUMBER and token.token_type is TokenType.VAR and before.end + 1 == token.start:
+            # sqlglot would read 1_000 as 1 with an alias.
+            raise UnsupportedSql(f"The number {before.text}{token.text} is not supported.", before.start)
+        may_be_foreign = kind in _BEFORE_TYPE and token.text.lower() in dialect.foreign_types
+        if may_be_foreign and (kind is TokenType.DCOLON or _is_in_cast(tokens[:index])):
+            raise dialect.refusal(f"The type '{token.text}' does not exist.", token.start)
     if "A backslash in a string" in dialect.refused_syntax:
         for token in tokens:
             if "\\" in sql[token.start : token.end + 1]:
@@ -35,26 +56,13 @@ def check_syntax(tokens: list[Token], sql: str, dialect: TranslatedDialect) -> N
                 )
 
 
-def _check_literals(tokens: list[Token], dialect: TranslatedDialect) -> None:
-    for before, token in pairwise(tokens):
-        kinds = before.token_type, token.token_type
-        if kinds == (TokenType.NUMBER, TokenType.VAR) and before.end + 1 == token.start:
-            # sqlglot would read 1_000 as 1 with an alias.
-            raise UnsupportedSql(f"The number {before.text}{token.text} is not supported.", before.start)
-        if before.token_type is TokenType.NOT and token.token_type in (TokenType.LIKE, TokenType.ILIKE):
-            following = next((later for later in tokens if later.start > token.start), token)
-            if (
-                following.token_type in (TokenType.ANY, TokenType.ALL)
-                and "NOT LIKE ANY" in dialect.refused_syntax
-            ):
-                raise UnsupportedSql(f"NOT LIKE {following.text.upper()} is not supported.", before.start)
-        if kinds == (TokenType.INTERVAL, TokenType.NUMBER) and dialect.intervals_are_casts:
-            raise SqlError("Syntax error: put the interval in quotes.", token.start)
-    for limit, comma in zip(tokens, tokens[2:], strict=False):
-        if (limit.token_type, comma.token_type) == (TokenType.LIMIT, TokenType.COMMA):
-            raise dialect.refusal(
-                "Syntax error: write LIMIT and OFFSET, not LIMIT with a comma.", limit.start
-            )
+def _is_in_cast(earlier: list[Token]) -> bool:
+    depth = 0
+    for token, before in pairwise(reversed(earlier)):
+        depth += (token.token_type is TokenType.R_PAREN) - (token.token_type is TokenType.L_PAREN)
+        if depth < 0:
+            return before.text.upper() == "CAST"
+    return False
 
 
 def _check_clause_order(tokens: list[Token], dialect: TranslatedDialect) -> None:
@@ -85,14 +93,14 @@ def _check_clause_order(tokens: list[Token], dialect: TranslatedDialect) -> None
             reached[-1] = _CLAUSE_ORDER[kind]
 
 
-def _check_tokens(tokens: list[Token], dialect: TranslatedDialect) -> None:
-    opened: list[int] = []
-    for index, (token, following) in enumerate(zip(tokens, [*tokens[1:], None], strict=False)):
+def _check_punctuation(tokens: list[Token], dialect: TranslatedDialect) -> None:
+    opened: list[Token] = []
+    for token, following in zip_longest(tokens, tokens[1:]):
         kind = token.token_type
         if kind is TokenType.DCOLON and "::" in dialect.refused_syntax:
             raise dialect.refusal("Syntax error: there is no operator ::. Use CAST.", token.start)
         if kind is TokenType.L_PAREN:
-            opened.append(index)
+            opened.append(token)
         elif kind is TokenType.R_PAREN:
             if not opened:
                 raise SqlError("Syntax error: this bracket closes nothing.", token.start)
@@ -101,27 +109,15 @@ def _check_tokens(tokens: list[Token], dialect: TranslatedDialect) -> None:
             before_from = following is not None and following.token_type is TokenType.FROM
             if not before_from or "trailing comma" in dialect.refused_syntax:
                 raise dialect.refusal("Syntax error: nothing follows this comma.", token.start)
-        elif following is not None and following.text.lower() in dialect.foreign_types:
-            in_cast = bool(opened) and tokens[opened[-1] - 1].text.upper() == "CAST"
-            if kind is TokenType.DCOLON or (kind is TokenType.ALIAS and in_cast):
-                raise dialect.refusal(f"The type '{following.text}' does not exist.", following.start)
         elif token.text in ("==", "<=>", "??") and token.end - token.start + 1 == len(token.text):
             raise dialect.refusal(f"There is no operator {token.text}.", token.start)
     if opened:
-        raise SqlError("Syntax error: this bracket is never closed.", tokens[opened[-1]].start)
+        raise SqlError("Syntax error: this bracket is never closed.", opened[-1].start)
 
 
 def _may_be_array(tokens: list[Token], start: int) -> bool:
-    """UNNEST, or a path from a name that is no dataset, because it also stands with no dot after it."""
     kinds = [token.token_type for token in tokens[start : start + 2]]
-    if kinds[1:] != [TokenType.DOT]:
-        return kinds[:1] == [TokenType.UNNEST]
-    name = tokens[start].text.lower()
-    return any(
-        token.text.lower().rpartition(".")[2] == name
-        and (after is None or after.token_type is not TokenType.DOT)
-        for token, after in zip_longest(tokens, tokens[1:])
-    )
+    return kinds[:1] == [TokenType.UNNEST] or kinds == [TokenType.VAR, TokenType.DOT]
 
 
 def _check_joins(tokens: list[Token], dialect: TranslatedDialect) -> None:

@@ -18,11 +18,14 @@ from assay.engine.user_functions import UserFunction, function_for, path_of
 
 def body_of(function: UserFunction, dialect: TranslatedDialect) -> exp.Expr:
     try:
-        (body,) = parse(f"select ({function.body}\n)", dialect).expressions
+        query, fault = parse(f"select ({function.body}\n)", dialect)
     except QueryProblem as problem:
         raise function.fault(problem.message) from None
+    (body,) = query.expressions
     if isinstance(body, exp.Tuple) or isinstance(body.this, exp.Alias):
         raise function.fault("It must be one expression, with no alias.")
+    if fault:
+        raise function.fault(fault.message)
     tree: exp.Expr = body
     return tree
 
@@ -45,7 +48,8 @@ def user_call(node: exp.Expr, scope: Scope) -> Typed | None:
         raise UnsupportedSql(f"A window function as an argument of {function.name} is not supported.")
     for part in body.walk():  # so that a failure, even at run time, is reported at the call
         part.meta["start"] = offset_of(node)
-    arguments = [scope.bind(argument) for argument in call.expressions]
+    apart = replace(scope, loose_reads=[])  # the expression may put its arguments in an aggregate
+    arguments = [apart.bind(argument) for argument in call.expressions]
     try:
         return _bound(body, function, arguments, scope)
     except QueryProblem as problem:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sqlglot import exp
+from sqlglot.tokenizer_core import Token
 
 from assay.engine.base import SqlError, UnsupportedSql
 from assay.engine.dialects import decimals
@@ -32,9 +33,10 @@ from assay.engine.dialects.bigquery import (
     time_formats,
     types,
 )
+from assay.engine.dialects.bigquery.grammar import GRAMMAR
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.catalog import Catalog
-from assay.engine.translate.dialect import TranslatedDialect
+from assay.engine.translate.dialect import FRAMED, RANKING, TranslatedDialect
 from assay.engine.translate.parsing import MARK, unbracketed
 from assay.engine.translate.scope import Scope
 from assay.engine.translate.typed import Typed
@@ -73,6 +75,7 @@ def _has_name(item: exp.Expr) -> bool:
 
 class BigQuery(TranslatedDialect):
     name = sqlglot_name = "bigquery"
+    grammar = GRAMMAR
     functions = Catalog(*_TOPICS)
     families = types.FAMILIES
     implicit_casts = types.IMPLICIT_CASTS
@@ -87,14 +90,23 @@ class BigQuery(TranslatedDialect):
     star_modifiers = frozenset({"except", "replace"})
     alias_clauses = frozenset({"HAVING", "QUALIFY", "ORDER BY"})
     aliases_before_columns = alias_clauses | {"GROUP BY"}
-    aggregate_modifiers = frozenset({"NULLS", "LIMIT", "HAVING"})
-    evaluates_beside_null = True
+    aggregate_modifiers = frozenset({"NULLS", "LIMIT", "HAVING", "DISTINCT"})
+    ordered_windows = (RANKING | FRAMED) - {"row_number"}
+    frameless_windows = RANKING
+    finds_keys_in_expressions = totals_no_rows = False
+    evaluates_beside_null = sorts_distinct_by_outputs = True
     joins_without_condition = "lateral"
     union_by_name = "STRICT"
     pivot_names = "prefixed"
     refused_syntax = frozenset(
         {"ANY or ALL of an array", "COLLATE", "DISTINCT ON", "FILTER", "A GROUPS frame", "LATERAL"}
         | {"::", "A comparison of a comparison without brackets", "A comparison of arrays"}
+        | {"A float in PARTITION BY", "A RANGE frame over dates or times", "A RANGE frame without ORDER BY"}
+        | {"A mix of set operations without brackets"}
+        | {"A SELECT with no FROM that filters, groups or sorts", "GROUPING of several keys"}
+        | {"HAVING with neither GROUP BY nor an aggregate in the select list"}
+        | {"An aggregate in ORDER BY alone", "Comparing the order of rows"}
+        | {"IN with a subquery of several columns"}
     )
     foreign_types = frozenset(
         {
@@ -160,6 +172,9 @@ class BigQuery(TranslatedDialect):
 
     def cast(self, binder: Binder, value: Typed, target: SqlType) -> str:
         return casts.cast(binder, value, target)
+
+    def correct_tokens(self, tokens: list[Token], sql: str) -> None:
+        text_syntax.check_spelling(tokens, sql)
 
     def own_expression(self, binder: Binder, node: exp.Expr, scope: Scope) -> Typed | None:
         handler = syntax.HANDLERS.get(type(node)) or text_syntax.HANDLERS.get(type(node))

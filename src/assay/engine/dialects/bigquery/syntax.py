@@ -55,8 +55,23 @@ def _step(node: exp.Expr, scope: Scope) -> tuple[Typed, Typed]:
     return _count(node.this, scope), _part(node.args.get("unit"))
 
 
+def _check_order(name: str, order: exp.Order) -> None:
+    if name not in ("array_agg", "array_concat_agg", "string_agg"):
+        raise SqlError(f"{name} takes no ORDER BY.")
+    if any(isinstance(key.this, exp.Literal) for key in order.expressions):
+        raise SqlError(f"{name} cannot be sorted by a position or a literal.")
+
+
+def _with_null(node: exp.Expr, _scope: Scope) -> None:
+    if isinstance(node.this, exp.Null) or isinstance(node.expression, exp.Null):
+        raise UnsupportedSql("A comparison with a bare NULL is not supported: BigQuery may refuse it.")
+
+
 def _call(node: exp.Expr, scope: Scope) -> Typed | None:
     name, written = function_name(node), node.expressions
+    last = written[-1].this if written and isinstance(written[-1], exp.Limit) else written and written[-1]
+    if isinstance(last, exp.Order):
+        _check_order(name, last)
     if name == "make_interval":
         skipped = scope.binder.dialect.number("0")
         placed = positional(scope, name, written)
@@ -156,6 +171,7 @@ def _remainder(node: exp.Expr, scope: Scope) -> Typed:
 HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Typed | None]] = {
     **dict.fromkeys(_BITWISE, _bitwise),
     **dict.fromkeys(_CURRENT, lambda node, scope: apply(scope.binder, _CURRENT[type(node)])),
+    **dict.fromkeys([exp.EQ, exp.NEQ], _with_null),
     exp.Anonymous: _call,
     exp.BitwiseNot: lambda node, scope: apply(scope.binder, "~", scope.bind(node.this)),
     exp.Cast: _cast,

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from sqlglot import exp
+from sqlglot.tokenizer_core import Token, TokenType
 
+from assay.engine.base import SqlError
 from assay.engine.dialects.bigquery import documents, types
 from assay.engine.dialects.bigquery.binary import held
 from assay.engine.translate.calls import function_name
@@ -15,6 +18,8 @@ from assay.engine.translate.parsing import only, unsupported
 from assay.engine.translate.scope import Scope
 from assay.engine.translate.typed import Typed, quoted
 
+_STRINGS = (TokenType.STRING, TokenType.RAW_STRING, TokenType.BYTE_STRING)
+_BROKEN_STRING = re.compile(r"""\w*(['"])(?!\1\1).*\n""")
 WORD_ARGUMENTS = {"normalize": 1, "normalize_and_casefold": 1}
 PARAMETER_NAMES = {
     "edit_distance": ("value1", "value2", "max_distance"),
@@ -27,6 +32,14 @@ PARAMETER_NAMES = {
     "st_geogfromgeojson": ("geojson_string", "make_valid"),
     "st_geogfromtext": ("wkt_string", "oriented", "planar", "make_valid"),
 }
+
+
+def check_spelling(tokens: list[Token], sql: str) -> None:
+    for token in tokens:
+        if token.token_type is TokenType.VAR and not (token.text.isascii() and "$" not in token.text):
+            raise SqlError(f"Syntax error: the name {token.text} needs backticks.", token.start)
+        if token.token_type in _STRINGS and _BROKEN_STRING.match(sql, token.start, token.end):
+            raise SqlError("Syntax error: a string over several lines needs triple quotes.", token.start)
 
 
 def _net(node: exp.Expr, scope: Scope) -> Typed:

@@ -17,7 +17,7 @@ from assay.engine.dialects import decimals
 from assay.engine.dialects.core.functions import core_functions
 from assay.engine.dialects.core.traits import traits_of
 from assay.engine.translate.binder import Binder
-from assay.engine.translate.dialect import TranslatedDialect
+from assay.engine.translate.dialect import FRAMED, RANKING, TranslatedDialect
 from assay.engine.translate.expressions import bind_usual
 from assay.engine.translate.parsing import unbracketed
 from assay.engine.translate.scope import Scope
@@ -55,12 +55,16 @@ class Core(TranslatedDialect):
     }
     preferred_families = frozenset({"int8"})
     aliases_in_conditions = True
+    full_joins_need_equality = True
+    ordered_windows = (RANKING | FRAMED) - {"row_number"}
+    frameless_windows = RANKING
     is_complete = False
 
     def __init__(self, adapter: str) -> None:
         self.traits = traits = traits_of(adapter)
         self.name = "an unknown warehouse (give --adapter)" if adapter == "portable" else adapter
         self.sqlglot_name = traits.sqlglot_name
+        self.grammar = traits.grammar
         self.literal_kinds = traits.literal_kinds | {Kind.TEXT}
         self.null_order_is_known = traits.null_order_is_known
         self.functions = core_functions(adapter, traits)
@@ -79,7 +83,10 @@ class Core(TranslatedDialect):
             "Comparing rows",
             "A GROUPS frame",
             "FILTER",
-            "FULL JOIN without an equality of its two sides",
+            "A list of fewer names than there are columns",
+            "An aggregate in ORDER BY alone",
+            "A ROWS frame without ORDER BY",
+            "A RANGE frame without ORDER BY",
             "A backslash in a string",
             *(() if traits.has_qualify else ["QUALIFY"]),
         }

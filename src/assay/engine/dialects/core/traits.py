@@ -34,6 +34,7 @@ _SPELLINGS = {
 @dataclass(frozen=True)
 class Traits:
     sqlglot_name: str
+    grammar: str = "like = {LIKE ILIKE}"  # the rules that differ from those in `translate/grammar.py`
     names: Mapping[str, str] = field(default_factory=dict)  # by family, where they are not the standard's
     spellings: Mapping[str, str] = field(default_factory=dict)  # of types, with the family of each
     bare_decimal: tuple[int, int] | None = None  # the precision and scale of DECIMAL when none is written
@@ -56,6 +57,10 @@ class Traits:
 
 _TRINO = Traits(
     "trino",
+    grammar="""
+cut = offset limit? | limit | fetch
+suffix = '.' (star | label call?) | '[' expr ']' | AT TIME ZONE primary
+""",
     bare_decimal=(38, 0),
     integer_division="integer",
     truncated_date="date",
@@ -66,8 +71,8 @@ _TRINO = Traits(
 _TRAITS = {
     "redshift": Traits(
         "redshift",
-        {"numeric": "numeric", "float8": "double precision"},
-        {"float": "float8"},
+        names={"numeric": "numeric", "float8": "double precision"},
+        spellings={"float": "float8"},
         bare_decimal=(18, 0),
         integer_division="integer",
         quotient_digits=4,
@@ -78,8 +83,8 @@ _TRAITS = {
 }
 _UNKNOWN = Traits(
     "postgres",
-    {"numeric": "numeric", "float8": "double precision", "text": "text"},
-    {"float": "float8", "datetime": "timestamp"},
+    names={"numeric": "numeric", "float8": "double precision", "text": "text"},
+    spellings={"float": "float8", "datetime": "timestamp"},
     null_order_is_known=False,
     nulls_in_concat="unknown",
 )

@@ -28,6 +28,7 @@ from assay.engine.dialects.postgres import (
     types,
 )
 from assay.engine.dialects.postgres.documents import equality_key
+from assay.engine.dialects.postgres.grammar import GRAMMAR
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.calls import function_name
 from assay.engine.translate.catalog import Catalog
@@ -73,13 +74,14 @@ _LONGEST_NAME = 63
 
 class Postgres(TranslatedDialect):
     name = sqlglot_name = "postgres"
+    grammar = GRAMMAR
     functions = Catalog(_STANDARD, *(topic.functions for topic in (*_TOPICS, arrays, aggregates)))
     families = types.FAMILIES
     implicit_casts = types.IMPLICIT_CASTS
     preferred_families = frozenset({"bool", "float8", "text", "timestamptz", "interval"})
     flat_operators = frozenset({"->", "->>", "#>", "#>>", "#-", "@>", "<@", "?", "?|", "?&", "&&", "~", "~*"})
     refused_syntax = frozenset(
-        {"QUALIFY", "TRY_CAST", "FULL JOIN without an equality of its two sides", "trailing comma"}
+        {"QUALIFY", "TRY_CAST", "A literal of no type in this function", "trailing comma"}
         | {"A comparison of a comparison without brackets"}
     )
     foreign_types = frozenset(
@@ -109,42 +111,9 @@ class Postgres(TranslatedDialect):
             "blob",
         }
     )
-    reserved_words = frozenset(
-        {
-            "analyze",
-            "array",
-            "asc",
-            "both",
-            "check",
-            "column",
-            "constraint",
-            "default",
-            "desc",
-            "do",
-            "end",
-            "foreign",
-            "group",
-        }
-        | {
-            "leading",
-            "left",
-            "limit",
-            "offset",
-            "only",
-            "order",
-            "primary",
-            "references",
-            "right",
-            "table",
-            "to",
-            "trailing",
-            "unique",
-            "user",
-            "window",
-        }
-    )
     intervals_are_casts = True
     short_circuits = True
+    totals_no_rows = types_unions_in_pairs = full_joins_need_equality = True
     evaluates_beside_null = True
 
     def parse_type(self, text: str) -> SqlType:
@@ -223,6 +192,13 @@ class Postgres(TranslatedDialect):
             return _in_turn(binder, node, scope)
         return folding.bind_planned(node, scope)
 
+    def own_source(self, binder: Binder, node: exp.Expr, scope: Scope) -> None:
+        is_query = isinstance(node, exp.Values) or (
+            isinstance(node, exp.Subquery | exp.Lateral) and isinstance(node.this, exp.Query | exp.Values)
+        )
+        if is_query and not (node.alias or (node.this and (node.this.alias or _is_join(node.this)))):
+            raise UnsupportedSql("A subquery in FROM needs an alias before Postgres 16. Give it one.")
+
     def comparison_type(self, binder: Binder, values: Sequence[Typed]) -> SqlType:
         common = binder.common_type(values)
         if common.kind is Kind.TEXT and any(map(collation.is_in_c, values)):
@@ -249,6 +225,12 @@ class Postgres(TranslatedDialect):
             action = "Sorting" if ordered else "Comparing"
             raise UnsupportedSql(f"{action} values of type {type_.name} is not supported.")
         return value.sql
+
+
+def _is_join(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Subquery) and (
+        bool(node.args.get("joins")) or isinstance(node.this, exp.Table)
+    )
 
 
 def _in_turn(binder: Binder, node: exp.In, scope: Scope) -> Typed | None:

@@ -23,9 +23,10 @@ from assay.engine.dialects.snowflake import (
     types,
     variants,
 )
+from assay.engine.dialects.snowflake.grammar import GRAMMAR
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.catalog import Catalog
-from assay.engine.translate.dialect import TranslatedDialect
+from assay.engine.translate.dialect import FRAMED, RANKING, TranslatedDialect
 from assay.engine.translate.parsing import MARK, unbracketed
 from assay.engine.translate.scope import Scope
 from assay.engine.translate.sources import Joined
@@ -44,6 +45,7 @@ _SURE = re.compile(
 
 class Snowflake(TranslatedDialect):
     name = sqlglot_name = "snowflake"
+    grammar = GRAMMAR
     functions = Catalog(*(topic.functions for topic in _TOPICS))
     families = types.FAMILIES
     implicit_casts = types.IMPLICIT_CASTS
@@ -51,14 +53,17 @@ class Snowflake(TranslatedDialect):
     word_arguments = dates.WORD_ARGUMENTS
     parameter_names = table_functions.PARAMETER_NAMES
     refused_syntax = frozenset(
-        {"ANY or ALL of an array", "COLLATE", "DISTINCT ON", "A GROUPS frame", "FILTER", "NOT LIKE ANY"}
+        {"ANY or ALL of an array", "COLLATE", "DISTINCT ON", "A GROUPS frame", "FILTER"}
+        | {"A ROWS frame without ORDER BY", "A RANGE frame without ORDER BY"}
+        | {"A frame that ends before it starts"}
     )
     is_complete = False
     marks_subscripts = False
     star_modifiers = frozenset({"except", "replace", "rename", "ilike"})
     alias_clauses = frozenset({"SELECT", "FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "ORDER BY"})
     groups_by_all = True
-    aggregate_modifiers = frozenset({"NULLS", "WITHIN GROUP"})
+    aggregate_modifiers = frozenset({"NULLS", "DISTINCT", "WITHIN GROUP"})
+    ordered_windows = RANKING | FRAMED
     joins_without_condition = "any"
     union_by_name = "FULL"
     pivot_names = "quoted"

@@ -28,10 +28,11 @@ from assay.engine.dialects.spark import (
     text_forms,
     types,
 )
+from assay.engine.dialects.spark.grammar import GRAMMAR
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.calls import function_name
 from assay.engine.translate.catalog import Catalog
-from assay.engine.translate.dialect import TranslatedDialect
+from assay.engine.translate.dialect import RANKING, TranslatedDialect
 from assay.engine.translate.parsing import unbracketed
 from assay.engine.translate.scope import Scope
 from assay.engine.translate.sources import Joined
@@ -43,23 +44,27 @@ _TOPICS = (numbers, strings, patterns, temporal, formats, json_paths, arrays, co
 _USUAL = {type_.kind: type_ for type_ in types.FAMILIES.values()} | {Kind.UNKNOWN: UNKNOWN}
 _REFUSED = frozenset(
     {"ANY or ALL of an array", "COLLATE", "DISTINCT ON", "A prefixed string", "A GROUPS frame"}
-    | {"Comparing rows", "trailing comma"}
+    | {"Comparing rows", "trailing comma", "An aggregate in ORDER BY alone", "A RANGE frame without ORDER BY"}
+    | {"A list of fewer names than there are columns"}
+    | {"A frame that ends before it starts"}
 )
 _EXACT_IN_FLOAT = 2**24
 
 
 class Spark(TranslatedDialect):
+    grammar = GRAMMAR
     functions = Catalog(*(topic.functions for topic in _TOPICS))
     families = types.FAMILIES
     implicit_casts = types.IMPLICIT_CASTS
     aliases_in_conditions = True
     is_complete = False
     keeps_precision = True
-    has_structs = groups_by_all = has_semi_joins = True
+    has_structs = groups_by_all = has_semi_joins = sorts_distinct_by_outputs = True
     alias_clauses = frozenset({"SELECT", "GROUP BY", "HAVING", "ORDER BY"})
     aliases_before_columns = frozenset({"ORDER BY"})
     star_modifiers = frozenset({"except"})
     aggregate_modifiers = frozenset({"NULLS"})
+    ordered_windows = frameless_windows = RANKING
     joins_without_condition = "any"
     pivot_names = "suffixed"
     nested_arrays = True

@@ -1,62 +1,54 @@
-"""Finds SQL that sqlglot reads and Spark does not, or not in the same way."""
+"""Where Spark's grammar departs from the standard one. The notation is in `translate/notation.py`.
 
-from __future__ import annotations
+It lacks a plus sign before a value, which sqlglot drops, though it changes a literal's precision.
+"""
 
-import re
+GRAMMAR = """
+set_operator = {UNION INTERSECT EXCEPT MINUS} {ALL DISTINCT}?
+values = VALUES (row | expr),
+cut = limit (OFFSET <integer>)? | OFFSET <integer>
+select = SELECT quantifier? item, (FROM joined, view*)? (WHERE expr)? group_by? (HAVING expr)? late_clauses?
+star = '*' (EXCEPT '(' path, ')')?
+alias = AS (label | names) | bare_label
+group_keys = ALL | (set_key | expr),
+set_key = {ROLLUP CUBE} '(' grouping_set, ')' | GROUPING SETS '(' (set_key | grouping_set), ')'
+grouping_set = '(' ')' | expr
+view = LATERAL VIEW OUTER? name arguments bare_name? (AS? bare_name,)?
 
-from sqlglot import exp
-from sqlglot.tokenizer_core import Token, TokenType
+joined = table (join | pivot table_alias?)*
+join = CROSS JOIN table | NATURAL? join_kind? JOIN table join_condition?
+join_kind |= LEFT? {SEMI ANTI}
+source = LATERAL? (subquery | path arguments?) - VALUES | '(' joined ')' | values
+pivot = PIVOT '(' (expr alias?), FOR (names | name) IN '(' (expr alias?), ')' ')'
+    | UNPIVOT ({INCLUDE EXCLUDE} NULLS)? '(' columns FOR name IN '(' (columns alias?), ')' ')'
+columns = path | '(' path, ')'
 
-from assay.engine.base import UnsupportedSql
-from assay.engine.translate.parsing import unsupported
+expr = negation* value comparing* predicate? ({AND OR} negation* value comparing* predicate?)*
+negation = {NOT !}
+comparing = comparison value
+predicate = IS NOT? is_what | NOT? test
+like = {LIKE ILIKE RLIKE REGEXP}
+prefix = '-'
+operator |= DIV
+suffix = '.' (star | label call?) | '[' expr ']' | '::' type
+primary |= STRUCT '(' ((expr alias?),)? ')' | EXISTS '(' expr ',' argument ')'
+typed_constant |= {TIMESTAMP_NTZ TIMESTAMP_LTZ} <string>
+interval = INTERVAL (<string> unit? | '-'? <integer> unit)
+unit = {YEAR YEARS MONTH MONTHS WEEK WEEKS DAY DAYS HOUR HOURS MINUTE MINUTES SECOND SECONDS MILLISECOND
+    MILLISECONDS MICROSECOND MICROSECONDS}
+now = {CURRENT_DATE CURRENT_TIMESTAMP} ('(' ')')?
+text_call |= POSITION '(' value ',' expr, ')'
+type = {ARRAY MAP} '<' type, '>' | STRUCT '<' (name ':'? type), '>' | {VARCHAR CHAR} size | {DECIMAL DEC
+    NUMERIC} size? | {BIGINT BINARY BOOLEAN BYTE D DATE DOUBLE FLOAT INT INTEGER LONG REAL SHORT SMALLINT
+    STRING TIMESTAMP TIMESTAMP_LTZ TIMESTAMP_NTZ TINYINT VARIANT VOID}
 
-_TYPE = re.compile(
-    r"(boolean|tinyint|byte|smallint|short|int|integer|bigint|long|float|real|double(?!\s+precision)|date"
-    r"|timestamp(_ntz|_ltz)?(?!\s+with(out)?\b|\s*\()|string(?!\s*\()|binary|decimal|dec|numeric|variant"
-    r"|array|struct|map|interval|void)\b|(var)?char\s*\(",
-    re.IGNORECASE,
-)
-_UNIT = r"(year|month|week|day|hour|minute|second|millisecond|microsecond)s?"
-_INTERVAL = re.compile(rf"'-?\d+\s+{_UNIT}'|('-?\d+'|-?\s*\d+)\s+{_UNIT}\b", re.IGNORECASE)
-_BEFORE_OPERAND = frozenset(
-    {"select", "then", "else", "when", "where", "and", "or", "(", ",", "+", "-", "*", "/", "%", "=", "<", ">"}
-)
+function |= ANY arguments
+argument = (name | names) '->' expr | expr
+arguments = '(' ('*' | quantifier? argument,)? ')'
+after_arguments = WITHIN GROUP '(' order_by ')' filter? | filter | {IGNORE RESPECT} NULLS
 
-
-def check_tokens(tokens: list[Token], sql: str) -> None:
-    in_cast = [False]  # for each bracket that is open
-    for before, token, following in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        kind, written = token.token_type, sql[token.start : token.end + 1]
-        if kind is TokenType.L_PAREN:
-            in_cast.append(before.text.lower() in ("cast", "try_cast"))
-        elif kind is TokenType.R_PAREN:
-            in_cast[1:] = in_cast[1:-1]
-        elif written == "::" or (kind is TokenType.ALIAS and in_cast[-1]):
-            if not _TYPE.match(sql, following.start):
-                raise UnsupportedSql(
-                    f"Spark has no type written like this {following.text}.", following.start
-                )
-        elif kind is TokenType.INTERVAL and following.token_type in (TokenType.STRING, TokenType.NUMBER):
-            if not _INTERVAL.match(sql, following.start):
-                raise UnsupportedSql(
-                    "Only an interval of one whole number and unit is supported.", token.start
-                )
-        elif kind is TokenType.PLUS and sql[before.start : before.end + 1].lower() in _BEFORE_OPERAND:
-            # sqlglot drops it, but it changes the precision that a literal has beside a decimal.
-            raise UnsupportedSql("A plus sign before a value is not supported.", token.start)
-        elif written.lower() == "nulls" and before.text.lower() in ("ignore", "respect"):
-            if not sql[: before.start].rstrip().endswith(")"):
-                raise UnsupportedSql("Spark writes IGNORE NULLS after the call's brackets.", before.start)
-        elif kind is TokenType.ARRAY and following.token_type is TokenType.L_BRACKET:
-            raise UnsupportedSql("Spark writes an array as array(...).", token.start)
-
-
-def check_node(node: exp.Expr) -> None:
-    if (
-        isinstance(node, exp.Fetch | exp.Any | exp.All)
-        or (isinstance(node, exp.WindowSpec) and node.args.get("exclude"))
-        or (isinstance(node, exp.Limit) and node.expression.is_number and not node.expression.is_int)
-        or (isinstance(node, exp.Tuple) and not node.expressions and isinstance(node.parent, exp.Group))
-        or (isinstance(node, exp.Between) and isinstance(node.parent, exp.Predicate))
-    ):
-        raise unsupported(node)
+table_alias = AS? bare_name names?
+label = <quoted> | <word>
+next_word |= {ANTI FOR SEMI}
+reserved = {AND AS CASE DISTINCT FROM GROUP HAVING INTERSECT NOT ON OR ORDER SELECT UNION WHEN WHERE WITH}
+"""

@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
 from assay.engine.base import UnsupportedSql
-from assay.engine.dialects.spark.grammar import check_node, check_tokens
 from assay.engine.translate.calls import function_name
 from assay.engine.translate.parsing import offset_of
 
 _ESCAPES = {"b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
+_UNIT = r"(year|month|week|day|hour|minute|second|millisecond|microsecond)s?"
+_INTERVAL = re.compile(rf"'-?\d+\s+{_UNIT}'|('-?\d+'|-?\s*\d+)\s+{_UNIT}\b", re.IGNORECASE)
 
 
 def correct_tokens(tokens: list[Token], sql: str) -> None:
-    check_tokens(tokens, sql)
+    _refuse_misread(tokens, sql)
     for token in tokens:
         written = sql[token.start : token.end + 1]
         if token.token_type in (TokenType.STRING, TokenType.RAW_STRING) and "${" in written:
             raise UnsupportedSql(
                 "Spark substitutes variables for ${...}, which is not supported.", token.start
             )
+        if token.token_type is TokenType.VAR and not written.isascii():
+            raise UnsupportedSql(f"The name {written} is not supported without backticks.", token.start)
         if token.token_type is TokenType.STRING:
             token.text = _unescaped(written[1:-1], token.start)
         elif token.token_type is TokenType.RAW_STRING:
@@ -33,6 +37,14 @@ def correct_tokens(tokens: list[Token], sql: str) -> None:
             raise UnsupportedSql(f"The number {written} is not supported. Use a cast.", token.start)
         elif token.token_type in (TokenType.EQ, TokenType.NULLSAFE_EQ):
             token.text = "="  # Spark has == and <=>, which the check of syntax finds by their text
+
+
+def _refuse_misread(tokens: list[Token], sql: str) -> None:
+    for token, following in pairwise(tokens):
+        is_interval = token.token_type is TokenType.INTERVAL
+        is_literal = following.token_type in (TokenType.STRING, TokenType.NUMBER)
+        if is_interval and is_literal and not _INTERVAL.match(sql, following.start):
+            raise UnsupportedSql("Only an interval of one whole number and unit is supported.", token.start)
 
 
 def _unescaped(body: str, offset: int) -> str:
@@ -48,11 +60,11 @@ def _unescaped(body: str, offset: int) -> str:
 
 def correct_tree(tree: exp.Expr) -> None:
     for node in list(tree.walk()):
-        check_node(node)
         if isinstance(node, exp.Select):
             node.set("hint", None)  # it changes only the plan
             for view in node.args.pop("laterals", None) or ():
                 node.append("joins", exp.Join(this=view))
+            _refuse_what_spark_cannot_plan(node)
             generators = [item for item in node.expressions if _is_generator(item.unalias())]
             if len(generators) > 1:
                 raise UnsupportedSql(
@@ -68,6 +80,15 @@ def correct_tree(tree: exp.Expr) -> None:
             node.replace(node.this)
         elif _is_generator(node) and not isinstance(_user(node), exp.Select | exp.Lateral | exp.Table):
             raise UnsupportedSql("Spark does not allow a generator inside an expression.", offset_of(node))
+
+
+def _refuse_what_spark_cannot_plan(select: exp.Select) -> None:
+    group, order = select.args.get("group"), select.args.get("order")
+    keys = group.expressions if group else []
+    if select.is_star and any(key.is_int for key in keys):
+        raise UnsupportedSql("Spark does not group by position beside *.", offset_of(keys[0]))
+    if order and (window := order.find(exp.Window)):
+        raise UnsupportedSql("A window function in ORDER BY is not supported.", offset_of(window))
 
 
 def _user(node: exp.Expr) -> exp.Expr | None:

@@ -19,9 +19,6 @@ from assay.engine.translate.sources import Joined, lateral_table
 from assay.engine.translate.typed import Field, Typed, string_literal
 
 _TAKE_UNITS = frozenset({"dateadd", "date_add", "datediff", "date_diff", "timestampadd", "timestampdiff"})
-_NEED_ORDER = frozenset(
-    {"cume_dist", "dense_rank", "lag", "lead", "ntile", "percent_rank", "rank", "row_number"}
-)
 _GENERATORS = frozenset({"explode", "explode_outer", "posexplode", "posexplode_outer"})
 
 
@@ -73,7 +70,8 @@ def _trim(node: exp.Expr, scope: Scope) -> Typed | None:
 def _function(node: exp.Expr, scope: Scope) -> Typed | None:
     name = function_name(node)
     if name == "grouping":
-        if len(node.expressions) != 1:
+        group = node.parent_select and node.parent_select.args.get("group")
+        if len(node.expressions) != 1 or not (group and group.find(exp.Rollup, exp.Cube, exp.GroupingSets)):
             raise unsupported(node)
         return scope.binder.cast(bind_call(node, scope), types.FAMILIES["int1"])
     overloads = scope.binder.dialect.functions.overloads.get(name)
@@ -108,13 +106,8 @@ def _window(node: exp.Expr, scope: Scope) -> None:
     call = node.this.this if isinstance(node.this, exp.IgnoreNulls) else node.this
     if isinstance(call, exp.Filter):
         raise UnsupportedSql("FILTER together with OVER is not supported.")
-    named = scope.windows.get(node.text("alias"))
-    if named and any(node.args.get(part) for part in ("order", "spec")):
+    if node.args.get("alias") and any(node.args.get(part) for part in ("order", "spec")):
         raise UnsupportedSql("Spark cannot add clauses to a named window.")
-    clauses = (named or node).args
-    needs_order = isinstance(call, exp.Anonymous) and function_name(call) in _NEED_ORDER
-    if needs_order and (clauses.get("spec") or not clauses.get("order")):
-        raise UnsupportedSql(f"Spark needs ORDER BY, and no frame, in the window of {function_name(call)}.")
 
 
 def _array(node: exp.Expr, scope: Scope) -> Typed:
