@@ -43,6 +43,10 @@ class SqlType:
     fields: tuple[Column, ...] = ()  # of a struct; for a map, one field that is its key
 
 
+class Unnamed(str):
+    """What the warehouse calls a column for its clients, though no query or table can use that name."""
+
+
 @dataclass(frozen=True, slots=True)
 class Column:
     name: str  # exactly as the warehouse would store it

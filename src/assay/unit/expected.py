@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from assay.engine.base import Engine, QueryProblem, ResultSet, RowsTable, TableName
-from assay.engine.types import Column, Kind, SqlType
+from assay.engine.types import Column, Kind, SqlType, Unnamed
 from assay.engine.values import CastText, Expression, Json, Months, Row, Value
 from assay.errors import AssayError, Position
 from assay.files.cells import Cell, Quoted, cell_from_python
@@ -37,6 +37,12 @@ def check_storable(model: Node, columns: Sequence[Column]) -> None:
     if name := _repeated_name(columns):
         message = f"The model gives two columns named '{name}', which no table or view can have. Rename one."
         raise AssayError(message, Position(model.path))
+    for number, column in enumerate(columns, 1):
+        if isinstance(column.name, Unnamed):
+            message = (
+                f"The model's column {number} has no name, so no table or view can hold it. Give it an alias."
+            )
+            raise AssayError(message, Position(model.path))
 
 
 def rows_from_result(result: ResultSet, position: Position) -> Rows:

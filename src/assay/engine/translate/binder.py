@@ -42,6 +42,7 @@ class Binder:
     expression: Callable[[exp.Expr, Scope], Typed]
     query: Callable[[exp.Expr, Scope], Relation]
     tables_read: set[int] = field(default_factory=set)
+    table_reads: int = 0  # how often a table or a CTE has been named
     node: exp.Expr | None = None  # the expression being bound
     forgiven: exp.Expr | None = None  # an expression whose own errors, not its arguments', become NULL
     # SQL for constants that the warehouse works out before it reads a row, and whether it is sure to.
@@ -59,6 +60,10 @@ class Binder:
         return self.dialect.stored_name(node.name.removesuffix(MARK), node.quoted)
 
     def allow(self, construct: str, remedy: str = "") -> None:
+        if construct in self.dialect.doubted_syntax:
+            raise UnsupportedSql(
+                f"{construct} is not supported: {self.dialect.name} may refuse it. {remedy}".strip()
+            )
         if construct in self.dialect.refused_syntax:
             raise self.dialect.refusal(
                 f"{construct} cannot be used with {self.dialect.name}. {remedy}".strip()

@@ -41,6 +41,7 @@ class TranslatedDialect(ABC):
     # For `name => value`: each function's parameters in order, in lower case. One that is skipped is NULL.
     parameter_names: Mapping[str, Sequence[str]] = {}
     refused_syntax: frozenset[str] = frozenset()  # names of constructs, as `Binder.allow` is given them
+    doubted_syntax: frozenset[str] = frozenset()  # those that it refuses in some cases or versions
     foreign_types: frozenset[str] = frozenset()  # names that sqlglot accepts and the warehouse does not
     intervals_are_casts = False  # INTERVAL 'text' is the cast of the text
     keeps_precision = False  # a decimal keeps its precision and scale as the argument T

@@ -52,7 +52,7 @@ join_condition = ON expr | USING names
 table = source table_alias?
 source = subquery | bracketed_join | path arguments?
 bracketed_join = '(' (table join join* | bracketed_join) ')'
-table_alias = (AS name | bare_name) names?
+table_alias = (AS name - join_word | bare_name) names?
 path = name ('.' label)*
 
 expr = NOT* value condition* ({AND OR} NOT* value condition*)*
@@ -102,8 +102,9 @@ name = <quoted> | <word> - reserved
 label = name
 bare_name = name - next_word
 bare_label = bare_name
-next_word = {AT CROSS ESCAPE EXCEPT FETCH FULL ILIKE INNER ISNULL JOIN LATERAL LEFT LIMIT MINUS NATURAL
-    NOTNULL OFFSET OUTER OVER PIVOT QUALIFY RIGHT UNPIVOT USING WINDOW}
+join_word = {CROSS FULL INNER JOIN LATERAL LEFT NATURAL RIGHT USING}
+next_word = join_word | {AT ESCAPE EXCEPT FETCH ILIKE ISNULL LIMIT MINUS NOTNULL OFFSET OUTER OVER PIVOT
+    QUALIFY UNPIVOT WINDOW}
 reserved = {ALL AND ANY AS BETWEEN CASE CREATE DISTINCT ELSE END FALSE FOR FROM GROUP HAVING IN INTERSECT INTO
     IS LIKE NOT NULL ON OR ORDER SELECT TABLE THEN TO TRUE UNION WHEN WHERE WITH}
 """

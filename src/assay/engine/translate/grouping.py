@@ -9,6 +9,7 @@ from sqlglot import exp
 from assay.engine.base import SqlError, UnsupportedSql
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.parsing import offset_of, only, unbracketed
+from assay.engine.translate.runtime import not_volatile
 from assay.engine.translate.scope import Scope, located
 from assay.engine.translate.typed import REFERENCE, Typed, reference
 
@@ -83,7 +84,8 @@ class Grouping:
         scope = self._scope
         for index, value in sorted(enumerate(self._keys), key=lambda entry: -len(entry[1])):
             if REFERENCE.search(value):
-                sql = sql.replace(value, reference(scope.group_alias, f"g{index}"))
+                for spelling in {value, not_volatile(value)}:  # the second is in a window's keys
+                    sql = sql.replace(spelling, reference(scope.group_alias, f"g{index}"))
         own = {source.alias: source for source in scope.sources}
         for match in REFERENCE.finditer(sql):
             if match[1] in own:

@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from assay.engine.base import SqlError, UnsupportedSql
 from assay.engine.translate.catalog import Role
+from assay.engine.translate.correlation import check_outer_read
 from assay.engine.translate.nested import fields_of, packed
 from assay.engine.translate.overloads import apply
 from assay.engine.translate.scope import Item, Scope, Source
@@ -28,6 +29,8 @@ def bind_path(parts: Sequence[exp.Expr], node: exp.Expr, scope: Scope) -> Typed:
     for around in scope.chain():
         if found := _start(names, node, around):
             value, used = found
+            if around is not scope and around.sources:  # a function of assay.yml has none
+                check_outer_read(scope, around)
             around.reads[value.sql] = node
             for name in names[used:]:
                 value = field_of(value, name, scope)
@@ -81,6 +84,8 @@ def _start(names: Sequence[str], node: exp.Expr, scope: Scope) -> tuple[Typed, i
 
 
 def _aliased(item: Item, scope: Scope) -> Typed:
+    if item.is_renaming:
+        scope.binder.allow(f"An alias in {scope.part}", "Repeat its expression.")
     if item.is_repeated:
         raise scope.binder.dialect.refusal(f"The alias '{item.name}' is ambiguous.")
     return item.bind(scope)
@@ -125,6 +130,7 @@ def _row(source: Source, scope: Scope) -> Typed:
 def field_of(value: Typed, name: str, scope: Scope) -> Typed:
     """A field of anything but a struct is the dialect's operator `.`, or else `[]`, with the name."""
     binder = scope.binder
+    value = binder.settled(value)
     if value.type.kind is Kind.UNKNOWN:
         return ABSENT
     if value.type.kind is not Kind.STRUCT:
@@ -146,7 +152,8 @@ def field_of(value: Typed, name: str, scope: Scope) -> Typed:
 
 def _refuse_other_meanings(name: str, scope: Scope) -> None:
     dialect = scope.binder.dialect
-    if dialect.sqlglot_name == "postgres" and any(around.named([name]) for around in scope.chain()):
+    may_be_row = dialect.sqlglot_name == "postgres" or dialect.has_structs
+    if may_be_row and any(around.named([name]) for around in scope.chain()):
         raise UnsupportedSql(f"Using the whole row '{name}' as a value is not supported.")
     if not (dialect.is_complete or dialect.alias_clauses) and dialect.name_key(name) in scope.items:
         raise UnsupportedSql(f"Using the alias '{name}' in {scope.clause} is not supported.")

@@ -78,8 +78,8 @@ def bind_window(scope: Scope, node: exp.Expr) -> Window:
     parts = _window_parts(scope, node, list(scope.windows))
     keys = sort_keys(scope, parts.get("order"))
     values = [binder.settled(scope.bind(item)) for item in parts.get("partition_by", ())]
-    if any(value.type.kind is Kind.FLOAT and not value.guessed for value in values):
-        binder.allow("A float in PARTITION BY", "Cast it.")
+    if any(value.type.kind is Kind.FLOAT for value in values):
+        binder.allow("PARTITION BY a value of a float type", "Cast it.")
     partition = ", ".join(map(binder.key, values))
     frame = _frame(scope, parts["spec"], keys) if "spec" in parts else ""
     return Window(f"PARTITION BY {not_volatile(partition)}" if partition else "", keys, frame)

@@ -5,6 +5,7 @@ sqlglot's compiled parser cannot be subclassed, so it is steered by changing tok
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Container
 from functools import lru_cache
@@ -19,6 +20,8 @@ from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.grammar import grammar_fault
 from assay.engine.translate.syntax import check_tokens, name_mistake
 
+logging.getLogger("sqlglot").setLevel(logging.ERROR)  # it warns of SQL that is reported anyway
+
 MARK = "\0"  # ends a function's name to hide it from sqlglot, and starts an operator's
 _OWN_SYNTAX = frozenset(
     {"ARRAY", "CASE", "CAST", "EXISTS", "EXTRACT", "OVERLAY", "POSITION", "SAFE_CAST", "STRUCT"}
@@ -30,6 +33,11 @@ _QUOTED = frozenset(
 )
 CHOOSE_NULLS = frozenset(
     {"any_value", "array_agg", "first", "first_value", "lag", "last", "last_value", "lead", "nth_value"}
+)
+_BEFORE_OPERAND = frozenset(
+    {TokenType.SELECT, TokenType.WHERE, TokenType.ON, TokenType.AND, TokenType.OR, TokenType.WHEN}
+    | {TokenType.THEN, TokenType.ELSE, TokenType.L_PAREN, TokenType.COMMA, TokenType.PLUS, TokenType.DASH}
+    | {TokenType.DPIPE, TokenType.EQ, TokenType.NEQ, TokenType.LT, TokenType.GT}
 )
 _ESCAPES = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 _INTERVAL_FIELDS = frozenset({"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"})
@@ -114,6 +122,11 @@ def _steered(tokens: list[Token], sql: str, reader: Dialect, dialect: Translated
                 add(token, (kind, token.text), (TokenType.R_PAREN, ")"))
             else:
                 out.append(token)
+        elif (
+            kind is TokenType.PLUS and last.token_type in _BEFORE_OPERAND and not following.text[:1].isdigit()
+        ):
+            # sqlglot would drop this sign, which needs a number as two minus signs do.
+            add(token, (TokenType.DASH, "-"), (TokenType.DASH, "-"))
         elif word in dialect.flat_operators:
             # `a -> b` is read as `a || '->' || b`.
             if last.token_type is TokenType.NOT and last.text == "!":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -28,7 +29,7 @@ from assay.engine.translate.typed import (
     select_list,
 )
 from assay.engine.translate.value_tables import gives_values, value_source
-from assay.engine.types import Column, SqlType
+from assay.engine.types import Column, SqlType, Unnamed
 
 _OPEN_STAR = "* over the fields of a value whose type is not known is not supported. Declare its type."
 
@@ -52,9 +53,12 @@ def translate(
     binder = Binder(dialect, tables, bind_expression, bind_query)
     try:
         tree, fault = parse(sql, dialect)
-        relation = bind_query(tree, Scope(binder))
         if fault:
+            # sqlglot's tree for such SQL may have holes, on which the binder trips.
+            with suppress(AttributeError, LookupError, TypeError):
+                bind_query(tree, Scope(binder))
             raise UnsupportedSql(fault.message, fault.offset)
+        relation = bind_query(tree, Scope(binder))
         if gives_values(tree):
             fields = value_source("f0_", "t0", outputs(relation.fields, "t0")[0]).fields
             relation = Relation(
@@ -202,7 +206,8 @@ def _aligned(left: Relation, right: Relation, node: exp.Expr, scope: Scope) -> t
     first, second = ({dialect.name_key(f.name): f.name for f in side.fields} for side in (left, right))
     if is_open(left.fields) or is_open(right.fields):
         raise UnsupportedSql(_OPEN_STAR)
-    if len(first) < len(left.fields) or len(second) < len(right.fields):
+    is_named = not any(isinstance(field.name, Unnamed) for field in (*left.fields, *right.fields))
+    if not is_named or len(first) < len(left.fields) or len(second) < len(right.fields):
         raise dialect.refusal("BY NAME needs each column to have a name of its own.")
     if mode == "STRICT" and (odd := sorted(first.keys() ^ second.keys())):
         raise SqlError(f"The column '{odd[0]}' is on only one side of BY NAME.")

@@ -69,6 +69,8 @@ def failure(problem: QueryProblem, site: int) -> str:
 
 def not_volatile(sql: str) -> str:
     """DuckDB 2 refuses error() in a window's keys. A cast that fails carries the same message."""
+    if "error(" not in sql:
+        return sql
     import duckdb
 
     if duckdb.__version__.startswith("1."):  # it would try the cast even where no row reaches it

@@ -14,6 +14,7 @@ from assay.engine.translate.catalog import Role
 from assay.engine.translate.nested import fields_of
 from assay.engine.translate.parsing import offset_of
 from assay.engine.translate.typed import Field, Typed, reference
+from assay.engine.types import Unnamed
 from assay.suggest import did_you_mean
 
 
@@ -136,7 +137,7 @@ class Scope:
     def matching(self, name: str, fields: Sequence[Field]) -> list[Field]:
         key = self.binder.dialect.name_key
         wanted = key(name)
-        return [found for found in fields if key(found.name) == wanted]
+        return [found for found in fields if key(found.name) == wanted and type(found.name) is not Unnamed]
 
     def named(self, names: Sequence[str]) -> Source | None:
         """The item of this scope's FROM that the prefix of a column means."""

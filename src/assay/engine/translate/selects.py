@@ -11,9 +11,10 @@ from assay.engine.base import SqlError, UnsupportedSql
 from assay.engine.translate.calls import function_name
 from assay.engine.translate.catalog import Role
 from assay.engine.translate.constructors import implied_name
+from assay.engine.translate.correlation import check_correlation
 from assay.engine.translate.grouping import Grouping
 from assay.engine.translate.nested import packed
-from assay.engine.translate.ordering import bind_window, guarded, order_by, sort_key, window_name
+from assay.engine.translate.ordering import guarded, order_by, sort_key, window_name
 from assay.engine.translate.parsing import offset_of, only, unbracketed, unsupported
 from assay.engine.translate.scope import Item, Scope, fields_at, located, outputs
 from assay.engine.translate.sources import Joined, bind_from, with_lateral_views
@@ -29,13 +30,14 @@ def bind_select(node: exp.Expr, outer: Scope) -> Relation:
     binder, scope, args = outer.binder, outer.inner(), node.args
     optional = {"kind": binder.dialect.has_value_tables, "laterals": binder.dialect.has_lateral_views}
     only(node, *_CLAUSES, *MODIFIERS, *[part for part, exists in optional.items() if exists])
-    written = _written_items(node, scope)
+    written, earlier_reads = _written_items(node, scope), binder.table_reads
     scope.group_alias = binder.new_alias()
     rows = ""
     if args.get("from_"):
         joined = bind_from(args["from_"].this, args.get("joins") or (), scope, Joined())
         joined = with_lateral_views(joined, args.get("laterals") or (), scope)
         scope.sources, scope.fields, rows = list(joined.sources), list(joined.fields), f" FROM {joined.sql}"
+    reads_a_table = binder.table_reads > earlier_reads
     for window in args.get("windows") or ():
         if scope.windows.setdefault(window_name(window.this, scope), window) is not window:
             raise binder.dialect.refusal(f"The window '{window.name}' is defined twice.", offset_of(window))
@@ -67,7 +69,6 @@ def bind_select(node: exp.Expr, outer: Scope) -> Relation:
         binder.allow("HAVING with neither GROUP BY nor an aggregate in the select list")
     if not args.get("from_") and (scope.calls or any(map(args.get, ("distinct", "where", "group", "order")))):
         binder.allow("A SELECT with no FROM that filters, groups or sorts", "Add FROM (SELECT 1).")
-    _check_named_windows(scope)
 
     if position := _array_order(node, scope):
         sorted_by = [len(columns)]
@@ -84,15 +85,8 @@ def bind_select(node: exp.Expr, outer: Scope) -> Relation:
             grouping.check_each_read([(written, field.value) for written, field in wholes if written])
         rows = grouping.source(rows)
     relation = Relation(f"SELECT {listed}{rows}{conditions}", tuple(columns))
+    check_correlation(node, relation.sql, scope, reads_a_table)
     return arranged(relation, node, outer, sorted_by, distinct, len(fields))
-
-
-def _check_named_windows(scope: Scope) -> None:
-    """Even one that nothing uses must be sound."""
-    for window in scope.windows.values():
-        apart = replace(scope, aggregates={}, calls=[], loose_reads=[])
-        with located(window), apart.binding("SELECT", Role.AGGREGATE):
-            bind_window(apart, window)
 
 
 def _written_items(node: exp.Expr, scope: Scope) -> dict[int, Item]:
@@ -149,12 +143,14 @@ def _array_order(node: exp.Expr, scope: Scope) -> Typed | None:
     return scope.sources[0].position if is_plain and len(scope.sources) == 1 else None
 
 
-def _ordinal(node: exp.Expr, count: int) -> int | None:
+def _ordinal(node: exp.Expr, count: int, scope: Scope) -> int | None:
     if isinstance(node, exp.Null | exp.Boolean) or (isinstance(node, exp.Neg) and node.is_number):
         raise unsupported(node)
     if not isinstance(node, exp.Literal):
         return None
-    if node.is_string or not node.name.isdigit() or not 1 <= int(node.name) <= count:
+    if node.is_string or not node.name.isdigit():
+        raise scope.binder.dialect.refusal(f"{node.name} is not a position in the select list.")
+    if not 1 <= int(node.name) <= count:
         raise SqlError(f"{node.name} is not a position in the select list.")
     return int(node.name) - 1
 
@@ -164,7 +160,7 @@ def _bare_name(node: exp.Expr, scope: Scope) -> str | None:
 
 
 def _group_key(node: exp.Expr, items: Sequence[Item], scope: Scope) -> Typed:
-    if (position := _ordinal(node, len(items))) is not None:
+    if (position := _ordinal(node, len(items), scope)) is not None:
         return items[position].bind(scope)
     dialect, name = scope.binder.dialect, _bare_name(node, scope)
     named = [item for item in items if name and dialect.name_key(item.name) == dialect.name_key(name)]
@@ -181,6 +177,7 @@ def _group_key(node: exp.Expr, items: Sequence[Item], scope: Scope) -> Typed:
         return scope.bind(node)
     if len({item.bind(scope) for item in named}) > 1:
         raise SqlError(f"'{name}' in GROUP BY is ambiguous.")
+    scope.binder.allow("An alias in GROUP BY", "Write its position.")
     return named[0].bind(scope)
 
 
@@ -196,7 +193,7 @@ def _position(node: exp.Expr, columns: list[Field], shown: int, scope: Scope) ->
     """The column that an item of ORDER BY or DISTINCT ON means. A hidden one is added if need be."""
     node = unbracketed(node)
     with located(node):
-        if (position := _ordinal(node, shown)) is not None:
+        if (position := _ordinal(node, shown, scope)) is not None:
             return position
         name = _bare_name(node, scope)
         named = scope.matching(name, columns[:shown]) if name else []

@@ -225,6 +225,7 @@ def _table(node: exp.Table, scope: Scope) -> Joined:
     only(node, "this", "db", "catalog", "alias", "joins")
     binder = scope.binder
     name = binder.name(node.this)
+    binder.table_reads += 1
     if not node.db and (cte := scope.ctes.get(binder.dialect.name_key(name))):
         return _aliased(cte.alias, cte.fields, node, scope, name, as_values=cte.gives_values)
     written = [part.name.removesuffix(MARK) for part in node.parts]
@@ -236,7 +237,7 @@ def _table(node: exp.Table, scope: Scope) -> Joined:
     if len({binder.tables[index][0] for index in found}) > 1:
         raise SqlError(f"The table name '{'.'.join(written)}' is ambiguous. Give its schema.")
     binder.tables_read.add(found[-1])
-    fields = [Field(column.name, Typed("", column.type)) for column in binder.tables[found[-1]][1]]
+    fields = [Field(str(column.name), Typed("", column.type)) for column in binder.tables[found[-1]][1]]
     return _aliased(input_name(found[-1]), fields, node, scope, name, table=None if node.alias else found[-1])
 
 

@@ -55,6 +55,8 @@ def expanded(node: exp.Expr, star: exp.Star, scope: Scope) -> list[Item]:
             raise unsupported(change)
         for item in named(change.args["alias"], "REPLACE"):
             item.node, item.value = change.this, None
+            if binder.dialect.has_value_tables:  # in BigQuery it is an alias like any other
+                scope.items.setdefault(key(item.name), item)
     renamings = [(named(change.this, "RENAME"), change) for change in star.args.get("rename") or ()]
     for found, change in renamings:
         for item in found:
@@ -66,7 +68,7 @@ def _fields(node: exp.Expr, scope: Scope) -> Sequence[Field]:
     binder = scope.binder
     if isinstance(node, exp.Star):
         if not scope.sources:
-            raise SqlError("SELECT * needs a FROM clause.")
+            raise binder.dialect.refusal("SELECT * needs a FROM clause.")
         return scope.fields
     if isinstance(node, exp.Column):
         parts = [node.args[part] for part in ("catalog", "db", "table") if node.args.get(part)]

@@ -41,7 +41,7 @@ from assay.engine.translate.parsing import MARK, unbracketed
 from assay.engine.translate.scope import Scope
 from assay.engine.translate.typed import Typed
 from assay.engine.translate.wire import constant
-from assay.engine.types import INSTANTS, UNKNOWN, Column, Kind, SqlType
+from assay.engine.types import INSTANTS, UNKNOWN, Column, Kind, SqlType, Unnamed
 
 _TOPICS: tuple[Catalog, ...] = (
     arrays.FUNCTIONS,
@@ -99,14 +99,21 @@ class BigQuery(TranslatedDialect):
     union_by_name = "STRICT"
     pivot_names = "prefixed"
     refused_syntax = frozenset(
-        {"ANY or ALL of an array", "COLLATE", "DISTINCT ON", "FILTER", "A GROUPS frame", "LATERAL"}
+        {"ANY or ALL of an array", "COLLATE", "DISTINCT ON", "FILTER", "A GROUPS frame"}
         | {"::", "A comparison of a comparison without brackets", "A comparison of arrays"}
-        | {"A float in PARTITION BY", "A RANGE frame over dates or times", "A RANGE frame without ORDER BY"}
+        | {
+            "PARTITION BY a value of a float type",
+            "A RANGE frame over dates or times",
+            "A RANGE frame without ORDER BY",
+        }
         | {"A mix of set operations without brackets"}
         | {"A SELECT with no FROM that filters, groups or sorts", "GROUPING of several keys"}
         | {"HAVING with neither GROUP BY nor an aggregate in the select list"}
         | {"An aggregate in ORDER BY alone", "Comparing the order of rows"}
         | {"IN with a subquery of several columns"}
+    )
+    doubted_syntax = frozenset(
+        {"A bare NULL beside this operator", "LATERAL", "A correlated subquery with LIMIT"}
     )
     foreign_types = frozenset(
         {
@@ -152,7 +159,7 @@ class BigQuery(TranslatedDialect):
         if _has_name(node):
             return unbracketed(node).name.removesuffix(MARK)
         earlier = node.parent.expressions[: node.index] if node.parent and node.index else []
-        return f"f{sum(not _has_name(item) for item in earlier)}_"
+        return Unnamed(f"f{sum(not _has_name(item) for item in earlier)}_")
 
     def family(self, type_: SqlType) -> str | None:
         return types.family_of(type_)

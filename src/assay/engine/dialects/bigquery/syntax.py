@@ -62,9 +62,9 @@ def _check_order(name: str, order: exp.Order) -> None:
         raise SqlError(f"{name} cannot be sorted by a position or a literal.")
 
 
-def _with_null(node: exp.Expr, _scope: Scope) -> None:
+def _with_null(node: exp.Expr, scope: Scope) -> None:
     if isinstance(node.this, exp.Null) or isinstance(node.expression, exp.Null):
-        raise UnsupportedSql("A comparison with a bare NULL is not supported: BigQuery may refuse it.")
+        scope.binder.allow("A bare NULL beside this operator", "To test for it, write IS NULL.")
 
 
 def _call(node: exp.Expr, scope: Scope) -> Typed | None:
@@ -171,7 +171,7 @@ def _remainder(node: exp.Expr, scope: Scope) -> Typed:
 HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Typed | None]] = {
     **dict.fromkeys(_BITWISE, _bitwise),
     **dict.fromkeys(_CURRENT, lambda node, scope: apply(scope.binder, _CURRENT[type(node)])),
-    **dict.fromkeys([exp.EQ, exp.NEQ], _with_null),
+    **dict.fromkeys([exp.EQ, exp.NEQ, exp.Not], _with_null),
     exp.Anonymous: _call,
     exp.BitwiseNot: lambda node, scope: apply(scope.binder, "~", scope.bind(node.this)),
     exp.Cast: _cast,

@@ -58,6 +58,7 @@ class Core(TranslatedDialect):
     full_joins_need_equality = True
     ordered_windows = (RANKING | FRAMED) - {"row_number"}
     frameless_windows = RANKING
+    doubted_syntax = frozenset({"A correlated subquery with LIMIT", "A column from two queries further out"})
     is_complete = False
 
     def __init__(self, adapter: str) -> None:
@@ -94,9 +95,13 @@ class Core(TranslatedDialect):
             refused |= {f"{name}_value without a frame" for name in ("last", "nth")}
         if adapter not in ("trino", "athena"):
             refused.add("TRY_CAST")
+        else:
+            refused.add("An alias in GROUP BY")
         if adapter == "redshift":
             refused |= {"A running aggregate without a frame", "A RANGE frame"}
             self.alias_clauses = frozenset({"SELECT", "WHERE"})
+        else:
+            refused.add("An alias in HAVING")
         self.refused_syntax = frozenset(refused)
 
     def refusal(self, message: str, offset: int | None = None) -> QueryProblem:

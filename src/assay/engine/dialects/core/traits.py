@@ -59,6 +59,7 @@ _TRINO = Traits(
     "trino",
     grammar="""
 cut = offset limit? | limit | fetch
+is_what = NULL | DISTINCT FROM value
 suffix = '.' (star | label call?) | '[' expr ']' | AT TIME ZONE primary
 """,
     bare_decimal=(38, 0),

@@ -57,6 +57,9 @@ class Snowflake(TranslatedDialect):
         | {"A ROWS frame without ORDER BY", "A RANGE frame without ORDER BY"}
         | {"A frame that ends before it starts"}
     )
+    doubted_syntax = frozenset(
+        {"A correlated subquery with LIMIT", "A correlated subquery that may give several values"}
+    )
     is_complete = False
     marks_subscripts = False
     star_modifiers = frozenset({"except", "replace", "rename", "ilike"})

@@ -57,6 +57,10 @@ class Spark(TranslatedDialect):
     families = types.FAMILIES
     implicit_casts = types.IMPLICIT_CASTS
     aliases_in_conditions = True
+    doubted_syntax = frozenset(
+        {"A column from two queries further out", "An outer query's column anywhere but in WHERE"}
+        | {"A correlated subquery in FROM or ON"}
+    )
     is_complete = False
     keeps_precision = True
     has_structs = groups_by_all = has_semi_joins = sorts_distinct_by_outputs = True

@@ -1,0 +1,38 @@
+"""Subqueries that read an outer query's columns. Most warehouses run only those that become joins."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from sqlglot import exp
+
+from assay.engine.translate.scope import Scope
+from assay.engine.translate.typed import REFERENCE
+
+_TAKE_ROWS = (exp.From, exp.Join, exp.Lateral, exp.Any, exp.All, exp.Query)
+
+
+def check_outer_read(scope: Scope, owner: Scope) -> None:
+    """`scope` reads a column of `owner`, which is around it."""
+    between = [inner for inner in takewhile(lambda inner: inner is not owner, scope.chain()) if inner.sources]
+    if len(between) > 1:
+        scope.binder.allow("A column from two queries further out")
+    if between and between[0].part != "WHERE":
+        scope.binder.allow("An outer query's column anywhere but in WHERE")
+    if between and owner.part == "FROM":
+        scope.binder.allow("A correlated subquery in FROM or ON")
+
+
+def check_correlation(select: exp.Expr, sql: str, scope: Scope, reads_a_table: bool) -> None:
+    outer = {source.alias for around in scope.chain() if around is not scope for source in around.sources}
+    if not (reads_a_table and outer) or outer.isdisjoint(REFERENCE.findall(sql)):
+        return
+    if select.args.get("limit"):
+        scope.binder.allow("A correlated subquery with LIMIT", "Use an aggregate, or a join.")
+    bracket = select.parent
+    is_value = isinstance(bracket, exp.Subquery) and not (
+        bracket.arg_key == "query"
+        or (bracket.arg_key != "expressions" and isinstance(bracket.parent, _TAKE_ROWS))
+    )
+    if is_value and (select.args.get("group") or not scope.aggregates):
+        scope.binder.allow("A correlated subquery that may give several values", "Use an aggregate.")
