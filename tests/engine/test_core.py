@@ -35,7 +35,7 @@ def run(adapter, sql):
         "select a.id, b.n * 2, coalesce(b.g = 'a', false) from t a left join t b on a.id = b.id + 1",
         "select id, row_number() over (partition by g order by ts desc), lag(n) over (order by id) from t",
         "select id, rank() over (order by n nulls last), upper(g) || '!', trim(g), substr(g, 1, 1) from t",
-        "select cast(ts as date), extract(month from ts), round(n, 1), cast(id * 100 as numeric) / 50 from t",
+        "select cast(ts as date), extract(month from ts), round(n, 1), cast(id * 100 as decimal) / 50 from t",
         "select id from t where g like 'a%' and ts >= cast('2024-02-01' as date) union all select 7",
     ],
 )

@@ -47,8 +47,10 @@ def with_tables(dialect, query):
         "cast({3} as {float}) as f, cast({3} as {num}) as n, cast({4} as date) as d, {5} as ok"
     )
     rows = " union all ".join(row.format(*cells, **names) for cells in ROWS)
-    tables = f"with t as ({rows}), u as (select 1 as a, 'p' as v union all select 4, 'q')\n"
-    return tables + re.sub(r"^with ", ", ", query).replace("\\n", "\n")
+    opening = re.match(r"with (recursive )?", query)
+    start, rest = (opening[0], f", {query[opening.end() :]}") if opening else ("with ", query)
+    tables = f"{start}t as ({rows}), u as (select 1 as a, 'p' as v union all select 4, 'q')\n"
+    return tables + rest.replace("\\n", "\n")
 
 
 def lines(name):
@@ -75,7 +77,10 @@ def test_sound_queries_give_the_engines_rows(referee):
 
 
 def test_what_only_some_engines_take(referee):
-    queries = [with_tables(referee.dialect, query) for query in lines("doubtful")]
+    queries = [
+        with_tables(referee.dialect, query)
+        for query in lines("doubtful/all") + lines(f"doubtful/{referee.dialect}")
+    ]
     disputes, _ = referee.disputes(queries[:: 4 if referee.dialect == "spark" and EFFORT == 1 else 1])
     assert not disputes, "\n".join(disputes)
 

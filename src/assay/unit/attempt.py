@@ -19,7 +19,7 @@ from assay.unit.case import Case, ExpectedError, Fixture, Mock, Query, Rows, Sql
 from assay.unit.columns import MisfitCell
 from assay.unit.compare import compare, compare_in_order
 from assay.unit.convert import Converter
-from assay.unit.expected import Expected, check_storable, rows_from_result, typed_expectation
+from assay.unit.expected import Expected, check_arrays, check_storable, rows_from_result, typed_expectation
 from assay.unit.incremental import NEW, after_run
 from assay.unit.inputs import Inputs
 from assay.unit.result import Difference
@@ -137,6 +137,8 @@ class Attempt:
         result = self.inputs.run(rendered, self._tables, self._case.comparison.is_ordered)
         if self.is_of_whole_model:
             check_storable(self._case.model, result.columns)
+            if self._dialect.sqlglot_name == "bigquery":
+                check_arrays(self._case.model, result)
         return result
 
     def _after_run(self, rendered: Rendered) -> Rendered:

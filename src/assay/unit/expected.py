@@ -45,6 +45,22 @@ def check_storable(model: Node, columns: Sequence[Column]) -> None:
             raise AssayError(message, Position(model.path))
 
 
+def check_arrays(model: Node, result: ResultSet) -> None:
+    """BigQuery lets an array hold NULL inside a query, and refuses to store it."""
+    nested = [at for at, column in enumerate(result.columns) if column.type.kind in (Kind.ARRAY, Kind.STRUCT)]
+    for at in nested if model.materialized not in ("view", "ephemeral") else ():
+        if any(_has_null_element(row[at]) for row in result.rows):
+            name, advice = result.columns[at].name, "Leave it out, as array_agg(... ignore nulls) does."
+            message = f"An array in the column '{name}' holds a NULL, which BigQuery cannot store. {advice}"
+            raise AssayError(message, Position(model.path))
+
+
+def _has_null_element(value: Value) -> bool:
+    if isinstance(value, dict):
+        return any(map(_has_null_element, value.values()))
+    return isinstance(value, list | tuple) and any(item is None or _has_null_element(item) for item in value)
+
+
 def rows_from_result(result: ResultSet, position: Position) -> Rows:
     """So that an expectation in SQL takes the same road as any other."""
     if name := _repeated_name(result.columns):

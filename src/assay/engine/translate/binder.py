@@ -55,7 +55,7 @@ class Binder:
         return f"t{self._count}"
 
     def name(self, node: exp.Expr) -> str:
-        if not isinstance(node, exp.Identifier):
+        if not (isinstance(node, exp.Identifier) and node.this):
             raise unsupported(node)
         return self.dialect.stored_name(node.name.removesuffix(MARK), node.quoted)
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
 from assay.engine.base import SqlError, UnsupportedSql
+from assay.engine.translate.binder import Binder
 from assay.engine.translate.catalog import Role
 from assay.engine.translate.dialect import FRAMED
 from assay.engine.translate.ordering import Window, bind_window, guarded, order_by, sort_key, sort_keys
@@ -39,6 +41,16 @@ class _Written:
 def function_name(node: exp.Expr) -> str:
     is_quoted = isinstance(node.this, exp.Identifier) and node.this.quoted
     return (node.name if is_quoted else node.name.lower()).removesuffix(MARK)
+
+
+def roles_in(nodes: Iterable[exp.Expr], binder: Binder) -> set[Role]:
+    """Of the calls in these expressions, outside their subqueries. One with OVER is a window function."""
+    parts = [part for node in nodes for part in node.walk(prune=lambda part: isinstance(part, exp.Query))]
+    windows = [part for part in parts if isinstance(part, exp.Window)]
+    with_over = {id(window.this.find(exp.Anonymous)) for window in windows}
+    names = (function_name(p) for p in parts if isinstance(p, exp.Anonymous) and id(p) not in with_over)
+    overloads = binder.dialect.functions.overloads
+    return {overloads[name][0].role for name in names if name in overloads} | {Role.WINDOW for _ in windows}
 
 
 def _without_nulls(node: exp.Expr, call: _Written) -> exp.Expr:
@@ -108,7 +120,8 @@ def positional(scope: Scope, function: str, args: list[exp.Expr]) -> list[exp.Ex
             raise scope.binder.dialect.refusal("An argument without a name cannot follow one with a name.")
         else:
             placed[index] = arg
-    return [placed.get(index, exp.Null()) for index in range(max(placed, default=-1) + 1)]
+    skipped = exp.Literal.number(0) if function == "make_interval" else exp.Null()
+    return [placed.get(index, skipped) for index in range(max(placed, default=-1) + 1)]
 
 
 def bind_call(node: exp.Expr, scope: Scope) -> Typed:
@@ -153,7 +166,7 @@ def _scalar(call: _Written, scope: Scope) -> Typed:
         else scope.bind(arg)
         for index, arg in enumerate(call.args)
     ]
-    return emit(scope.binder, resolve(scope.binder, call.name, args))
+    return emit(scope.binder, _resolved(call, args, scope))
 
 
 def _rows(call: _Written, scope: Scope) -> Typed:
@@ -162,7 +175,7 @@ def _rows(call: _Written, scope: Scope) -> Typed:
     if Role.ROWS not in scope.allowed:
         raise scope.binder.dialect.refusal(f"The set-returning {call.name} is not allowed in {scope.clause}.")
     with scope.within("a set-returning function", *scope.allowed):
-        resolved = resolve(scope.binder, call.name, [scope.bind(arg) for arg in call.args])
+        resolved = _resolved(call, [scope.bind(arg) for arg in call.args], scope)
     if len(resolved.overload.columns) > 1:
         raise UnsupportedSql(f"{call.name} outside FROM is not supported.")
     rows = emit(scope.binder, resolved)
@@ -182,8 +195,8 @@ def _filter(call: _Written, scope: Scope, *present: Typed) -> str:
 
 
 def _resolved(call: _Written, args: list[Typed], scope: Scope) -> Call:
-    if call.name in (*_NAVIGATING, "array_agg") and 0 < len(args) < 3 and args[0].untyped:
-        scope.binder.allow("A literal of no type in this function", "Cast it.")
+    if call.name in scope.binder.dialect.need_typed_arguments and 0 < len(args) < 3 and args[0].untyped:
+        raise SqlError(f"{call.name} cannot tell the type of this literal. Cast it.")
     return resolve(scope.binder, call.name, args)
 
 
@@ -197,6 +210,10 @@ def _check_window(call: _Written, args: list[Typed], window: Window, scope: Scop
         raise dialect.refusal(f"The window of {call.name}(DISTINCT) cannot have ORDER BY or a frame.")
     if call.name == "ntile" and REFERENCE.search(args[0].sql):
         raise UnsupportedSql("ntile of anything but a constant is not supported.")
+    if call.name in _NAVIGATING and not all(offset.is_number for offset in call.args[1:2]):
+        scope.binder.allow("An expression as the offset of a window function")
+    if call.nulls and call.name in ("lag", "lead"):
+        scope.binder.allow("IGNORE NULLS in lag or lead", "Use last_value or first_value, with a frame.")
 
 
 def _windowed(call: _Written, node: exp.Expr, scope: Scope) -> Typed:

@@ -44,6 +44,8 @@ def _array(node: exp.Expr, scope: Scope) -> Typed:
     binder.allow("ARRAY")
     if items is None:
         column = single_column(node.expressions[0], scope)
+        if column.type.kind is Kind.ARRAY and not binder.dialect.nested_arrays:
+            raise UnsupportedSql("An array of more than one dimension is not supported.")
         array = binder.dialect.array_of(column.type)
         return Typed(f"CAST(ARRAY{column.sql} AS {storage(array)})", array)
     values = [scope.bind(item) for item in items]

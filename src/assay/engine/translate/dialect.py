@@ -38,7 +38,7 @@ class TranslatedDialect(ABC):
 
     flat_operators: frozenset[str] = frozenset()  # operators that bind exactly as tightly as || does
     word_arguments: Mapping[str, int] = {}  # which argument of a function may be a bare word, such as day
-    # For `name => value`: each function's parameters in order, in lower case. One that is skipped is NULL.
+    # For `name => value`: each function's parameters in order, in lower case. One skipped is NULL or 0.
     parameter_names: Mapping[str, Sequence[str]] = {}
     refused_syntax: frozenset[str] = frozenset()  # names of constructs, as `Binder.allow` is given them
     doubted_syntax: frozenset[str] = frozenset()  # those that it refuses in some cases or versions
@@ -58,6 +58,7 @@ class TranslatedDialect(ABC):
     sorts_distinct_by_outputs = False  # by any expression over them, and not by one that is written again
     totals_no_rows: bool | None = None  # whether ROLLUP gives its grand total for no rows, if that is known
     types_unions_in_pairs = False  # so that the union of two NULLs has a type before it meets the third
+    need_typed_arguments: frozenset[str] = frozenset()  # functions whose first cannot be a bare literal
     ordered_windows: frozenset[str] = frozenset()  # the window functions that need ORDER BY
     frameless_windows: frozenset[str] = frozenset()  # and those that take no frame
     is_complete = True  # false if the warehouse may accept what these tables do not

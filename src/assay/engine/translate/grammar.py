@@ -13,7 +13,8 @@ from assay.engine.base import UnsupportedSql
 from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.notation import WORD, Grammar
 
-# What most warehouses share. <query> is a SELECT in brackets, which is checked on its own.
+# What most warehouses share. <query> is a SELECT in brackets, which is checked on its own. Only a number may
+# have a plus sign, because sqlglot drops one without asking what it stands before.
 STANDARD = """
 query = with? terms order_by? cut?
 with = WITH RECURSIVE? cte,
@@ -66,12 +67,12 @@ like = LIKE
 patterns = value
 
 value = prefix* primary suffix* (operator prefix* primary suffix*)*
-prefix = {+ -}
+prefix = '-'
 operator = {+ - * / % ||}
 suffix = '.' (star | label call?) | '[' expr ']' | '::' type | AT TIME ZONE primary
 primary = constant | subquery | row | case | special | function call? | name
 constant = <string> | number | {NULL TRUE FALSE} | typed_constant | interval
-number = <integer> | <decimal> | '.' {<integer> <decimal>}
+number = '+'? '.'? {<integer> <decimal>}
 typed_constant = {DATE TIME TIMESTAMP} <string>
 interval = INTERVAL <string> unit?
 unit = {YEAR MONTH DAY HOUR MINUTE SECOND}

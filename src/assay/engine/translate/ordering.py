@@ -105,8 +105,9 @@ def _window_parts(scope: Scope, node: exp.Expr, earlier: list[str]) -> dict[str,
 
 def _distance(spec: exp.Expr, part: str) -> float:
     edge = spec.args.get(part) or "CURRENT ROW"
-    is_counted = isinstance(edge, exp.Literal) and edge.is_number
-    size = float(edge.name) if is_counted else 0 if str(edge).upper() == "CURRENT ROW" else math.inf
+    size = 0 if str(edge).upper() == "CURRENT ROW" else math.inf
+    if isinstance(edge, exp.Literal) and edge.is_number:
+        size = float(edge.name)
     return -size if spec.text(f"{part}_side").upper() == "PRECEDING" else size
 
 

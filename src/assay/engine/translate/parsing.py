@@ -34,11 +34,6 @@ _QUOTED = frozenset(
 CHOOSE_NULLS = frozenset(
     {"any_value", "array_agg", "first", "first_value", "lag", "last", "last_value", "lead", "nth_value"}
 )
-_BEFORE_OPERAND = frozenset(
-    {TokenType.SELECT, TokenType.WHERE, TokenType.ON, TokenType.AND, TokenType.OR, TokenType.WHEN}
-    | {TokenType.THEN, TokenType.ELSE, TokenType.L_PAREN, TokenType.COMMA, TokenType.PLUS, TokenType.DASH}
-    | {TokenType.DPIPE, TokenType.EQ, TokenType.NEQ, TokenType.LT, TokenType.GT}
-)
 _ESCAPES = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
 _INTERVAL_FIELDS = frozenset({"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"})
 _ONE_QUERY = "Anything other than a single SELECT is not supported."
@@ -122,11 +117,6 @@ def _steered(tokens: list[Token], sql: str, reader: Dialect, dialect: Translated
                 add(token, (kind, token.text), (TokenType.R_PAREN, ")"))
             else:
                 out.append(token)
-        elif (
-            kind is TokenType.PLUS and last.token_type in _BEFORE_OPERAND and not following.text[:1].isdigit()
-        ):
-            # sqlglot would drop this sign, which needs a number as two minus signs do.
-            add(token, (TokenType.DASH, "-"), (TokenType.DASH, "-"))
         elif word in dialect.flat_operators:
             # `a -> b` is read as `a || '->' || b`.
             if last.token_type is TokenType.NOT and last.text == "!":

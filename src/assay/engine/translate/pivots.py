@@ -113,7 +113,8 @@ def _unpivot(node: exp.Expr, choice: exp.Expr, rows: str, scope: Scope) -> Relat
     binder, is_prefixed = scope.binder, scope.binder.dialect.pivot_names == "prefixed"
     names = [binder.name(n.this if isinstance(n, exp.Column) else n) for n in _members(node.expressions[0])]
     sets = [_members(_content(listed)) for listed in choice.expressions]
-    if any(
+    listed_columns = [member.name.lower() for members in sets for member in members]
+    if len(set(listed_columns)) < len(listed_columns) or any(
         len(members) != len(names) or not all(isinstance(m, exp.Column) for m in members) for members in sets
     ):
         raise unsupported(choice)

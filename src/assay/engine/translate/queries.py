@@ -15,6 +15,7 @@ from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.expressions import bind_expression
 from assay.engine.translate.nested import check_first_literal
 from assay.engine.translate.parsing import offset_of, only, parse, unsupported
+from assay.engine.translate.recursion import check_step
 from assay.engine.translate.scope import Cte, Scope, fields_at, located, outputs
 from assay.engine.translate.selects import MODIFIERS, arranged, bind_select, sorted_output
 from assay.engine.translate.sources import renamed
@@ -145,6 +146,8 @@ def _recursive(node: exp.Expr, name: str, alias: str, columns: Sequence[exp.Expr
     if not isinstance(node, exp.Union):
         raise binder.dialect.refusal(f"The recursive query '{name}' must be a UNION.")
     only(node, "this", "expression", "distinct")
+    key, tables = binder.dialect.name_key, filter(_is_bare_name, node.expression.find_all(exp.Table))
+    check_step(node.expression, [table for table in tables if key(binder.name(table.this)) == name], binder)
     start = bind_query(node.this, scope)
     fields = renamed(start.fields, columns, scope)
     # A starting column of no known type takes the one that the recursive part gives it.

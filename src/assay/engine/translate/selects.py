@@ -8,7 +8,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from assay.engine.base import SqlError, UnsupportedSql
-from assay.engine.translate.calls import function_name
+from assay.engine.translate.calls import roles_in
 from assay.engine.translate.catalog import Role
 from assay.engine.translate.constructors import implied_name
 from assay.engine.translate.correlation import check_correlation
@@ -175,7 +175,7 @@ def _group_key(node: exp.Expr, items: Sequence[Item], scope: Scope) -> Typed:
         ) != scope.bind(node):
             raise UnsupportedSql(f"'{name}' in GROUP BY as both a column and an alias is not supported.")
         return scope.bind(node)
-    if len({item.bind(scope) for item in named}) > 1:
+    if len(named) > 1 and (dialect.has_value_tables or len({item.bind(scope) for item in named}) > 1):
         raise SqlError(f"'{name}' in GROUP BY is ambiguous.")
     scope.binder.allow("An alias in GROUP BY", "Write its position.")
     return named[0].bind(scope)
@@ -210,12 +210,9 @@ def _sorts_by_outputs(select: exp.Expr, columns: list[Field], shown: int, scope:
     if not scope.binder.dialect.sorts_distinct_by_outputs:
         return len(columns) == shown
     values = {column.value.sql for column in columns[:shown]}
-    parts = {id(part): part for item in _order_items(select) for part in item.walk()}
-    calls = (function_name(part) for part in parts.values() if isinstance(part, exp.Anonymous))
-    overloads = scope.binder.dialect.functions.overloads
-    return all(sql in values for node, sql in scope.loose_reads if id(node) in parts) and all(
-        overload.role is Role.SCALAR for name in calls for overload in overloads.get(name, ())
-    )
+    parts = {id(part) for item in _order_items(select) for part in item.walk()}
+    read = {sql for node, sql in scope.loose_reads if id(node) in parts}
+    return read <= values and roles_in(_order_items(select), scope.binder) <= {Role.SCALAR}
 
 
 def _distinct(

@@ -54,6 +54,8 @@ def expanded(node: exp.Expr, star: exp.Star, scope: Scope) -> list[Item]:
         if not isinstance(change, exp.Alias):
             raise unsupported(change)
         for item in named(change.args["alias"], "REPLACE"):
+            if item.node is not None:
+                raise binder.dialect.refusal(f"The column '{item.name}' is twice in REPLACE.")
             item.node, item.value = change.this, None
             if binder.dialect.has_value_tables:  # in BigQuery it is an alias like any other
                 scope.items.setdefault(key(item.name), item)

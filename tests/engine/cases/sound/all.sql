@@ -5,7 +5,8 @@ select b, count(*) as c, sum(a) + 1 as total, count(distinct s) from t group by 
 select b, ok, min(d) from t group by rollup (b, ok)
 select b, ok, max(n) from t group by grouping sets ((b, ok), (b), ())
 select case when a between 1 and 2 then 'low' when a in (3, 4) then 'high' else null end as size, case b when 2 then 1 end from t
-select sum(a) over (partition by b order by a rows between 1 preceding and current row), rank() over (order by d desc) from t
+select count(*) over (partition by b order by a rows between 1 preceding and current row) from t
+select sum(a) over (partition by b), rank() over (order by d desc) from t
 select lag(a, 1, 0) over w, first_value(s) over w from t window w as (partition by ok order by a)
 with z as (select a from t where b is not null), y as (select a + 1 as k from z) select k from y union all select a from u
 (select a from t order by a limit 1) union distinct (select a from u) order by a

@@ -111,23 +111,15 @@ class BigQuery(TranslatedDialect):
         | {"HAVING with neither GROUP BY nor an aggregate in the select list"}
         | {"An aggregate in ORDER BY alone", "Comparing the order of rows"}
         | {"IN with a subquery of several columns"}
+        | {"IGNORE NULLS in lag or lead", "DISTINCT, GROUP BY, LIMIT or a window in a recursive step"}
     )
     doubted_syntax = frozenset(
-        {"A bare NULL beside this operator", "LATERAL", "A correlated subquery with LIMIT"}
+        {"An expression as the offset of a window function", "A bare NULL beside this operator"}
+        | {"LATERAL", "A correlated subquery with LIMIT"}
     )
     foreign_types = frozenset(
-        {
-            "varchar",
-            "char",
-            "text",
-            "float",
-            "double",
-            "real",
-            "number",
-            "timestamptz",
-            "timestamp_ntz",
-            "long",
-        }
+        {"varchar", "char", "text", "float", "double", "real", "number", "long"}
+        | {"timestamptz", "timestamp_ntz"}
     )
 
     def parse_type(self, text: str) -> SqlType:

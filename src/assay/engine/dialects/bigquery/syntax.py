@@ -11,7 +11,7 @@ from sqlglot import exp
 from assay.engine.base import QueryProblem, SqlError, UnsupportedSql
 from assay.engine.dialects.bigquery import intervals, types
 from assay.engine.dialects.bigquery.text_syntax import WORD_ARGUMENTS
-from assay.engine.translate.calls import function_name, positional
+from assay.engine.translate.calls import function_name
 from assay.engine.translate.overloads import apply
 from assay.engine.translate.parsing import only, unsupported
 from assay.engine.translate.scope import Scope
@@ -72,10 +72,6 @@ def _call(node: exp.Expr, scope: Scope) -> Typed | None:
     last = written[-1].this if written and isinstance(written[-1], exp.Limit) else written and written[-1]
     if isinstance(last, exp.Order):
         _check_order(name, last)
-    if name == "make_interval":
-        skipped = scope.binder.dialect.number("0")
-        placed = positional(scope, name, written)
-        return apply(scope.binder, name, *[scope.bind(arg) if arg.parent else skipped for arg in placed])
     if name in ("generate_date_array", "generate_timestamp_array") and len(written) > 2:
         return apply(scope.binder, name, *map(scope.bind, written[:-1]), *_step(written[-1], scope))
     if name in WORD_ARGUMENTS and len(written) == 2 and not isinstance(written[1], exp.Column):
@@ -96,6 +92,8 @@ def _extract(node: exp.Expr, scope: Scope) -> Typed:
     source, part = node.expression, _part(node.this)
     written = [source.this, source.args["zone"]] if isinstance(source, exp.AtTimeZone) else [source]
     args = [scope.bind(arg) for arg in written]
+    if args[0].untyped and args[0].literal is not None:
+        raise SqlError("EXTRACT cannot tell the type of this literal. Cast it.")
     if part.literal in ("date", "time", "datetime") and any(arg.is_absent for arg in args):
         return scope.binder.cast(NULL, types.FAMILIES[part.literal])
     return apply(scope.binder, "extract", part, *args)
@@ -171,7 +169,7 @@ def _remainder(node: exp.Expr, scope: Scope) -> Typed:
 HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Typed | None]] = {
     **dict.fromkeys(_BITWISE, _bitwise),
     **dict.fromkeys(_CURRENT, lambda node, scope: apply(scope.binder, _CURRENT[type(node)])),
-    **dict.fromkeys([exp.EQ, exp.NEQ, exp.Not], _with_null),
+    **dict.fromkeys([exp.EQ, exp.NEQ, exp.Neg, exp.Not], _with_null),
     exp.Anonymous: _call,
     exp.BitwiseNot: lambda node, scope: apply(scope.binder, "~", scope.bind(node.this)),
     exp.Cast: _cast,

@@ -86,6 +86,7 @@ class Core(TranslatedDialect):
             "FILTER",
             "A list of fewer names than there are columns",
             "An aggregate in ORDER BY alone",
+            "DISTINCT, GROUP BY, LIMIT or a window in a recursive step",
             "A ROWS frame without ORDER BY",
             "A RANGE frame without ORDER BY",
             "A backslash in a string",

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from assay.engine.dialects.core.grammar import PORTABLE, REDSHIFT, TRINO
 from assay.engine.types import INSTANTS, Kind
 
 _NAMES = {
@@ -34,7 +35,7 @@ _SPELLINGS = {
 @dataclass(frozen=True)
 class Traits:
     sqlglot_name: str
-    grammar: str = "like = {LIKE ILIKE}"  # the rules that differ from those in `translate/grammar.py`
+    grammar: str = PORTABLE
     names: Mapping[str, str] = field(default_factory=dict)  # by family, where they are not the standard's
     spellings: Mapping[str, str] = field(default_factory=dict)  # of types, with the family of each
     bare_decimal: tuple[int, int] | None = None  # the precision and scale of DECIMAL when none is written
@@ -57,11 +58,7 @@ class Traits:
 
 _TRINO = Traits(
     "trino",
-    grammar="""
-cut = offset limit? | limit | fetch
-is_what = NULL | DISTINCT FROM value
-suffix = '.' (star | label call?) | '[' expr ']' | AT TIME ZONE primary
-""",
+    grammar=TRINO,
     bare_decimal=(38, 0),
     integer_division="integer",
     truncated_date="date",
@@ -72,6 +69,7 @@ suffix = '.' (star | label call?) | '[' expr ']' | AT TIME ZONE primary
 _TRAITS = {
     "redshift": Traits(
         "redshift",
+        grammar=PORTABLE + REDSHIFT,
         names={"numeric": "numeric", "float8": "double precision"},
         spellings={"float": "float8"},
         bare_decimal=(18, 0),

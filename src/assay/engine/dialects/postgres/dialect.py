@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
 from sqlglot import exp
+from sqlglot.tokenizer_core import Token
 
 from assay.engine.base import SqlError, UnsupportedSql
 from assay.engine.dialects import decimals, standard
@@ -32,7 +34,7 @@ from assay.engine.dialects.postgres.grammar import GRAMMAR
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.calls import function_name
 from assay.engine.translate.catalog import Catalog
-from assay.engine.translate.dialect import TranslatedDialect
+from assay.engine.translate.dialect import FRAMED, TranslatedDialect
 from assay.engine.translate.expressions import bind_usual
 from assay.engine.translate.parsing import MARK
 from assay.engine.translate.predicates import compare
@@ -70,6 +72,7 @@ _NAMED_BY_CONTENT = (
     exp.Subquery,
 )
 _LONGEST_NAME = 63
+_RUN_TOGETHER = re.compile(r"(?:!=|\|\||[%^&|~])(?:\+|-(?!-))")
 
 
 class Postgres(TranslatedDialect):
@@ -81,36 +84,23 @@ class Postgres(TranslatedDialect):
     preferred_families = frozenset({"bool", "float8", "text", "timestamptz", "interval"})
     flat_operators = frozenset({"->", "->>", "#>", "#>>", "#-", "@>", "<@", "?", "?|", "?&", "&&", "~", "~*"})
     refused_syntax = frozenset(
-        {"QUALIFY", "TRY_CAST", "A literal of no type in this function", "trailing comma"}
-        | {"A comparison of a comparison without brackets"}
+        {"QUALIFY", "TRY_CAST", "trailing comma"} | {"A comparison of a comparison without brackets"}
     )
-    foreign_types = frozenset(
-        {
-            "string",
-            "str",
-            "datetime",
-            "double",
-            "number",
-            "tinyint",
-            "long",
-            "short",
-            "byte",
-            "int64",
-            "int32",
-            "float64",
-        }
-        | {
-            "int16",
-            "nvarchar",
-            "varchar2",
-            "nvarchar2",
-            "longtext",
-            "timestamp_ntz",
-            "timestampntz",
-            "fixed",
-            "blob",
-        }
-    )
+    foreign_types = types.FOREIGN
+    need_typed_arguments = FRAMED | {
+        "lag",
+        "lead",
+        "array_agg",
+        "json_agg",
+        "jsonb_agg",
+        "to_json",
+        "to_jsonb",
+    }
+    need_typed_arguments |= {"array_length", "array_lower", "array_upper", "cardinality", "unnest"}
+    parameter_names = {  # noqa: RUF012
+        "make_date": ("year", "month", "day"),
+        "make_interval": ("years", "months", "weeks", "days", "hours", "mins", "secs"),
+    }
     intervals_are_casts = True
     short_circuits = True
     totals_no_rows = types_unions_in_pairs = full_joins_need_equality = True
@@ -184,6 +174,11 @@ class Postgres(TranslatedDialect):
     def cast(self, binder: Binder, value: Typed, target: SqlType) -> str:
         sql = casts.cast(binder, value, target)
         return collation.in_c(sql) if target.kind is Kind.TEXT and collation.is_in_c(value) else sql
+
+    def correct_tokens(self, tokens: list[Token], sql: str) -> None:
+        for run in _RUN_TOGETHER.finditer(sql):
+            if any(token.start == run.end() - 1 for token in tokens):  # it is not in a string or a comment
+                raise SqlError(f"There is no operator {run[0]}. Put a space before the sign.", run.start())
 
     def own_expression(self, binder: Binder, node: exp.Expr, scope: Scope) -> Typed | None:
         if isinstance(node, exp.Collate):

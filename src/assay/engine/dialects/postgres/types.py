@@ -63,6 +63,45 @@ _SPELLINGS = {
     "dec": "numeric",
     "float": "float8",
 }
+# sqlglot reads these as types that Postgres has under other names.
+FOREIGN = frozenset(
+    {
+        "byte",
+        "short",
+        "tinyint",
+        "int1",
+        "int16",
+        "int32",
+        "int64",
+        "long",
+        "fixed",
+        "number",
+        "double",
+        "float64",
+    }
+    | {
+        "string",
+        "str",
+        "nvarchar",
+        "nvarchar2",
+        "varchar2",
+        "tinytext",
+        "mediumtext",
+        "longtext",
+        "clob",
+        "blob",
+    }
+    | {
+        "datetime",
+        "timestamp_ntz",
+        "timestampntz",
+        "serial",
+        "smallserial",
+        "bigserial",
+        "longvarchar",
+        "varbinary",
+    }
+)
 _MODIFIER = re.compile(r" ?\( ?(\d+) ?(?:, ?(\d+) ?)?\)")
 _FLOAT4_BITS = 24
 

@@ -55,7 +55,7 @@ class Snowflake(TranslatedDialect):
     refused_syntax = frozenset(
         {"ANY or ALL of an array", "COLLATE", "DISTINCT ON", "A GROUPS frame", "FILTER"}
         | {"A ROWS frame without ORDER BY", "A RANGE frame without ORDER BY"}
-        | {"A frame that ends before it starts"}
+        | {"A frame that ends before it starts", "DISTINCT, GROUP BY, LIMIT or a window in a recursive step"}
     )
     doubted_syntax = frozenset(
         {"A correlated subquery with LIMIT", "A correlated subquery that may give several values"}

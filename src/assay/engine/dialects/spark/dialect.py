@@ -46,7 +46,7 @@ _REFUSED = frozenset(
     {"ANY or ALL of an array", "COLLATE", "DISTINCT ON", "A prefixed string", "A GROUPS frame"}
     | {"Comparing rows", "trailing comma", "An aggregate in ORDER BY alone", "A RANGE frame without ORDER BY"}
     | {"A list of fewer names than there are columns"}
-    | {"A frame that ends before it starts"}
+    | {"A frame that ends before it starts", "DISTINCT, GROUP BY, LIMIT or a window in a recursive step"}
 )
 _EXACT_IN_FLOAT = 2**24
 

@@ -1,6 +1,6 @@
 """Where Spark's grammar departs from the standard one. The notation is in `translate/notation.py`.
 
-It lacks a plus sign before a value, which sqlglot drops, though it changes a literal's precision.
+A number takes no plus sign: sqlglot drops it, though it changes the number's precision beside a decimal.
 """
 
 GRAMMAR = """
@@ -28,7 +28,7 @@ negation = {NOT !}
 comparing = comparison value
 predicate = IS NOT? is_what | NOT? test
 like = {LIKE ILIKE RLIKE REGEXP}
-prefix = '-'
+number = '.'? {<integer> <decimal>}
 operator |= DIV
 suffix = '.' (star | label call?) | '[' expr ']' | '::' type
 primary |= STRUCT '(' ((expr alias?),)? ')' | EXISTS '(' expr ',' argument ')'
