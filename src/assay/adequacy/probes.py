@@ -141,6 +141,9 @@ def _in_select(probe: Probe) -> Iterator[_Form]:
             rows = f"select {items} {behind} {stage} {window}({selector}) ="
             hits = _hits_of(f"select {n} as assay_hit from ({rows} {n}) as assay_one" for n in probe.numbers)
             forms.insert(0 if reads_an_alias(select, stage) else len(forms), hits)
+        if stage == "WHERE" and select.query.outer:  # Spark shows an outer query's columns to WHERE alone
+            rows = f"as assay_hit from {clauses.get('FROM')} where ({selector}) ="
+            forms.append(_hits_of(f"select {n} {rows} {n}" for n in probe.numbers))
         yield from forms
 
 
