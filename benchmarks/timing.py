@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MAXRSS_PER_MEGABYTE = 1024**2 if sys.platform == "darwin" else 1024
+# pip has compiled dbt. Without this, a checkout of assay would be compiled again in every timed run.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 class InvalidRun(Exception):
