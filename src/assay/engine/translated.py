@@ -205,8 +205,9 @@ class TranslatingEngine:
         from assay.engine.database import Database
 
         # Sharing an expression between two uses would work it out where coalesce never reaches it. And
-        # rewriting `n + 1 > 0` as `n > -1` would hide an overflow.
-        return Database(self._limits, {"disabled_optimizers": "common_subexpressions,expression_rewriter"})
+        # rewriting `n + 1 > 0` as `n > -1`, or knowing that it is never NULL, would hide an overflow.
+        disabled = "common_subexpressions,expression_rewriter,statistics_propagation"
+        return Database(self._limits, {"disabled_optimizers": disabled})
 
     def _fetch(self, statement: str) -> list[Row]:
         import duckdb

@@ -29,7 +29,7 @@ COMPARISONS: dict[type[exp.Expr], str] = {
     exp.NullSafeNEQ: "IS DISTINCT FROM",
 }
 _UNCHAINED = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE)
-_OFTEN_GUARDED = (exp.Div, exp.Mod, exp.Cast, exp.Anonymous)
+_MAY_FAIL = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Cast, exp.Anonymous)
 _MATCHES: dict[type[exp.Expr], str] = {exp.Like: "like", exp.ILike: "ilike", exp.SimilarTo: "similar to"}
 
 
@@ -222,7 +222,7 @@ def _in_order(word: str, operands: Sequence[str], node: exp.Expr, binder: Binder
     """DuckDB stops at the operand that decides only in a filter, which must stay as it is to plan a join."""
     joined = f" {word} ".join(operands)
     is_filter = isinstance(node.find_ancestor(exp.Where, exp.Join, exp.Query), exp.Where | exp.Join)
-    if not binder.dialect.short_circuits or is_filter or not node.find(*_OFTEN_GUARDED):
+    if not binder.dialect.short_circuits or is_filter or not node.find(*_MAY_FAIL):
         return joined
     decided = word == "OR"
     steps = (f"WHEN {operand} IS {decided} THEN {decided}" for operand in operands[:-1])

@@ -106,8 +106,8 @@ def _check_punctuation(tokens: list[Token], dialect: TranslatedDialect) -> None:
                 raise SqlError("Syntax error: this bracket closes nothing.", token.start)
             opened.pop()
         elif kind is TokenType.COMMA and (following is None or following.token_type in _AFTER_LIST):
-            before_from = following is not None and following.token_type is TokenType.FROM
-            if not before_from or "trailing comma" in dialect.refused_syntax:
+            may_end_select = following is None or following.token_type in (TokenType.FROM, TokenType.R_PAREN)
+            if not may_end_select or "trailing comma" in dialect.refused_syntax:
                 raise dialect.refusal("Syntax error: nothing follows this comma.", token.start)
         elif token.text in ("==", "<=>", "??") and token.end - token.start + 1 == len(token.text):
             raise dialect.refusal(f"There is no operator {token.text}.", token.start)

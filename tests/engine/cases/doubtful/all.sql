@@ -546,3 +546,17 @@ select a / b, rank() over (order by a / b) from t group by a / b
 select (select v from u where u.a = t.a order by v limit 1) from t
 select (select t.a + max(u.a) from u) from t
 select a from t where exists (select 1 from u where exists (select 1 from u as w where w.a = t.a))
+select a between 5 and div(1, a - a) from t
+select a between div(1, a - a) and 0 from t
+select a between 5 and 9223372036854775807 + a from t
+select a between 9223372036854775807 + a and 0 from t
+select 1 between 5 and 9223372036854775807 + a from t
+select 1 between 9223372036854775807 + a and 0 from t
+select 1 not between 5 and div(1, a - a) from t
+select a in (a, div(1, a - a)) from t
+select a in (1, 2, 3, 9223372036854775807 + a) from t
+select a > 5 and div(1, a - a) > 1 from t
+select a < 5 or div(1, a - a) > 1 from t
+select 9223372036854775807 + a > 0 from t
+select 9223372036854775807 + a is null from t
+select abs(-9223372036854775807 - a) >= 0 from t

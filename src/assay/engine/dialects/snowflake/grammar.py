@@ -11,6 +11,7 @@ star = '*' (ILIKE <string>)? (EXCLUDE (names | name))? (REPLACE '(' (expr AS nam
 renaming = name AS? name
 group_keys |= ALL
 
+join_condition = ON expr | USING '(' path, ')'
 join |= join_kind? JOIN table join_condition?
 table = source table_alias? (pivot table_alias?)*
 source = LATERAL? (subquery | TABLE '(' path arguments ')' | path arguments?) | '(' joined ')' | values
