@@ -111,7 +111,6 @@ def test_keywords_as_names(referee, form):
     words = sorted(set(re.findall(r"\b[A-Z]\w+", STANDARD + dialect_for(referee.dialect).grammar)))
     if referee.dialect == "postgres":
         words += [word for (word,) in referee.ask("select word from pg_get_keywords() where catcode <> 'U'")]
-        words = [word for word in words if word.upper() != "IN"]  # Postgres takes `1 in` for 1 with an alias
     step = 10 if referee.dialect == "spark" and EFFORT == 1 else 1
     disputes, _ = referee.disputes([with_tables(referee.dialect, form.format(w)) for w in words[::step]])
     assert not disputes, "\n".join(disputes)

@@ -137,8 +137,6 @@ class Attempt:
         result = self.inputs.run(rendered, self._tables, self._case.comparison.is_ordered)
         if self.is_of_whole_model:
             check_storable(self._case.model, result.columns)
-            if self._dialect.sqlglot_name == "bigquery":
-                check_arrays(self._case.model, result)
         return result
 
     def _after_run(self, rendered: Rendered) -> Rendered:
@@ -180,6 +178,8 @@ class Attempt:
             no_rows = f"The model gives no rows, and the test expects {len(fixture.rows):,}."
             raise Failure(misfit.message if actual.rows else no_rows, misfit.position) from None
         rows = [tuple([row[place] for place in expected.places]) for row in actual.rows]
+        if self._dialect.sqlglot_name == "bigquery" and self.is_of_whole_model:
+            check_arrays(self._case.model, ResultSet(expected.columns, rows))
         comparison, types = self._case.comparison, [column.type for column in expected.columns]
         find = compare_in_order if comparison.is_ordered else compare
         if mismatches := find(expected.rows, rows, types, self._tolerances(expected)):

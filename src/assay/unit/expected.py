@@ -46,7 +46,7 @@ def check_storable(model: Node, columns: Sequence[Column]) -> None:
 
 
 def check_arrays(model: Node, result: ResultSet) -> None:
-    """BigQuery lets an array hold NULL inside a query, and refuses to store it."""
+    """BigQuery will not store a NULL in an array. Pass only compared columns: others lack their inputs."""
     nested = [at for at, column in enumerate(result.columns) if column.type.kind in (Kind.ARRAY, Kind.STRUCT)]
     for at in nested if model.materialized not in ("view", "ephemeral") else ():
         if any(_has_null_element(row[at]) for row in result.rows):

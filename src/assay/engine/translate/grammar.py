@@ -168,7 +168,7 @@ def _problem(
     token = origins[place]
     if place < len(symbols) and symbols[place] in grammar.keywords:
         later = grammar.fault([*symbols[:place], "<quoted>", *symbols[place + 1 :]])
-        if later is None or symbols[later : later + 1] == [symbols[place]]:
+        if later is None or (later > place and symbols[later : later + 1] == [symbols[place]]):
             advice = "If it is a name, quote it or choose another."
             return UnsupportedSql(
                 f"The keyword {symbols[place]} is not supported here for {dialect.name}. {advice}",

@@ -168,7 +168,7 @@ def _in(node: exp.Expr, scope: Scope) -> Typed:
     if query := node.args.get("query"):
         return _against_query(scope, node.this, "= ANY", query)
     if not node.expressions:
-        raise binder.dialect.refusal("Syntax error: the list after IN is empty.")
+        raise unsupported(node)
     if isinstance(node.this, exp.Tuple) and all(isinstance(row, exp.Tuple) for row in node.expressions):
         return binder.boolean(
             " OR ".join(_compare_rows(scope, "=", node.this, r).sql for r in node.expressions)

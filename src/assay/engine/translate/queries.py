@@ -10,6 +10,7 @@ from functools import lru_cache
 from sqlglot import exp
 
 from assay.engine.base import SqlError, TableName, UnsupportedSql
+from assay.engine.translate.arranging import arranged, sorted_output
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.expressions import bind_expression
@@ -17,7 +18,7 @@ from assay.engine.translate.nested import check_first_literal
 from assay.engine.translate.parsing import offset_of, only, parse, unsupported
 from assay.engine.translate.recursion import check_step
 from assay.engine.translate.scope import Cte, Scope, fields_at, located, outputs
-from assay.engine.translate.selects import MODIFIERS, arranged, bind_select, sorted_output
+from assay.engine.translate.selects import MODIFIERS, bind_select
 from assay.engine.translate.sources import renamed
 from assay.engine.translate.typed import (
     NULL,

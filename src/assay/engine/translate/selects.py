@@ -1,26 +1,30 @@
-"""One SELECT, and the sorting and cutting that may follow any query."""
+"""One SELECT."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
 from assay.engine.base import SqlError, UnsupportedSql
-from assay.engine.translate.calls import roles_in
+from assay.engine.translate.arranging import (
+    arranged,
+    bare_name,
+    distinct_columns,
+    order_items,
+    ordinal,
+    sorted_column,
+)
 from assay.engine.translate.catalog import Role
 from assay.engine.translate.constructors import implied_name
 from assay.engine.translate.correlation import check_correlation
 from assay.engine.translate.grouping import Grouping
-from assay.engine.translate.nested import packed
-from assay.engine.translate.ordering import guarded, order_by, sort_key, window_name
-from assay.engine.translate.parsing import offset_of, only, unbracketed, unsupported
-from assay.engine.translate.scope import Item, Scope, fields_at, located, outputs
+from assay.engine.translate.ordering import window_name
+from assay.engine.translate.parsing import offset_of, only
+from assay.engine.translate.scope import Item, Scope, located
 from assay.engine.translate.sources import Joined, bind_from, with_lateral_views
 from assay.engine.translate.stars import expanded, star_of
 from assay.engine.translate.typed import REFERENCE, Field, Relation, Typed, select_list
-from assay.engine.types import NUMBERS, Kind
 
 MODIFIERS = ("with_", "order", "limit", "offset")
 _CLAUSES = ("expressions", "distinct", "from_", "joins", "where", "group", "having", "qualify", "windows")
@@ -52,8 +56,8 @@ def bind_select(node: exp.Expr, outer: Scope) -> Relation:
     is_summary = bool(args.get("group") or scope.aggregates)
     with scope.binding("ORDER BY", *scope.ANY_CALL):
         columns = list(fields)
-        sorted_by = [_position(item.this, columns, len(fields), scope) for item in _order_items(node)]
-        distinct = _distinct(node, columns, len(fields), sorted_by, scope)
+        sorted_by = [sorted_column(item.this, columns, len(fields), scope) for item in order_items(node)]
+        distinct = distinct_columns(node, columns, len(fields), sorted_by, scope)
     if scope.aggregates and not is_summary:
         binder.allow("An aggregate in ORDER BY alone")
     conditions = ""
@@ -81,7 +85,7 @@ def bind_select(node: exp.Expr, outer: Scope) -> Relation:
         listed, conditions = grouping.per_group(listed), grouping.per_group(conditions)
         if not binder.dialect.finds_keys_in_expressions:
             wholes = [(item.node, field) for item, field in zip(items, fields, strict=True)]
-            wholes += [(item, columns[at]) for item, at in zip(_order_items(node), sorted_by, strict=False)]
+            wholes += [(item, columns[at]) for item, at in zip(order_items(node), sorted_by, strict=False)]
             grouping.check_each_read([(written, field.value) for written, field in wholes if written])
         rows = grouping.source(rows)
     relation = Relation(f"SELECT {listed}{rows}{conditions}", tuple(columns))
@@ -143,26 +147,10 @@ def _array_order(node: exp.Expr, scope: Scope) -> Typed | None:
     return scope.sources[0].position if is_plain and len(scope.sources) == 1 else None
 
 
-def _ordinal(node: exp.Expr, count: int, scope: Scope) -> int | None:
-    if isinstance(node, exp.Null | exp.Boolean) or (isinstance(node, exp.Neg) and node.is_number):
-        raise unsupported(node)
-    if not isinstance(node, exp.Literal):
-        return None
-    if node.is_string or not node.name.isdigit():
-        raise scope.binder.dialect.refusal(f"{node.name} is not a position in the select list.")
-    if not 1 <= int(node.name) <= count:
-        raise SqlError(f"{node.name} is not a position in the select list.")
-    return int(node.name) - 1
-
-
-def _bare_name(node: exp.Expr, scope: Scope) -> str | None:
-    return scope.binder.name(node.this) if isinstance(node, exp.Column) and not node.table else None
-
-
 def _group_key(node: exp.Expr, items: Sequence[Item], scope: Scope) -> Typed:
-    if (position := _ordinal(node, len(items), scope)) is not None:
+    if (position := ordinal(node, len(items), scope)) is not None:
         return items[position].bind(scope)
-    dialect, name = scope.binder.dialect, _bare_name(node, scope)
+    dialect, name = scope.binder.dialect, bare_name(node, scope)
     named = [item for item in items if name and dialect.name_key(item.name) == dialect.name_key(name)]
     if not (name and named):
         return scope.bind(node)
@@ -179,120 +167,3 @@ def _group_key(node: exp.Expr, items: Sequence[Item], scope: Scope) -> Typed:
         raise SqlError(f"'{name}' in GROUP BY is ambiguous.")
     scope.binder.allow("An alias in GROUP BY", "Write its position.")
     return named[0].bind(scope)
-
-
-def _order_items(node: exp.Expr) -> list[exp.Expr]:
-    order = node.args.get("order")
-    if order is None:
-        return []
-    only(order, "expressions")
-    return list(order.expressions)
-
-
-def _position(node: exp.Expr, columns: list[Field], shown: int, scope: Scope) -> int:
-    """The column that an item of ORDER BY or DISTINCT ON means. A hidden one is added if need be."""
-    node = unbracketed(node)
-    with located(node):
-        if (position := _ordinal(node, shown, scope)) is not None:
-            return position
-        name = _bare_name(node, scope)
-        named = scope.matching(name, columns[:shown]) if name else []
-        if len({field.value for field in named}) > 1:
-            raise SqlError(f"'{name}' in ORDER BY is ambiguous.")
-        value = named[0].value if named else scope.bind(node)
-    values = [column.value for column in columns]
-    if value not in values:
-        columns.append(Field("", value))
-    return [*values, value].index(value)
-
-
-def _sorts_by_outputs(select: exp.Expr, columns: list[Field], shown: int, scope: Scope) -> bool:
-    if not scope.binder.dialect.sorts_distinct_by_outputs:
-        return len(columns) == shown
-    values = {column.value.sql for column in columns[:shown]}
-    parts = {id(part) for item in _order_items(select) for part in item.walk()}
-    read = {sql for node, sql in scope.loose_reads if id(node) in parts}
-    return read <= values and roles_in(_order_items(select), scope.binder) <= {Role.SCALAR}
-
-
-def _distinct(
-    select: exp.Expr, columns: list[Field], shown: int, order: list[int], scope: Scope
-) -> list[int]:
-    if (node := select.args.get("distinct")) is None:
-        return []
-    if not node.args.get("on"):
-        if not _sorts_by_outputs(select, columns, shown, scope):
-            raise scope.binder.dialect.refusal("With SELECT DISTINCT, ORDER BY must use the select list.")
-        return list(range(shown))
-    scope.binder.allow("DISTINCT ON")
-    keys = [_position(item, columns, shown, scope) for item in node.args["on"].expressions]
-    if not set(list(dict.fromkeys(order))[: len(set(keys))]) <= set(keys):
-        raise SqlError("ORDER BY must start with the expressions of DISTINCT ON.")
-    return keys
-
-
-def sorted_output(relation: Relation, node: exp.Expr, outer: Scope) -> Relation:
-    """Applies an ORDER BY that can see only the query's own columns."""
-    columns, scope = list(relation.fields), outer.inner()
-    positions = []
-    for item in _order_items(node):
-        if not isinstance(unbracketed(item.this), exp.Column | exp.Literal):
-            raise UnsupportedSql("An expression in this ORDER BY is not supported. Use a column's name.")
-        scope.fields = columns = list(fields_at("t0", relation.fields))
-        positions.append(_position(item.this, columns, len(relation.fields), scope))
-    return arranged(relation, node, outer, positions, [], len(relation.fields))
-
-
-def arranged(
-    relation: Relation, node: exp.Expr | None, scope: Scope, order: list[int], distinct: list[int], shown: int
-) -> Relation:
-    """Removes duplicates, sorts and cuts, then drops all but the first `shown` columns."""
-    binder = scope.binder
-    cut = _cut(node, scope) if node else ""
-    as_struct = isinstance(node, exp.Select) and node.args.get("kind") == "STRUCT"
-    if not (order or distinct or as_struct):
-        return replace(relation, sql=f"SELECT * FROM ({relation.sql}){cut}") if cut else relation
-    alias = binder.new_alias()
-    fields = [
-        Field(field.name, binder.settled(field.value) if index in order + distinct else field.value)
-        for index, field in enumerate(relation.fields)
-    ]
-    values = [field.value for field in fields_at(alias, fields)]
-    written = (_order_items(node) if node else []) or [exp.Ordered() for _ in order]
-    keys = [sort_key(binder, item, values[index]) for item, index in zip(written, order, strict=True)]
-    if cut and keys:
-        keys[0] = replace(keys[0], key=guarded(binder, keys[0].key, keys, " OVER ()"))
-    unique = (
-        f"DISTINCT ON ({', '.join(binder.key(values[index]) for index in distinct)}) " if distinct else ""
-    )
-    if as_struct:
-        row = packed(
-            binder, [Field(f.name, v) for f, v in zip(fields, outputs(fields[:shown], alias), strict=False)]
-        )
-        values, fields, shown = [row], [Field("", Typed("", row.type))], 1
-    listed = select_list([value.sql for value in values[:shown]])
-    sql = f"SELECT {unique}{listed} FROM ({relation.sql}) AS {alias}{order_by(keys)}{cut}"
-    return Relation(sql, tuple(fields[:shown]))
-
-
-def _cut(node: exp.Expr, scope: Scope) -> str:
-    limit, offset, sql = node.args.get("limit"), node.args.get("offset"), ""
-    if isinstance(limit, exp.Fetch):
-        if options := limit.args.get("limit_options"):
-            only(options, "rows")
-        sql = f" LIMIT {_count(limit.args['count'], scope) if limit.args.get('count') else 1}"
-    elif limit is not None:
-        only(limit, "expression")
-        if not (isinstance(limit.expression, exp.Var) and limit.expression.name.upper() == "ALL"):
-            sql = f" LIMIT {_count(limit.expression, scope)}"
-    if offset is not None:
-        only(offset, "expression")
-        sql += f" OFFSET {_count(offset.expression, scope)}"
-    return sql
-
-
-def _count(node: exp.Expr, scope: Scope) -> str:
-    value = scope.inner().bind(node)
-    if value.type.kind not in (*NUMBERS, Kind.UNKNOWN):
-        raise unsupported(node)
-    return scope.binder.cast(value, scope.binder.dialect.families["int8"]).sql

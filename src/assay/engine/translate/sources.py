@@ -10,12 +10,13 @@ from sqlglot import exp
 from assay.engine.base import MissingTable, SqlError, UnsupportedSql
 from assay.engine.translate.calls import function_name
 from assay.engine.translate.catalog import Role
+from assay.engine.translate.full_joins import check_equality
 from assay.engine.translate.overloads import apply, declared, emit, resolve
-from assay.engine.translate.parsing import MARK, only, unbracketed, unsupported
+from assay.engine.translate.parsing import MARK, only, unsupported
 from assay.engine.translate.pivots import pivoted
 from assay.engine.translate.predicates import compare
 from assay.engine.translate.scope import Scope, Source, fields_at, located
-from assay.engine.translate.typed import ABSENT, REFERENCE, Field, Typed, is_open, reference, select_list
+from assay.engine.translate.typed import ABSENT, Field, Typed, is_open, reference, select_list
 from assay.engine.translate.value_tables import elements_query, gives_values, unnested, value_source
 from assay.engine.types import UNKNOWN
 from assay.suggest import did_you_mean, nearest
@@ -95,7 +96,7 @@ def _join(left: Joined, join: exp.Expr, scope: Scope, before: Joined) -> Joined:
         inside = scope.seeing(both.sources, both.fields)
         condition = inside.condition(on)
         if side == "FULL" and binder.dialect.full_joins_need_equality and on.find(exp.Column):
-            _check_equality(on, (left, right), inside)
+            check_equality(on, (left.sources, right.sources), inside)
         return joined(condition, both.fields)
     if method:
         names = [field.name for field in left.fields if scope.matching(field.name, right.fields)]
@@ -120,34 +121,6 @@ def _join(left: Joined, join: exp.Expr, scope: Scope, before: Joined) -> Joined:
 
 def _optional(side: Joined) -> Joined:
     return replace(side, sources=tuple(replace(source, is_optional=True) for source in side.sources))
-
-
-def _check_equality(condition: exp.Expr, sides: Sequence[Joined], scope: Scope) -> None:
-    first, second = ({source.alias for source in side.sources} for side in sides)
-    for part in _conjuncts(condition):
-        if isinstance(part, exp.EQ):
-            values = [scope.bind(operand) for operand in (part.this, part.expression)]
-            a, b = (set(REFERENCE.findall(value.sql)) for value in values)
-            reads = [(not read.isdisjoint(first), not read.isdisjoint(second)) for read in (a, b)]
-            if sorted(reads) == [(False, True), (True, False)] or any(v.is_absent for v in values):
-                return
-    problem = f"{scope.binder.dialect.name} refuses a FULL JOIN without an equality of its two sides"
-    select = condition.parent_select
-    if (
-        select
-        and not select.parent
-        and not select.args.get("where")
-        and len(select.args.get("joins") or ()) == 1
-    ):
-        raise scope.binder.dialect.refusal(f"{problem}.")
-    raise UnsupportedSql(f"{problem}, unless its planner finds a way round. That is not supported.")
-
-
-def _conjuncts(condition: exp.Expr) -> list[exp.Expr]:
-    condition = unbracketed(condition)
-    if isinstance(condition, exp.And):
-        return _conjuncts(condition.this) + _conjuncts(condition.expression)
-    return [condition]
 
 
 def _shared(name: str, half: Joined, scope: Scope) -> Field:

@@ -33,6 +33,8 @@ def name_mistake(tokens: list[Token], dialect: TranslatedDialect) -> None:
             raise dialect.refusal(
                 "Syntax error: write LIMIT and OFFSET, not LIMIT with a comma.", first.start
             )
+        if (first.token_type, second.text, third.text) == (TokenType.IN, "(", ")"):
+            raise dialect.refusal("Syntax error: the list after IN is empty.", first.start)
         is_bare = (first.token_type, second.token_type) == (TokenType.INTERVAL, TokenType.NUMBER)
         if is_bare and dialect.intervals_are_casts:
             raise SqlError("Syntax error: put the interval in quotes.", second.start)

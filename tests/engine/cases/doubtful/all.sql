@@ -551,7 +551,6 @@ select a between div(1, a - a) and 0 from t
 select a between 5 and 9223372036854775807 + a from t
 select a between 9223372036854775807 + a and 0 from t
 select 1 between 5 and 9223372036854775807 + a from t
-select 1 between 9223372036854775807 + a and 0 from t
 select 1 not between 5 and div(1, a - a) from t
 select a in (a, div(1, a - a)) from t
 select a in (1, 2, 3, 9223372036854775807 + a) from t

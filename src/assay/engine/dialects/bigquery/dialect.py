@@ -99,27 +99,50 @@ class BigQuery(TranslatedDialect):
     union_by_name = "STRICT"
     pivot_names = "prefixed"
     refused_syntax = frozenset(
-        {"ANY or ALL of an array", "COLLATE", "DISTINCT ON", "FILTER", "A GROUPS frame"}
-        | {"::", "A comparison of a comparison without brackets", "A comparison of arrays"}
-        | {
-            "PARTITION BY a value of a float type",
+        {
+            "::",
+            "A GROUPS frame",
             "A RANGE frame over dates or times",
             "A RANGE frame without ORDER BY",
+            "A SELECT with no FROM that filters, groups or sorts",
+            "A comparison of a comparison without brackets",
+            "A comparison of arrays",
+            "A mix of set operations without brackets",
+            "ANY or ALL of an array",
+            "An aggregate in ORDER BY alone",
+            "COLLATE",
+            "Comparing the order of rows",
+            "DISTINCT ON",
+            "DISTINCT, GROUP BY, LIMIT or a window in a recursive step",
+            "FILTER",
+            "GROUPING of several keys",
+            "HAVING with neither GROUP BY nor an aggregate in the select list",
+            "IGNORE NULLS in lag or lead",
+            "IN with a subquery of several columns",
+            "PARTITION BY a value of a float type",
         }
-        | {"A mix of set operations without brackets"}
-        | {"A SELECT with no FROM that filters, groups or sorts", "GROUPING of several keys"}
-        | {"HAVING with neither GROUP BY nor an aggregate in the select list"}
-        | {"An aggregate in ORDER BY alone", "Comparing the order of rows"}
-        | {"IN with a subquery of several columns"}
-        | {"IGNORE NULLS in lag or lead", "DISTINCT, GROUP BY, LIMIT or a window in a recursive step"}
     )
     doubted_syntax = frozenset(
-        {"An expression as the offset of a window function", "A bare NULL beside this operator"}
-        | {"LATERAL", "A correlated subquery with LIMIT"}
+        {
+            "A bare NULL beside this operator",
+            "A correlated subquery with LIMIT",
+            "An expression as the offset of a window function",
+            "LATERAL",
+        }
     )
     foreign_types = frozenset(
-        {"varchar", "char", "text", "float", "double", "real", "number", "long"}
-        | {"timestamptz", "timestamp_ntz"}
+        {
+            "char",
+            "double",
+            "float",
+            "long",
+            "number",
+            "real",
+            "text",
+            "timestamp_ntz",
+            "timestamptz",
+            "varchar",
+        }
     )
 
     def parse_type(self, text: str) -> SqlType:

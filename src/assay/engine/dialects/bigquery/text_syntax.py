@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from sqlglot import exp
@@ -25,6 +26,7 @@ _ESCAPE = re.compile(  # the groups hold a Unicode escape, and one that does not
     r"""|(u(?![dD][89a-fA-F])[\da-fA-F]{4}|U00[\da-fA-F]{6})|(.))""",
     re.DOTALL,
 )
+_COUNT_AND_UNIT = re.compile(r"-?\d+ [a-zA-Z]+")
 WORD_ARGUMENTS = {"normalize": 1, "normalize_and_casefold": 1}
 PARAMETER_NAMES = {
     "edit_distance": ("value1", "value2", "max_distance"),
@@ -40,7 +42,9 @@ PARAMETER_NAMES = {
 
 
 def check_spelling(tokens: list[Token], sql: str) -> None:
-    for token in tokens:
+    for before, token in pairwise(tokens):
+        if before.token_type is TokenType.INTERVAL and _COUNT_AND_UNIT.fullmatch(token.text):
+            raise SqlError(f"Syntax error: write INTERVAL {token.text} without quotes.", token.start)
         if token.token_type is TokenType.VAR and not (token.text.isascii() and "$" not in token.text):
             raise SqlError(f"Syntax error: the name {token.text} needs backticks.", token.start)
         if token.token_type in _STRINGS:

@@ -84,7 +84,7 @@ class Postgres(TranslatedDialect):
     preferred_families = frozenset({"bool", "float8", "text", "timestamptz", "interval"})
     flat_operators = frozenset({"->", "->>", "#>", "#>>", "#-", "@>", "<@", "?", "?|", "?&", "&&", "~", "~*"})
     refused_syntax = frozenset(
-        {"QUALIFY", "TRY_CAST", "trailing comma"} | {"A comparison of a comparison without brackets"}
+        {"A comparison of a comparison without brackets", "QUALIFY", "TRY_CAST", "trailing comma"}
     )
     foreign_types = types.FOREIGN
     need_typed_arguments = FRAMED | {

@@ -53,12 +53,20 @@ class Snowflake(TranslatedDialect):
     word_arguments = dates.WORD_ARGUMENTS
     parameter_names = table_functions.PARAMETER_NAMES
     refused_syntax = frozenset(
-        {"ANY or ALL of an array", "COLLATE", "DISTINCT ON", "A GROUPS frame", "FILTER"}
-        | {"A ROWS frame without ORDER BY", "A RANGE frame without ORDER BY"}
-        | {"A frame that ends before it starts", "DISTINCT, GROUP BY, LIMIT or a window in a recursive step"}
+        {
+            "A GROUPS frame",
+            "A RANGE frame without ORDER BY",
+            "A ROWS frame without ORDER BY",
+            "A frame that ends before it starts",
+            "ANY or ALL of an array",
+            "COLLATE",
+            "DISTINCT ON",
+            "DISTINCT, GROUP BY, LIMIT or a window in a recursive step",
+            "FILTER",
+        }
     )
     doubted_syntax = frozenset(
-        {"A correlated subquery with LIMIT", "A correlated subquery that may give several values"}
+        {"A correlated subquery that may give several values", "A correlated subquery with LIMIT"}
     )
     is_complete = False
     marks_subscripts = False

@@ -43,10 +43,20 @@ from assay.engine.types import INSTANTS, UNKNOWN, Column, Kind, SqlType
 _TOPICS = (numbers, strings, patterns, temporal, formats, json_paths, arrays, conditionals, aggregates)
 _USUAL = {type_.kind: type_ for type_ in types.FAMILIES.values()} | {Kind.UNKNOWN: UNKNOWN}
 _REFUSED = frozenset(
-    {"ANY or ALL of an array", "COLLATE", "DISTINCT ON", "A prefixed string", "A GROUPS frame"}
-    | {"Comparing rows", "trailing comma", "An aggregate in ORDER BY alone", "A RANGE frame without ORDER BY"}
-    | {"A list of fewer names than there are columns"}
-    | {"A frame that ends before it starts", "DISTINCT, GROUP BY, LIMIT or a window in a recursive step"}
+    {
+        "A GROUPS frame",
+        "A RANGE frame without ORDER BY",
+        "A frame that ends before it starts",
+        "A list of fewer names than there are columns",
+        "A prefixed string",
+        "ANY or ALL of an array",
+        "An aggregate in ORDER BY alone",
+        "COLLATE",
+        "Comparing rows",
+        "DISTINCT ON",
+        "DISTINCT, GROUP BY, LIMIT or a window in a recursive step",
+        "trailing comma",
+    }
 )
 _EXACT_IN_FLOAT = 2**24
 
@@ -58,8 +68,11 @@ class Spark(TranslatedDialect):
     implicit_casts = types.IMPLICIT_CASTS
     aliases_in_conditions = True
     doubted_syntax = frozenset(
-        {"A column from two queries further out", "An outer query's column anywhere but in WHERE"}
-        | {"A correlated subquery in FROM or ON"}
+        {
+            "A column from two queries further out",
+            "A correlated subquery in FROM or ON",
+            "An outer query's column anywhere but in WHERE",
+        }
     )
     is_complete = False
     keeps_precision = True
