@@ -32,6 +32,7 @@ CASES = [
     ("trino", "select a + 1 as k from t group by [[k|1]]"),
     ("trino", "select [[a::bigint|cast(a as bigint)]] as v from t"),
     ("trino", "select a from t order by a [[limit 1 offset 0|offset 0 limit 1]]"),
+    ("snowflake bigquery spark", "select 'Q' || [[a + 1|(a + 1)]] as v from t"),
     ("bigquery", "select a from t where a [[<> null|is not null]]"),
 ]
 

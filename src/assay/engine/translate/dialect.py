@@ -43,6 +43,7 @@ class TranslatedDialect(ABC):
     refused_syntax: frozenset[str] = frozenset()  # names of constructs, as `Binder.allow` is given them
     doubted_syntax: frozenset[str] = frozenset()  # those that it refuses in some cases or versions
     foreign_types: frozenset[str] = frozenset()  # names that sqlglot accepts and the warehouse does not
+    takes_any_space = False  # Unicode's other spaces, between tokens
     intervals_are_casts = False  # INTERVAL 'text' is the cast of the text
     keeps_precision = False  # a decimal keeps its precision and scale as the argument T
     null_family = "text"  # the type of a NULL from which no type is asked

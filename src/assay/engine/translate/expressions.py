@@ -33,6 +33,15 @@ _OPERATORS: dict[type[exp.Expr], str] = {
     exp.BitwiseAnd: "&",
     exp.BitwiseOr: "|",
 }
+_WEAKER_THAN_PRODUCT = (
+    exp.Add,
+    exp.Sub,
+    exp.BitwiseAnd,
+    exp.BitwiseOr,
+    exp.BitwiseXor,
+    exp.BitwiseLeftShift,
+    exp.BitwiseRightShift,
+)
 # Syntax that is a call of a function with these parts as its arguments.
 _SPECIAL_CALLS: dict[type[exp.Expr], tuple[str, ...]] = {
     exp.Substring: ("substring", "this", "start", "length"),
@@ -98,6 +107,11 @@ def operator_of(node: exp.Expr) -> tuple[str, exp.Expr]:
 
 def _operator(node: exp.Expr, scope: Scope) -> Typed:
     name, left = operator_of(node)
+    if name == "||":  # sqlglot always joins last, and warehouses differ
+        if isinstance(node.expression, exp.Add | exp.Sub):
+            scope.binder.allow("A sum after || without brackets")
+        if isinstance(node.expression, exp.Mul | exp.Div) or isinstance(left, _WEAKER_THAN_PRODUCT):
+            scope.binder.allow("Arithmetic beside || without brackets")
     return against(scope, scope.bind(left), node.expression, lambda a, b: apply(scope.binder, name, a, b))
 
 

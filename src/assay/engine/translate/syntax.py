@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import pairwise, zip_longest
 
 from sqlglot.tokenizer_core import Token, TokenType
@@ -20,6 +21,7 @@ _CLAUSE_ORDER = {
     TokenType.LIMIT: 6,
 }
 _BEFORE_TYPE = (TokenType.DCOLON, TokenType.ALIAS)
+_COMMENT_OR_ODD_SPACE = re.compile(r"(?:--|//).*|/\*(?s:.*)\*/|([^\S\0-\x7f])")
 _STARTS_QUERY = frozenset({TokenType.SELECT, TokenType.SEMICOLON})
 
 
@@ -50,12 +52,25 @@ def check_tokens(tokens: list[Token], sql: str, dialect: TranslatedDialect) -> N
         may_be_foreign = kind in _BEFORE_TYPE and token.text.lower() in dialect.foreign_types
         if may_be_foreign and (kind is TokenType.DCOLON or _is_in_cast(tokens[:index])):
             raise dialect.refusal(f"The type '{token.text}' does not exist.", token.start)
+    if not (sql.isascii() or dialect.takes_any_space):
+        _check_spaces(tokens, sql, dialect)
     if "A backslash in a string" in dialect.refused_syntax:
         for token in tokens:
             if "\\" in sql[token.start : token.end + 1]:
                 raise UnsupportedSql(
                     f"A backslash in a string is not supported for {dialect.name}.", token.start
                 )
+
+
+def _check_spaces(tokens: list[Token], sql: str, dialect: TranslatedDialect) -> None:
+    """SQL that is pasted from a web page often has no-break spaces, which sqlglot skips."""
+    tokens = [token for token in tokens if not token.token_type.name.endswith("_BY")]  # these hold a space
+    ends, starts = [0, *(token.end + 1 for token in tokens)], [*(token.start for token in tokens), len(sql)]
+    for end, start in zip(ends, starts, strict=True):
+        for found in _COMMENT_OR_ODD_SPACE.finditer(sql, end, start):
+            if found[1]:
+                message = f"Syntax error: U+{ord(found[1]):04X} is not a plain space. Type it again."
+                raise dialect.refusal(message, found.start())
 
 
 def _is_in_cast(earlier: list[Token]) -> bool:

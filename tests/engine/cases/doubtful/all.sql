@@ -559,3 +559,12 @@ select a < 5 or div(1, a - a) > 1 from t
 select 9223372036854775807 + a > 0 from t
 select 9223372036854775807 + a is null from t
 select abs(-9223372036854775807 - a) >= 0 from t
+select 'Q' || a + 1 from t
+select a + 1 || 'Q' from t
+select 'Q' || a * 2 from t
+select a * 2 || 'Q' from t
+select a, b from t
+select ' ' as k /*   */ from t --  
+select ok = ok is true from t
+select ok = a between 1 and 2 from t
+select a from t group by a

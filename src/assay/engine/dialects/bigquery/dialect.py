@@ -83,7 +83,7 @@ class BigQuery(TranslatedDialect):
     word_arguments = text_syntax.WORD_ARGUMENTS
     parameter_names = text_syntax.PARAMETER_NAMES
     null_family = "int64"
-    has_infinities = True
+    has_infinities = takes_any_space = True
     aliases_in_conditions = True
     call_cost = staticmethod(types.call_cost)
     has_structs = has_value_tables = bracket_arrays = groups_by_all = True
@@ -124,6 +124,8 @@ class BigQuery(TranslatedDialect):
     )
     doubted_syntax = frozenset(
         {
+            "A sum after || without brackets",
+            "Arithmetic beside || without brackets",
             "A bare NULL beside this operator",
             "A correlated subquery with LIMIT",
             "An expression as the offset of a window function",

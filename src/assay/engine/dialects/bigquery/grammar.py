@@ -29,7 +29,7 @@ pivot = PIVOT '(' (expr alias?), FOR value IN '(' (expr alias?), ')' ')'
 columns = path | '(' path, ')'
 
 expr = NOT* value condition? ({AND OR} NOT* value condition?)*
-condition = comparison value (IS NOT? {TRUE FALSE})? | IS NOT? is_what | NOT? test
+condition = comparison value | IS NOT? is_what | NOT? test
 test = BETWEEN value AND value | IN (choices | UNNEST '(' expr ')') | LIKE ({ANY SOME ALL} row | value)
 prefix = {- ~}
 operator = {+ - * / || & | ^} | '<' '<' | '>' '>'

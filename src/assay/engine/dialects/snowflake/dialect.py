@@ -66,7 +66,11 @@ class Snowflake(TranslatedDialect):
         }
     )
     doubted_syntax = frozenset(
-        {"A correlated subquery that may give several values", "A correlated subquery with LIMIT"}
+        {
+            "A sum after || without brackets",
+            "A correlated subquery that may give several values",
+            "A correlated subquery with LIMIT",
+        }
     )
     is_complete = False
     marks_subscripts = False

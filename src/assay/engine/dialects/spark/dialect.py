@@ -69,6 +69,7 @@ class Spark(TranslatedDialect):
     aliases_in_conditions = True
     doubted_syntax = frozenset(
         {
+            "A sum after || without brackets",
             "A column from two queries further out",
             "A correlated subquery in FROM or ON",
             "An outer query's column anywhere but in WHERE",

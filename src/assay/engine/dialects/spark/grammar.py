@@ -23,10 +23,8 @@ pivot = PIVOT '(' (expr alias?), FOR (names | name) IN '(' (expr alias?), ')' ')
     | UNPIVOT ({INCLUDE EXCLUDE} NULLS)? '(' columns FOR name IN '(' (columns alias?), ')' ')'
 columns = path | '(' path, ')'
 
-expr = negation* value comparing* predicate? ({AND OR} negation* value comparing* predicate?)*
-negation = {NOT !}
-comparing = comparison value
-predicate = IS NOT? is_what | NOT? test
+expr = {NOT !}* value condition? ({AND OR} {NOT !}* value condition?)*
+condition = comparison value (comparison value)* (IS NOT? is_what)? | IS NOT? is_what | NOT? test
 like = {LIKE ILIKE RLIKE REGEXP}
 number = '.'? {<integer> <decimal>}
 operator |= DIV

@@ -51,11 +51,6 @@ def _sum(node: exp.Expr, scope: Scope) -> Typed | None:
     return temporal.shifted(scope.bind(value), unit, count)
 
 
-def _concatenation(node: exp.Expr, _scope: Scope) -> None:
-    if isinstance(node.expression, exp.Add | exp.Sub):  # sqlglot would add first
-        raise UnsupportedSql("In Spark, || binds as tightly as + and -. Add brackets.")
-
-
 def _negative(node: exp.Expr, scope: Scope) -> Typed | None:
     return apply(scope.binder, "-", scope.bind(node.this)) if isinstance(node.this, exp.Paren) else None
 
@@ -120,7 +115,6 @@ EXPRESSIONS: dict[type[exp.Expr], Callable[[Any, Scope], Typed | None]] = {
     exp.Anonymous: _function,
     exp.Array: _array,
     exp.Cast: _cast,
-    exp.DPipe: _concatenation,
     exp.IntDiv: _call("div", "this", "expression"),
     exp.Neg: _negative,
     exp.RegexpLike: _call("rlike", "this", "expression"),
