@@ -62,6 +62,6 @@ def test_a_message_names_the_place_and_the_remedy(adapter, before, after, kind, 
 @pytest.mark.parametrize("form", ["replace({}, 'a', 'b')", "substring({}, 1)", "({})", "(select {})"])
 def test_deep_nesting_is_read(adapter, form):
     sql = "'c'"
-    for _ in range(12 if form.startswith("substring") else 60):
+    for _ in range(60):
         sql = form.format(sql)
     assert len(TranslatingEngine(adapter, Limits()).describe(f"select {sql} as v", [])) == 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from assay.errors import AssayError
 from assay.project.model import REFABLE, Node, Project
-from assay.render.adapters import PARTS
+from assay.render.adapters import PARTS, facts_of
 from assay.render.names import own_relation
 from assay.suggest import did_you_mean
 
@@ -112,6 +112,4 @@ def _stored_name(project: Project, written: str) -> str:
     """A name that SQL could not hold without quotes is taken as it is, which saves quoting for the shell."""
     if len(written) > 1 and written[0] in '"`' and written[-1] == written[0]:
         return written[1:-1].replace(written[0] * 2, written[0])
-    if not _PLAIN.fullmatch(written):
-        return written
-    return {"snowflake": written.upper(), "postgres": written.lower()}.get(project.target.adapter, written)
+    return facts_of(project.target.adapter).fold(written) if _PLAIN.fullmatch(written) else written

@@ -13,11 +13,12 @@ _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _STARTS_JINJA = re.compile(r"{[{%#]|[#}%]}")  # dbt renders a text that has any of these
 # Words that sqlglot's lists lack, and that some warehouse refuses or reads as a function.
 _ALSO_RESERVED = """
-    account anti asof connect connection constraint current_catalog current_date current_path current_role
-    current_schema current_time current_timestamp current_user database delete describe drop glob gscluster
-    increment insert issue lambda localtime localtimestamp minus organization pivot pivot_longer pivot_wider
-    positional qualify regexp revoke rlike row sample semi session_user show start summarize system_user
-    trigger try_cast unpack unpivot update user values view whenever
+    account alter anti asof connect connection constraint current_catalog current_date current_path
+    current_role current_schema current_time current_timestamp current_user database deallocate delete
+    describe drop execute glob gscluster increment insert issue lambda localtime localtimestamp minus
+    organization pivot pivot_longer pivot_wider positional prepare qualify regexp revoke rlike row sample semi
+    session_user show start summarize system_user trigger try_cast uescape unpack unpivot update user values
+    view whenever
 """
 
 
@@ -41,10 +42,7 @@ class Spelling:
     adapter: str
 
     def fold(self, name: str) -> str:
-        """The name under which the warehouse stores one that is written without quotes."""
-        if self.adapter == "snowflake":
-            return name.upper()
-        return name.lower() if self.adapter in ("postgres", "redshift") else name
+        return facts_of(self.adapter).fold(name)
 
     def needs_quotes(self, stored: str) -> bool:
         is_reserved = stored.lower() in _reserved(self.adapter)

@@ -39,6 +39,12 @@ class AdapterFacts:
     now: str | None = None  # what `sql_now` gives
     login: str = ""  # keys that `target` always has in dbt, but that only a full profile can tell
 
+    def fold(self, name: str) -> str:
+        """The name under which the warehouse stores one that is written without quotes."""
+        if self.name == "snowflake":
+            return name.upper()
+        return name.lower() if self.name in ("postgres", "redshift") else name
+
     def quote(self, name: object) -> str:
         mark = self.quote_character
         return mark + str(name).replace(mark, mark * 2) + mark

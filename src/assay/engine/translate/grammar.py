@@ -81,8 +81,9 @@ special = cast '(' expr AS type ')' | EXISTS subquery | extract | now | text_cal
 cast = {CAST TRY_CAST}
 extract = EXTRACT '(' <word> FROM expr ')'
 now = {CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIMESTAMP}
-text_call = SUBSTRING '(' expr (FROM expr (FOR expr)? | ',' expr,) ')' | POSITION '(' value IN value ')'
+text_call = SUBSTRING '(' expr (from_for | ',' expr,) ')' | POSITION '(' value IN value ')'
     | TRIM '(' ({BOTH LEADING TRAILING} expr? FROM expr | expr ({FROM ,} expr)?) ')'
+from_for = FROM expr (FOR expr)?
 type = TIMESTAMP size? ({WITH WITHOUT} TIME ZONE)? | (DOUBLE PRECISION | CHARACTER VARYING | name) size?
 size = '(' <integer>, ')'
 

@@ -215,3 +215,9 @@ select count(distinct (a, b)), count(t.*) from t
 select make_interval(days => a, hours => 2) is null from t
 select make_interval(days := 1) is null
 select make_date(year => 2024, month => 1, day => 2)
+select * from ((select 1 as k)) z
+select * from ((select 1) y join u on true)
+select * from t, lateral (select 1)
+select * from (values (1))
+select * from t left join (u join u x using (a)) on true
+select substring(s for 1), substring(s from 1) from t
