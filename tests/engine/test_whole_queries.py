@@ -81,7 +81,7 @@ def test_what_only_some_engines_take(referee):
         with_tables(referee.dialect, query)
         for query in lines("doubtful/all") + lines(f"doubtful/{referee.dialect}")
     ]
-    disputes, _ = referee.disputes(queries[:: 4 if referee.dialect == "spark" and EFFORT == 1 else 1])
+    disputes, _ = referee.disputes(queries)
     assert not disputes, "\n".join(disputes)
 
 

@@ -63,8 +63,13 @@ def _sorts_by_outputs(select: exp.Expr, columns: list[Field], shown: int, scope:
         return len(columns) == shown
     values = {column.value.sql for column in columns[:shown]}
     parts = {id(part) for item in order_items(select) for part in item.walk()}
-    read = {sql for node, sql in scope.loose_reads if id(node) in parts}
-    return read <= values and roles_in(order_items(select), scope.binder) <= {Role.SCALAR}
+    read = [(node, sql) for node, sql in scope.loose_reads if id(node) in parts]
+    needs_own_name = len(columns) > shown and not scope.binder.dialect.is_complete  # as Spark does
+    if needs_own_name and not all(scope.matching(node.name, columns[:shown]) for node, _ in read):
+        return False
+    return all(sql in values for _, sql in read) and roles_in(order_items(select), scope.binder) <= {
+        Role.SCALAR
+    }
 
 
 def distinct_columns(

@@ -40,7 +40,7 @@ type = {ARRAY MAP} '<' type, '>' | STRUCT '<' (name ':'? type), '>' | {VARCHAR C
     NUMERIC} size? | {BIGINT BINARY BOOLEAN BYTE D DATE DOUBLE FLOAT INT INTEGER LONG REAL SHORT SMALLINT
     STRING TIMESTAMP TIMESTAMP_LTZ TIMESTAMP_NTZ TINYINT VARIANT VOID}
 
-function |= ANY arguments
+function |= ARRAY arguments
 argument = (name | names) '->' expr | expr
 arguments = '(' ('*' | quantifier? argument,)? ')'
 after_arguments = WITHIN GROUP '(' order_by ')' filter? | filter | {IGNORE RESPECT} NULLS
@@ -48,5 +48,6 @@ after_arguments = WITHIN GROUP '(' order_by ')' filter? | filter | {IGNORE RESPE
 table_alias = AS? bare_name names?
 label = <quoted> | <word>
 next_word |= {ANTI FOR SEMI}
-reserved = {AND AS CASE DISTINCT FROM GROUP HAVING INTERSECT NOT ON OR ORDER SELECT UNION WHEN WHERE WITH}
+reserved = {AND ARRAY AS CASE DISTINCT FROM GROUP HAVING INTERSECT NOT ON OR ORDER SELECT UNION WHEN WHERE
+    WITH}
 """
