@@ -24,6 +24,7 @@ CASES = [
     ("snowflake", "select a from t [[except all|minus]] select b from u"),
     ("snowflake", "select cast(a as [[int64|int]]) as v from t"),
     ("snowflake", f"select (select [[b|max(b)]] {OF_U}) as v from t"),
+    ("snowflake", f"select a from t where [[1 =|exists]] ((select 1 {OF_U}))"),
     ("snowflake bigquery trino redshift", f"select (select max(b) {OF_U}[[ limit 1|]]) as v from t"),
     ("snowflake redshift trino", "select sum(a) over ([[|order by a ]]rows 1 preceding) as v from t"),
     ("snowflake spark redshift trino", "select count(*) as v from t [[where a = 0 |]]group by rollup (a)"),

@@ -9,7 +9,7 @@ from sqlglot import exp
 from assay.engine.translate.scope import Scope
 from assay.engine.translate.typed import REFERENCE
 
-_TAKE_ROWS = (exp.From, exp.Join, exp.Lateral, exp.Any, exp.All, exp.Query)
+_TAKE_ROWS = (exp.From, exp.Join, exp.Lateral, exp.CTE, exp.Exists, exp.Any, exp.All, exp.Query)
 
 
 def check_outer_read(scope: Scope, owner: Scope) -> None:
@@ -30,6 +30,8 @@ def check_correlation(select: exp.Expr, sql: str, scope: Scope, reads_a_table: b
     if select.args.get("limit"):
         scope.binder.allow("A correlated subquery with LIMIT", "Use an aggregate, or a join.")
     bracket = select.parent
+    while isinstance(bracket, exp.Subquery) and isinstance(bracket.parent, exp.Subquery):
+        bracket = bracket.parent
     is_value = isinstance(bracket, exp.Subquery) and not (
         bracket.arg_key == "query"
         or (bracket.arg_key != "expressions" and isinstance(bracket.parent, _TAKE_ROWS))
