@@ -250,8 +250,7 @@ def _aggregate(call: _Written, scope: Scope) -> Typed:
     if call.within_group:
         args += [key.value for key in keys]
     read = {alias for arg in args for alias in REFERENCE.findall(arg.sql)}
-    outer = {source.alias for around in scope.chain() if around is not scope for source in around.sources}
-    if read & outer and read.isdisjoint(source.alias for source in scope.sources):
+    if read & scope.outer_aliases() and read.isdisjoint(source.alias for source in scope.sources):
         raise UnsupportedSql("An aggregate of only an outer query's columns is not supported.")
     resolved = _resolved(call, args, scope)
     if call.distinct:

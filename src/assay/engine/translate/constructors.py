@@ -44,8 +44,7 @@ def _array(node: exp.Expr, scope: Scope) -> Typed:
     binder.allow("ARRAY")
     if items is None:
         column = single_column(node.expressions[0], scope)
-        if column.type.kind is Kind.ARRAY and not binder.dialect.nested_arrays:
-            raise UnsupportedSql("An array of more than one dimension is not supported.")
+        _check_depth([column.type], scope)
         array = binder.dialect.array_of(column.type)
         return Typed(f"CAST(ARRAY{column.sql} AS {storage(array)})", array)
     values = [scope.bind(item) for item in items]
@@ -58,12 +57,15 @@ def _array(node: exp.Expr, scope: Scope) -> Typed:
     return array_of(values, element, scope)
 
 
+def _check_depth(elements: Sequence[SqlType], scope: Scope) -> None:
+    if not scope.binder.dialect.nested_arrays and any(type_.kind is Kind.ARRAY for type_ in elements):
+        raise UnsupportedSql("An array of more than one dimension is not supported.")
+
+
 def array_of(values: list[Typed], element: SqlType, scope: Scope) -> Typed:
     binder = scope.binder
     binder.allow("ARRAY")
-    is_deep = element.kind is Kind.ARRAY or any(value.type.kind is Kind.ARRAY for value in values)
-    if is_deep and not binder.dialect.nested_arrays:
-        raise UnsupportedSql("An array of more than one dimension is not supported.")
+    _check_depth([element, *(value.type for value in values)], scope)
     array = binder.dialect.array_of(element)
     items = ", ".join(binder.cast(value, element).sql for value in values)
     return Typed(f"CAST([{items}] AS {storage(array)})", array)

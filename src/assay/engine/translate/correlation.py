@@ -24,7 +24,7 @@ def check_outer_read(scope: Scope, owner: Scope) -> None:
 
 
 def check_correlation(select: exp.Expr, sql: str, scope: Scope, reads_a_table: bool) -> None:
-    outer = {source.alias for around in scope.chain() if around is not scope for source in around.sources}
+    outer = scope.outer_aliases()
     if not (reads_a_table and outer) or outer.isdisjoint(REFERENCE.findall(sql)):
         return
     if select.args.get("limit"):

@@ -73,8 +73,10 @@ class Grouping:
         """Where a key's expression is known only if it is all of one of these items, as in BigQuery."""
         keyed = {id(part) for node, value in wholes if value.sql in self._keys for part in node.walk()}
         for node, sql in self._scope.loose_reads:
+            if id(node) in keyed:
+                continue
             try:
-                self.per_group("" if id(node) in keyed else sql)
+                self.per_group(sql)
             except SqlError as error:
                 advice = "A grouped expression cannot be part of another: use its alias, or an outer query."
                 raise SqlError(f"{error.message} {advice}", offset_of(node)) from None

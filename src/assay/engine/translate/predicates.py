@@ -28,13 +28,14 @@ COMPARISONS: dict[type[exp.Expr], str] = {
     exp.NullSafeEQ: "IS NOT DISTINCT FROM",
     exp.NullSafeNEQ: "IS DISTINCT FROM",
 }
+_ORDERING = ("<", "<=", ">", ">=")
 _UNCHAINED = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE)
 _MAY_FAIL = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Cast, exp.Anonymous)
 _MATCHES: dict[type[exp.Expr], str] = {exp.Like: "like", exp.ILike: "ilike", exp.SimilarTo: "similar to"}
 
 
 def compare(binder: Binder, operator: str, left: Typed, right: Typed) -> Typed:
-    first, second = binder.comparable([left, right], ordered=operator in ("<", "<=", ">", ">="))
+    first, second = binder.comparable([left, right], ordered=operator in _ORDERING)
     sql = f"{first} {operator} {second}"
     if binder.node is None or not isinstance(binder.node.find_ancestor(exp.Join, exp.Select), exp.Join):
         # A join needs its plain condition to be quick, and warehouses do not try it on every pair either.
@@ -102,14 +103,14 @@ def _comparison(node: exp.Expr, scope: Scope) -> Typed:
 def _compare_rows(scope: Scope, operator: str, left: exp.Expr, right: exp.Expr) -> Typed:
     binder = scope.binder
     binder.allow("Comparing rows")
-    if operator in ("<", "<=", ">", ">="):
+    if operator in _ORDERING:
         binder.allow("Comparing the order of rows")
     if len(left.expressions) != len(right.expressions):
         raise SqlError("The rows that are compared have different numbers of entries.")
     pairs = [(scope.bind(a), scope.bind(b)) for a, b in zip(left.expressions, right.expressions, strict=True)]
     sql = compare(binder, operator, *pairs[-1]).sql
     for pair in reversed(pairs[:-1]):
-        if operator in ("<", "<=", ">", ">="):
+        if operator in _ORDERING:
             decided, tied = compare(binder, operator[0], *pair), compare(binder, "=", *pair)
             sql = f"(CASE {tied.sql} WHEN true THEN {sql} WHEN false THEN {decided.sql} END)"
         else:

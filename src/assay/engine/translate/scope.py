@@ -134,6 +134,10 @@ class Scope:
             yield scope
             scope = scope.outer
 
+    def outer_aliases(self) -> set[str]:
+        """Of the sources of the queries around this one."""
+        return {source.alias for around in self.chain() if around is not self for source in around.sources}
+
     def matching(self, name: str, fields: Sequence[Field]) -> list[Field]:
         key = self.binder.dialect.name_key
         wanted = key(name)

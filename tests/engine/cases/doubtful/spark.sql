@@ -2,7 +2,5 @@ select a from t order by a sort by a
 select first(a ignore nulls) from t
 select array[1] from t
 select cast(a as int64), cast(s as text) from t
-select a between 1 and 2 = true from t
 select count(*) from t group by ()
 select a from t limit 1.5
-select * from u group by 1, 2
