@@ -12,7 +12,7 @@ from pathlib import Path
 from timing import Sample, alternate, at_least, time_command
 
 from assay.dbt.options import ProjectOptions
-from assay.project.load import load_project
+from assay.reparse.load import load_project
 
 
 def main() -> int:

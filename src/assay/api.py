@@ -14,9 +14,9 @@ from assay.engine.values import Json
 from assay.execution.given import Mock, Rows, Scenario, Unmocked
 from assay.execution.run import run_model
 from assay.files.cells import cell_from_python
-from assay.project.load import load_project
 from assay.project.model import Node
 from assay.render.interface import Overrides
+from assay.reparse.load import load_project
 from assay.unit.result import Result, Status
 from assay.unit.runner import Runner
 from assay.unit.suite import select_tests

@@ -12,7 +12,7 @@ from support.projects import load, write_project
 from assay.core import workers
 from assay.dbt import environment
 from assay.dbt.options import ProjectOptions
-from assay.project.load import load_project
+from assay.reparse.load import load_project
 
 FILES = {
     "dbt_project.yml": "name: demo\nprofile: demo\n",

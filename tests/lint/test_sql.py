@@ -6,7 +6,7 @@ from support.projects import write_project
 from assay.dbt.options import ProjectOptions
 from assay.lint.context import Lint
 from assay.lint.model_sql.models import incremental_sql_of, sql_of
-from assay.project.load import load_project
+from assay.reparse.load import load_project
 
 PARENT = "select * from (values (1, 'a', [1, 2]), (2, 'a', [3]), (3, null, [4])) as t (id, kind, items)"
 # Each query, whether it has logic, and the parent's column behind each that is unchanged.

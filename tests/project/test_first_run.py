@@ -14,7 +14,7 @@ from assay.dbt.options import ProjectOptions, User
 from assay.dbt.profile import default_target
 from assay.dbt.program import Program
 from assay.dbt.stand_in import StandInProfile
-from assay.project.load import load_project
+from assay.reparse.load import load_project
 
 MODEL = {"models/m.sql": "select 7 / 2 as half"}
 HALVES = MODEL | {

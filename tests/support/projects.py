@@ -4,7 +4,7 @@ import os
 import textwrap
 
 from assay.dbt.options import ProjectOptions
-from assay.project.load import load_project
+from assay.reparse.load import load_project
 
 PROFILES = {
     "duckdb": "{type: duckdb, path: warehouse.duckdb}",
@@ -31,7 +31,7 @@ def write_project(folder, files, adapter="duckdb"):
     return write_files(folder, defaults | files)
 
 
-def load(folder, workspace=None, **options):
-    """Parses with the dbt in ASSAY_DBT, if that is set."""
+def load(folder, workspace=None, on_parse=lambda: None, **options):
+    """Parses with the dbt in ASSAY_DBT, if that is set. `on_parse` is called if dbt starts."""
     given = ProjectOptions(project_dir=folder, dbt=os.environ.get("ASSAY_DBT"), **options)
-    return load_project(given, workspace=workspace)
+    return load_project(given, on_parse, workspace=workspace)

@@ -12,7 +12,7 @@ from assay.core.errors import Position
 from assay.dbt.options import ProjectOptions
 from assay.execution.given import Mock, Query, Rows
 from assay.files.cells import Quoted, cell_from_python
-from assay.project.load import load_project
+from assay.reparse.load import load_project
 from assay.unit.case import Case, Listing
 from assay.unit.result import Status
 from assay.unit.runner import Runner

@@ -10,7 +10,7 @@ from support.projects import write_files, write_project
 
 from assay.core.errors import AssayError
 from assay.dbt.options import ProjectOptions
-from assay.project.load import load_project
+from assay.reparse.load import load_project
 from assay.unit.result import Status
 from assay.unit.runner import Runner
 from assay.unit.suite import list_tests

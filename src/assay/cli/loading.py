@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from assay.cli.output.terminal import notice, warn
 from assay.core.errors import AssayError
 from assay.dbt.options import ProjectOptions
-from assay.project.load import load_project
 from assay.project.model import Node, Project
 from assay.project.selection import Selector
+from assay.reparse.load import load_project
 
 
 def load(options: ProjectOptions) -> Project:

@@ -60,7 +60,7 @@ def project_options(callback: Callback) -> Callback:
 
     @functools.wraps(callback)
     def gathered(**arguments: Any) -> Any:
-        arguments["user"] = TerminalUser()
+        arguments["user"] = TerminalUser(verbose=bool(arguments.get("verbose")))
         own = {name: arguments.pop(name) for name in ProjectOptions.__dataclass_fields__}
         return callback(options=ProjectOptions(**own), **arguments)
 

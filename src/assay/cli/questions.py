@@ -20,7 +20,8 @@ _CI_VARIABLES = ("CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION", "CODEBUILD
 class TerminalUser(User):
     """A command may read the project many times, as --watch does. It repeats no notice or answer."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, verbose: bool = False) -> None:
+        self._verbose = verbose
         self._told: set[str] = set()
         self._adapter: str | None = None
 
@@ -28,6 +29,10 @@ class TerminalUser(User):
     def can_answer(self) -> bool:
         in_ci = any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in _CI_VARIABLES)
         return not in_ci and all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+    def explain(self, text: str) -> None:
+        if self._verbose:
+            self.tell(text)
 
     def tell(self, text: str) -> None:
         if text not in self._told:

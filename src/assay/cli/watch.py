@@ -16,7 +16,7 @@ from assay.cli.saves import saves
 from assay.core.errors import AssayError
 from assay.dbt.layout import MissingPackages
 from assay.dbt.options import ProjectOptions
-from assay.project.load import offer_deps
+from assay.reparse.load import offer_deps
 from assay.unit.watch import Plan, Watcher
 
 

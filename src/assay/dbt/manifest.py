@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -19,24 +19,37 @@ _DROPPED = frozenset(
 )
 _PATHS = ("path", "original_file_path", "patch_path")
 
+# By section, then by unique id: the new entry, or None for one that is gone.
+Changes = Mapping[str, Mapping[str, Any]]
+
 
 @dataclass(frozen=True)
 class Manifest:
-    """Two lines of JSON: what every command needs, then the much larger rest."""
+    """Two lines of JSON: what every command needs, then the much larger rest.
+
+    The changes are kept apart from what dbt wrote, so that an edit need not write megabytes.
+    """
 
     content: bytes
     key: str
+    core_changes: Changes = field(default_factory=dict)
+    rest_changes: Changes = field(default_factory=dict)
 
     @cached_property
     def core(self) -> Mapping[str, Any]:
         """dbt_version, adapter_type, nodes (with the sources), disabled and macros."""
-        core: Mapping[str, Any] = json.loads(self.content[: self.content.index(b"\n")])
-        return core
+        return changed(json.loads(self.content[: self.content.index(b"\n")]), self.core_changes)
 
     @cached_property
     def rest(self) -> Mapping[str, Mapping[str, Any]]:
-        rest: Mapping[str, Mapping[str, Any]] = json.loads(self.content[self.content.index(b"\n") :])
-        return rest
+        return changed(json.loads(self.content[self.content.index(b"\n") :]), self.rest_changes)
+
+
+def changed(sections: Mapping[str, Any], changes: Changes) -> dict[str, Any]:
+    return dict(sections) | {
+        name: {key: entry for key, entry in {**sections.get(name, {}), **edits}.items() if entry is not None}
+        for name, edits in changes.items()
+    }
 
 
 def slim(content: bytes, path: str) -> bytes:

@@ -18,6 +18,9 @@ class User:
     def tell(self, text: str) -> None:
         pass
 
+    def explain(self, text: str) -> None:
+        """Only for a user who has asked for details."""
+
     def allows_deps(self, missing: str) -> bool:
         return False
 

@@ -1,17 +1,16 @@
-"""Runs `dbt parse`, unless its result is cached."""
+"""Runs `dbt parse`."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from assay.core.errors import AssayError
 from assay.core.suggest import nearest
 from assay.dbt.environment import Environment
-from assay.dbt.manifest import Manifest, slim
+from assay.dbt.manifest import slim
 from assay.dbt.operations.login import Login
 from assay.dbt.parse_input import ParseInput
 from assay.dbt.profile import Target
@@ -19,40 +18,23 @@ from assay.dbt.program import Program, dbt_options, quoted_output
 from assay.dbt.stand_in import StandInProfile
 from assay.dbt.unset_variables import check_variables, refused_variable
 from assay.warehouses import KNOWN
-from assay.workspace.cache import read_cached, write_cached
 from assay.workspace.scratch import scratch_folder
 
-_PARSES_KEPT = 4  # enough to switch between targets or branches
 
-
-def cached_parse(
+def parse(
     inputs: ParseInput,
     program: Program,
     target: Target,
     variables: Mapping[str, Any],
     env: Mapping[str, str],
-    caches: Path,
     on_parse: Callable[[], None],
-) -> Manifest:
-    named_env = inputs.named_env(env)
-    key = inputs.key(program.fingerprint, target.scratch_profiles(), variables, named_env)
-    cache_dir = caches / inputs.workspace.cache_name
-    file = cache_dir / f"parse-{key[:32]}"
-    if content := read_cached(file):
-        return Manifest(content, key)
-    # A revision or an unsaved text often has the same Jinja as the disk, and so the same parse.
-    others = (caches / file.name, *caches.glob(f"*/{file.name}"))
-    if not (content := next(filter(None, map(read_cached, others)), None)):
-        check_variables(inputs, env)
-        on_parse()
-        # dbt's own variables (DBT_WARN_ERROR, DBT_TARGET_PATH...) are meant for the user's own runs.
-        own_env = {name: value for name, value in env.items() if not name.startswith("DBT_")} | named_env
-        content = _parse(inputs, program, target, variables, own_env)
-    write_cached(file, content)
-    with suppress(OSError):
-        for old in sorted(cache_dir.glob("parse-*"), key=lambda found: found.stat().st_mtime)[:-_PARSES_KEPT]:
-            old.unlink()
-    return Manifest(content, key)
+) -> bytes:
+    """The content of a `Manifest`."""
+    check_variables(inputs, env)
+    on_parse()
+    # dbt's own variables (DBT_WARN_ERROR, DBT_TARGET_PATH...) are meant for the user's own runs.
+    own_env = {name: value for name, value in env.items() if not name.startswith("DBT_")}
+    return _parse(inputs, program, target, variables, own_env | inputs.named_env(env))
 
 
 def real_parse(program: Program, login: Login) -> dict[str, Any]:

@@ -95,6 +95,8 @@ class BoundMacro:
             context, _ = start(macros.index.template(self.macro), macros.scope)
             self._function = context.vars[MACRO_PREFIX + self.macro.name]
         macros.run.step()
+        if macros.innermost is None and self.macro.unique_id not in macros.called:
+            macros.called.append(self.macro.unique_id)
         outer, macros.innermost = macros.innermost, self.macro.name
         try:
             return self._function(*args, **kwargs)
@@ -111,6 +113,7 @@ class Macros:
         self.index, self.run, self._builtins = index, run, builtins
         self.packages = LazyDict(index.packages, self._package)
         self.innermost: str | None = None
+        self.called: list[str] = []  # by the template itself, and not by a macro
         nearest = [self.packages[name] for name in dict.fromkeys(own) if name in index.packages]
         self.visible: ChainMap[str, Any] = ChainMap(*nearest, self.packages, self.packages[BUILT_IN])
         self.scope = Scope([*self.visible.maps, builtins, JINJA_GLOBALS], run)

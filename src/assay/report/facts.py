@@ -11,8 +11,8 @@ from assay.adequacy.coverage import ModelCoverage, chosen_models, measure
 from assay.adequacy.survey import Progress
 from assay.core.errors import AssayError, Position
 from assay.dbt.options import ProjectOptions
-from assay.project.load import load_project
 from assay.project.model import Project
+from assay.reparse.load import load_project
 from assay.report.artifacts import RUN_FILE, FreshnessRun, Run, read_freshness, read_run
 from assay.report.builds import Builds, with_offline_results
 from assay.report.checks import PROBLEMS, Check, Checks

@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 from assay.core.errors import AssayError
 from assay.dbt.layout import find_root
 from assay.dbt.options import ProjectOptions
-from assay.project.load import load_project
 from assay.project.model import Project
+from assay.reparse.load import load_project
 from assay.schema.declared import catalog_path
 from assay.unit.case import Listing
 from assay.unit.result import Result

@@ -47,7 +47,7 @@ class Memo:
     def __init__(self, file: Path) -> None:
         self._file = file
         stored = json.loads(read_cached(file) or "{}")
-        self._facts: Facts = stored.get(_code_stamp(), {})
+        self._facts: Facts = stored.get(code_stamp(), {})
         self._new: Facts = {}
         self._is_unsaved = False
 
@@ -70,12 +70,12 @@ class Memo:
 
     def save(self) -> None:
         if self.take_new() or self._is_unsaved:
-            write_cached(self._file, json.dumps({_code_stamp(): self._facts}).encode())
+            write_cached(self._file, json.dumps({code_stamp(): self._facts}).encode())
             self._is_unsaved = False
 
 
 @cache
-def _code_stamp() -> str:
+def code_stamp() -> str:
     """Changes when assay is installed anew, as a build from git can differ under the same version."""
     return str(max(_times_saved(str(Path(__file__).parents[1]))))
 

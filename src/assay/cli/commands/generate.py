@@ -16,8 +16,8 @@ from assay.cli.output.terminal import notice, print_diff, style
 from assay.cli.parsing import Group, SelectingCommand
 from assay.core.english import count_of
 from assay.dbt.options import ProjectOptions
-from assay.project.load import load_project
 from assay.project.model import Project
+from assay.reparse.load import load_project
 
 if TYPE_CHECKING:
     from assay.generate.plan import Plan

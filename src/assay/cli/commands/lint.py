@@ -24,8 +24,8 @@ from assay.edit.baseline import BASELINE_FILE, baseline_change
 from assay.edit.journal import recover
 from assay.lint.registry import rule_named
 from assay.lint.run import LintRun, Request, lint_project
-from assay.project.load import load_project
 from assay.project.model import Project
+from assay.reparse.load import load_project
 from assay.workspace.base import Workspace
 
 

@@ -18,7 +18,7 @@ from assay.cli.output.terminal import printable
 from assay.core.english import count_of
 from assay.core.errors import AssayError
 from assay.dbt.options import ProjectOptions
-from assay.project.load import load_project
+from assay.reparse.load import load_project
 
 _FIELDS = ("database", "schema", "identifier", "type", "verdict", "reason")
 _UNPROVEN = "not ours as far as we know"

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from assay.core.errors import AssayError
 from assay.dbt.environment import Environment
 from assay.dbt.layout import MissingPackages, Package, find_root, installed_packages, read_package
 from assay.dbt.manifest import Manifest, slim
 from assay.dbt.options import ProjectOptions
-from assay.dbt.parse import cached_parse
+from assay.dbt.parse import parse
 from assay.dbt.parse_input import read_parse_input
 from assay.dbt.profile import Target
 from assay.dbt.program import find_program
 from assay.dbt.rendering import SettingRenderer
 from assay.files.yaml_tree import parse_yaml
-from assay.project.model import Macro, Node, Project
+from assay.project.build import with_manifest
+from assay.project.model import Project
 from assay.project.settings import read_settings
 from assay.project.target import choose_target
+from assay.reparse.store import NeedsDbt, ParseStore
 from assay.workspace.base import Workspace
 from assay.workspace.cache import Memo, digest
 from assay.workspace.disk import Disk
@@ -66,35 +67,40 @@ def load_project(
     given = given if with_nodes else Manifest(_NOTHING_PARSED, "")
     adapter = options.adapter or settings.adapter or (given.core["adapter_type"] if given else None)
     target = choose_target(own, options, render, adapter, parses=given is None)
-    manifest = given or cached_parse(
-        inputs, find_program(options.dbt), target, options.vars, env | stand_ins, caches, on_parse
-    )
-    by_name = {package.name: package for package in packages}
-    entries = manifest.core["nodes"]
-    return Project(
+    empty = Project(
         workspace=workspace,
         name=own.name,
         target_dir=caches.parent,
         cache_dir=cache_dir,
-        parse_key=manifest.key,
+        parse_key="",
         jinja_key=inputs.key(),
-        dbt_version=manifest.core["dbt_version"],
+        dbt_version="",
         target=_with_default_settings(target, options),
         settings=settings,
-        packages=by_name,
+        packages={package.name: package for package in packages},
         cli_vars=options.vars,
         env=env,
         stand_ins=stand_ins,
-        nodes={key: _node(entry, by_name, entries) for key, entry in entries.items()},
-        disabled=tuple(_node(entry, by_name, entries) for entry in manifest.core["disabled"]),
-        macros={
-            key: Macro(
-                key, package, name, by_name[package].path_of(path) if package in by_name else None, sql
-            )
-            for key, (package, name, path, sql) in manifest.core["macros"].items()
-        },
-        load_rest=lambda: manifest.rest,
+        nodes={},
+        disabled=(),
+        macros={},
+        load_rest=dict,
     )
+    if given:
+        return with_manifest(empty, given)
+    program, parse_env = find_program(options.dbt), env | stand_ins
+    context = (program.fingerprint, target.scratch_profiles(), options.vars, inputs.named_env(parse_env))
+    store = ParseStore(caches, inputs, context)
+    if manifest := store.exact():
+        return with_manifest(empty, manifest)
+    try:
+        from assay.reparse.edits import apply_edits
+
+        return apply_edits(empty, store)
+    except NeedsDbt as reason:
+        options.user.explain(f"dbt is needed: {reason}")
+    content = parse(inputs, program, target, options.vars, parse_env, on_parse)
+    return with_manifest(empty, store.save(content))
 
 
 def _with_default_settings(target: Target, options: ProjectOptions) -> Target:
@@ -136,31 +142,3 @@ def offer_deps(missing: MissingPackages, options: ProjectOptions) -> bool:
     user.tell("Running `dbt deps`. It is the one step that uses the network.")
     install_packages(program, root, options.vars, os.environ, may_prompt=user.can_answer)
     return True
-
-
-def _node(entry: Mapping[str, Any], packages: Mapping[str, Package], enabled: Mapping[str, Any]) -> Node:
-    if (package := packages.get(entry["package_name"])) is None:
-        raise AssayError(
-            f"The manifest has a package '{entry['package_name']}' that is not here. Run `dbt deps`."
-        )
-    version, latest = (
-        None if (v := entry.get(key)) is None else str(v) for key in ("version", "latest_version")
-    )
-    return Node(
-        unique_id=entry["unique_id"],
-        resource_type=entry["resource_type"],
-        package=package.name,
-        name=entry["name"],
-        path=package.path_of(entry["original_file_path"]),
-        fqn=tuple(entry["fqn"]),
-        database=entry.get("database"),
-        schema=entry.get("schema"),
-        identifier=entry.get("identifier") or entry.get("alias") or entry["name"],
-        source_name=entry.get("source_name"),
-        version=version,
-        latest_version=latest,
-        tags=tuple(entry.get("tags") or ()),
-        parents=tuple(dict.fromkeys(p for p in entry.get("depends_on", {}).get("nodes", ()) if p in enabled)),
-        config=entry.get("config") or {},
-        entry=entry,
-    )
