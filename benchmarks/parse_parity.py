@@ -1,0 +1,90 @@
+"""Replays a project's last commits, and compares the project that assay holds with a fresh `dbt parse` at each.
+
+    python benchmarks/parse_parity.py PROJECT_DIR [--commits 30] [--profiles-dir DIR] [--target NAME]
+
+Only commits that change a file which dbt parses count. The checkout is not changed. Run `dbt deps` first: every
+commit gets the packages that are installed now. ASSAY_DBT names the dbt to use.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from support.parity import disagreements, fresh_parse, held_parse
+from support.quick_dbt import serving_dbt
+
+from assay.dbt.layout import PROJECT_FILE, read_package
+from assay.dbt.options import ProjectOptions
+from assay.dbt.rendering import SettingRenderer
+from assay.workspace.git import git
+from assay.workspace.revision import Revision
+
+
+def parsed_paths(workspace):
+    package = read_package(workspace, "", SettingRenderer(os.environ, {}))
+    folders = [folder for folders in package.folders.values() for folder in folders]
+    return [PROJECT_FILE, ".dbtignore", "vars.yml", *folders]
+
+
+def last_commits(root, count):
+    """Oldest first."""
+    command = ["rev-list", "--no-merges", "--topo-order", "--reverse", f"--max-count={count}", "HEAD", "--"]
+    return git(root, *command, *parsed_paths(Revision(root, "HEAD"))).split()
+
+
+def fresh_parse_at(commit, options):
+    """git writes the files, so that a fault in assay's reading of a commit shows too."""
+    with tempfile.TemporaryDirectory(prefix="assay-commit-") as folder:
+        wanted = [*parsed_paths(Revision(options.project_dir, commit)), "dbt_packages"]
+        paths = git(options.project_dir, "ls-tree", "--name-only", commit, *wanted).splitlines()
+        archive = subprocess.check_output(["git", "archive", commit, *paths], cwd=options.project_dir)
+        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        if "dbt_packages" not in paths and (installed := options.project_dir / "dbt_packages").is_dir():
+            Path(folder, installed.name).symlink_to(installed)
+        return fresh_parse(replace(options, project_dir=Path(folder)))
+
+
+def replay(options, count):
+    first, *commits = last_commits(options.project_dir, count + 1)
+    held_parse(options, Revision(options.project_dir, first))
+    equal, refused, reasons = 0, 0, Counter()
+    for commit in commits:
+        held = held_parse(options, Revision(options.project_dir, commit))
+        found = disagreements(held, fresh_parse_at(commit, options))
+        equal += not found
+        refused += not found and held.facts is None
+        verdict = "DIFFERENT" if found else "equal" if held.facts else "refused by both"
+        print(commit[:8], verdict, *found[:10], sep="\n  " if found else " ", flush=True)
+        if held.started_dbt:
+            reasons["?"] += 1
+    print(f"{equal} of {len(commits)} commits are equal, {refused} of them because both sides refuse.")
+    print(f"{reasons.total()} needed dbt.")
+    for reason, times in reasons.most_common():
+        print(f"{times:4} {reason}")
+    return equal == len(commits) > refused
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("project_dir", type=Path)
+    parser.add_argument("--commits", type=int, default=30)
+    parser.add_argument("--profiles-dir", type=Path)
+    parser.add_argument("--target")
+    given = parser.parse_args()
+    root = given.project_dir.resolve()
+    with serving_dbt() as quick_dbt, tempfile.TemporaryDirectory(prefix="assay-parity-") as caches:
+        os.environ["DBT_TARGET_PATH"] = caches
+        program = os.environ.get("ASSAY_DBT", str(quick_dbt))
+        options = ProjectOptions(root, (given.profiles_dir or root).resolve(), given.target, dbt=program)
+        return 0 if replay(options, given.commits) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

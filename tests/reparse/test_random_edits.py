@@ -1,0 +1,97 @@
+"""After any series of edits, assay holds the project that a fresh `dbt parse` gives, or both refuse it."""
+
+import os
+import random
+from pathlib import Path
+
+import pytest
+import yaml
+from support.parity import disagreements, fresh_parse, held_parse
+from support.projects import write_files
+
+from assay.dbt.options import ProjectOptions
+
+FILES, CHOICES = (
+    yaml.safe_load(Path(__file__).with_name(name).read_bytes())
+    for name in ("edited_project.yml", "edits.yml")
+)
+EDITS = [(path, old, new) for path in CHOICES for old, news in CHOICES[path].items() for new in news]
+EDITS += [(path, "\n", "\r\n") for path, text in FILES.items() if "\n" in text and "\r" not in text]
+ORDERS, MARTS = "models/marts/orders.sql", "models/marts/marts.yml"
+USUAL = [
+    (ORDERS, "['card', 'cash']", "['card']"),
+    (ORDERS, "{# ORDERS #}", "{{ ref('countries') }} {{ source('shop', 'customers') }}"),
+    ("macros/money.sql", "100", "1000"),
+    (MARTS, "One row for each order.", "Every order."),
+    (MARTS, "# COLUMNS", "- {name: card, data_type: int}"),
+    (MARTS, "# TESTS", "- not_null"),
+    (MARTS, "{id: 1}", "{id: 2}"),
+    (ORDERS, "{# ORDERS #}", ""),
+]
+
+
+def edited(edits):
+    """Of two edits to one place, the later counts."""
+    files, moves = dict(FILES), {}
+    for (path, old), new in {(path, old): new for path, old, new in edits}.items():
+        if old == "PATH":
+            moves[path] = new
+        elif old == "WHOLE":
+            files[path] = new
+        elif files[path]:
+            files[path] = files[path].replace(old, new)
+    return {moves.get(path, path): text for path, text in files.items() if text is not None}
+
+
+class Checkout:
+    def __init__(self, folder, monkeypatch):
+        self.folder, self.monkeypatch, self.files = folder, monkeypatch, {}
+
+    def save(self, edits):
+        files = edited(edits)
+        given = yaml.safe_load(files.pop("OPTIONS"))
+        for path in self.files.keys() - files.keys():
+            (self.folder / path).unlink()
+        write_files(self.folder, {path: text.encode() for path, text in files.items() - self.files.items()})
+        self.files = files
+        self.monkeypatch.delenv("ASSAY_TEST_LATE", raising=False)
+        for name, value in given.pop("env").items():
+            self.monkeypatch.setenv(name, value)
+        return ProjectOptions(project_dir=self.folder, dbt=os.environ.get("ASSAY_DBT"), **given)
+
+    def check(self, edits):
+        options = self.save(edits)
+        held = held_parse(options)
+        found = disagreements(held, fresh_parse(options))
+        assert not found, "\n".join(["After these edits:", *map(repr, edits), *found[:10]])
+        return held
+
+    def edit_at_random(self, seed, steps):
+        chance, edits = random.Random(seed), []
+        assert self.check(edits).facts
+        for _ in range(steps):
+            tried = [edit for edit in edits if chance.random() > 0.1]  # some are undone
+            tried += chance.sample(EDITS, chance.choice([1, 1, 1, 2]))
+            if self.check(tried).facts:  # otherwise the next step mends the project, and edits on
+                edits = tried
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    return Checkout(tmp_path, monkeypatch)
+
+
+def test_each_edit_names_a_text_that_is_there():
+    assert [edit for edit in EDITS + USUAL if edited([edit]) == FILES] == []
+
+
+def test_the_usual_edits_do_not_start_dbt(checkout):
+    assert held_parse(checkout.save([])).started_dbt
+    for count, edit in enumerate(USUAL, 1):
+        held = checkout.check(USUAL[:count])
+        assert (bool(held.facts), held.started_dbt) == (True, False), edit
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 7))])
+def test_random_edits(checkout, seed):
+    checkout.edit_at_random(seed, steps=12)
