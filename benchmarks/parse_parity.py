@@ -1,9 +1,9 @@
-"""Replays a project's last commits, and compares the project that assay holds with a fresh `dbt parse` at each.
+"""Replays a project's last commits, and at each compares what assay holds with a fresh `dbt parse`.
 
     python benchmarks/parse_parity.py PROJECT_DIR [--commits 30] [--profiles-dir DIR] [--target NAME]
 
-Only commits that change a file which dbt parses count. The checkout is not changed. Run `dbt deps` first: every
-commit gets the packages that are installed now. ASSAY_DBT names the dbt to use.
+Only commits that change a file which dbt parses count. The checkout is not changed. Run `dbt deps` first:
+every commit gets the packages that are installed now. ASSAY_DBT names the dbt to use.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -54,20 +53,17 @@ def fresh_parse_at(commit, options):
 def replay(options, count):
     first, *commits = last_commits(options.project_dir, count + 1)
     held_parse(options, Revision(options.project_dir, first))
-    equal, refused, reasons = 0, 0, Counter()
+    equal = refused = needed_dbt = 0
     for commit in commits:
         held = held_parse(options, Revision(options.project_dir, commit))
         found = disagreements(held, fresh_parse_at(commit, options))
         equal += not found
         refused += not found and held.facts is None
+        needed_dbt += held.started_dbt
         verdict = "DIFFERENT" if found else "equal" if held.facts else "refused by both"
-        print(commit[:8], verdict, *found[:10], sep="\n  " if found else " ", flush=True)
-        if held.started_dbt:
-            reasons["?"] += 1
+        print(f"{commit[:8]} {verdict:15} {held.reason}".rstrip(), *found[:10], sep="\n  ", flush=True)
     print(f"{equal} of {len(commits)} commits are equal, {refused} of them because both sides refuse.")
-    print(f"{reasons.total()} needed dbt.")
-    for reason, times in reasons.most_common():
-        print(f"{times:4} {reason}")
+    print(f"{needed_dbt} needed dbt.")
     return equal == len(commits) > refused
 
 

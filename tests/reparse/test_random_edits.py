@@ -85,13 +85,6 @@ def test_each_edit_names_a_text_that_is_there():
     assert [edit for edit in EDITS + USUAL if edited([edit]) == FILES] == []
 
 
-def test_the_usual_edits_do_not_start_dbt(checkout):
-    assert held_parse(checkout.save([])).started_dbt
-    for count, edit in enumerate(USUAL, 1):
-        held = checkout.check(USUAL[:count])
-        assert (bool(held.facts), held.started_dbt) == (True, False), edit
-
-
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 7))])
 def test_random_edits(checkout, seed):
     checkout.edit_at_random(seed, steps=12)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from assay.core.errors import AssayError
+from assay.dbt.options import User
 from assay.dbt.program import find_program
-from assay.project.load import load_project
+from assay.reparse.load import load_project
 
 ABSENT = "(absent)"
 
@@ -18,15 +19,23 @@ class Parse:
     facts: dict | None  # None if the project was refused
     refusal: str = ""
     started_dbt: bool = False
+    reason: str = ""  # for which it was started
+
+
+class Listener(User):
+    reason = ""
+
+    def explain(self, text):
+        self.reason = self.reason or text
 
 
 def held_parse(options, workspace=None):
-    starts = []
+    starts, user = [], Listener()
     try:
-        project = load_project(options, lambda *_: starts.append(True), workspace=workspace)
+        project = load_project(replace(options, user=user), lambda: starts.append(True), workspace=workspace)
     except AssayError as error:
-        return Parse(None, str(error), bool(starts))
-    return Parse(facts_of(project), started_dbt=bool(starts))
+        return Parse(None, str(error), bool(starts), user.reason)
+    return Parse(facts_of(project), "", bool(starts), user.reason)
 
 
 def fresh_parse(options):
