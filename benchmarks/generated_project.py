@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 import yaml
-from join_model import AMOUNT_CAP, JoinModel, random_model, random_rows
+from join_model import JoinModel, random_model, random_rows
 
 SEED = 1
 TESTS_PER_MODEL = 3
@@ -36,13 +36,6 @@ class GeneratedProject:
     folder: Path
     test_count: int
     middle_model: Path
-    cap: int = AMOUNT_CAP
-
-    def edit_middle_model(self) -> None:
-        """Saves SQL that no earlier run has seen, and that still passes its tests."""
-        sql = self.middle_model.read_text()
-        self.middle_model.write_text(sql.replace(f"< {self.cap}", f"< {self.cap + 1}"))
-        self.cap += 1
 
 
 def generate(folder: Path, model_count: int, adapter: str) -> GeneratedProject:
@@ -97,7 +90,8 @@ def write_settings(folder: Path, adapter: str) -> None:
 
 
 def write_yaml(path: Path, content: dict[str, Any]) -> None:
-    write(path, yaml.safe_dump(content, sort_keys=False, default_flow_style=None, width=200))
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    write(path, yaml.dump(content, Dumper=dumper, sort_keys=False, default_flow_style=None, width=200))
 
 
 def write(path: Path, text: str) -> None:

@@ -1,18 +1,21 @@
 """Compares `assay test` with `dbt test` on DuckDB. Both must be on PATH.
 
-Exits 1 if a target is missed, and 2 if a side did not pass its tests.
+Exits 1 if a target is missed, and 2 if a side gave a wrong verdict.
 """
 
 import argparse
 import json
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
+from statistics import median
 
+from edits import STRUCTURAL, USUAL, Edit, Editor, Saved
 from generated_project import LAYERS, TARGETS, TESTS_PER_MODEL, GeneratedProject, generate
-from runners import assay_test, build_parents, dbt_test, edited_run, first_run, whole_run
+from runners import assay_test, build_parents, dbt_test, first_run, model_run, whole_run
 from timing import InvalidRun, Sample, Side, alternate, at_least, at_most, time_command
 from watching import watching
 
@@ -25,6 +28,7 @@ class Bench:
     models: int
     adapter: str
     repeats: int
+    sizes: list[int]
 
     @cached_property
     def for_dbt(self) -> GeneratedProject:
@@ -49,19 +53,42 @@ class Bench:
 def whole(bench: Bench) -> bool:
     """Every test, parse cached"""
     assay = partial(whole_run, assay_test, bench.for_assay)
-    return bench.faster_by(15, assay=assay, dbt=partial(whole_run, dbt_test, bench.for_dbt))
+    return bench.faster_by(20, assay=assay, dbt=partial(whole_run, dbt_test, bench.for_dbt))
 
 
-def edit(bench: Bench) -> bool:
-    """Edit one model and run its tests"""
-    assay = partial(edited_run, assay_test, bench.for_assay)
-    return bench.faster_by(5, assay=assay, dbt=partial(edited_run, dbt_test, bench.for_dbt))
+def edits(bench: Bench) -> bool:
+    """Save an edit, then run that model's tests"""
+    met = [edits_at(size, bench) for size in bench.sizes]
+    return all(met)
 
 
-def watch(bench: Bench) -> bool:
-    """Save to verdict in --watch, against dbt's run of the edited model's tests"""
-    with watching(bench.for_assay) as assay:
-        return bench.faster_by(20, assay=assay, dbt=partial(edited_run, dbt_test, bench.for_dbt))
+def edits_at(size: int, bench: Bench) -> bool:
+    theirs = Editor(generate(bench.folder / f"dbt-{size}", size, "duckdb"))
+    ours = Editor(generate(bench.folder / f"assay-{size}", size, bench.adapter))
+    build_parents(theirs.project, f"+{theirs.project.middle_model.stem}")
+    samples = [model_run(assay_test, ours.project, ours.plain_sql(breaks=False))]
+    dbt: dict[Edit, float] = {}
+
+    def row(edit: Edit, run: Callable[[Callable[[], Saved]], Sample], target: float, repeats: int) -> bool:
+        """The slower counts, of the edit that breaks the tests and the one that mends them."""
+        rounds = [[run(partial(edit, ours, breaks)) for breaks in (True, False)] for _ in range(repeats)]
+        samples.extend(sample for pair in rounds for sample in pair)
+        seconds = max(median(sample.seconds for sample in side) for side in zip(*rounds, strict=True))
+        label = f"{edit.__doc__:<28} dbt {dbt[edit]:5.2f} s, assay {seconds:6.3f} s, times faster"
+        return at_least(label, dbt[edit] / seconds, target)
+
+    def one_shot(edit: Edit, target: float, repeats: int) -> bool:
+        dbt[edit] = model_run(dbt_test, theirs.project, edit(theirs, False)).seconds
+        return row(edit, lambda save: model_run(assay_test, ours.project, save()), target, repeats)
+
+    print(f" {size:,} models, `assay test -s MODEL`", flush=True)
+    met = [one_shot(edit, 7, bench.repeats) for edit in USUAL]
+    print(f" {size:,} models, from save to verdict in --watch", flush=True)
+    with watching(ours.project) as save_to_verdict:
+        met += [row(edit, save_to_verdict, 30, bench.repeats) for edit in USUAL]
+    print(f" {size:,} models, edits that may start dbt", flush=True)
+    met += [one_shot(edit, 1, repeats=1) for edit in STRUCTURAL]
+    return at_most("peak MB", max(sample.megabytes or 0 for sample in samples), 1000) and all(met)
 
 
 def first(bench: Bench) -> bool:
@@ -99,7 +126,7 @@ def coverage(bench: Bench) -> bool:
 
 def mutate(bench: Bench) -> bool:
     """One mutant, against what one unit test adds to `dbt test`"""
-    tried = []
+    tried, model = [], bench.for_dbt.middle_model.stem
 
     def mutation() -> Sample:
         command = ["assay", "mutate", "--profiles-dir", ".", "--format", "json"]
@@ -109,7 +136,7 @@ def mutate(bench: Bench) -> bool:
 
     sides: dict[str, Side] = {
         "dbt, all tests": partial(whole_run, dbt_test, bench.for_dbt),
-        "dbt, one model": partial(edited_run, dbt_test, bench.for_dbt),
+        "dbt, one model": partial(model_run, dbt_test, bench.for_dbt, Saved(model, model)),
         "assay mutate": mutation,
     }
     every, few, ours = alternate(sides, bench.repeats)
@@ -119,7 +146,7 @@ def mutate(bench: Bench) -> bool:
     return at_most("share of a test", a_mutant / a_test, 0.1)
 
 
-MEASUREMENTS = {measure.__name__: measure for measure in (whole, edit, watch, first, scale, coverage, mutate)}
+MEASUREMENTS = {measure.__name__: measure for measure in (whole, edits, first, scale, coverage, mutate)}
 
 
 def read_options() -> argparse.Namespace:
@@ -127,13 +154,14 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--only", nargs="+", choices=MEASUREMENTS, default=list(MEASUREMENTS))
     parser.add_argument("--repeats", type=int, default=3, help="runs of each side; the median counts")
     parser.add_argument("--models", type=int, default=100, help="the targets are set for 100")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[600, 2000], help="models, for `edits`")
     parser.add_argument("--adapter", choices=TARGETS, default="duckdb", help="for assay's side only")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="a new folder to leave the projects in")
     options = parser.parse_args()
     if options.repeats < 1:
         parser.error("--repeats must be at least 1")
-    if options.models < 2 * len(LAYERS) or options.models % len(LAYERS):
-        parser.error(f"--models must be a multiple of {len(LAYERS)}, from {2 * len(LAYERS)}")
+    if any(count < 2 * len(LAYERS) or count % len(LAYERS) for count in (options.models, *options.sizes)):
+        parser.error(f"--models and --sizes must be multiples of {len(LAYERS)}, from {2 * len(LAYERS)}")
     if options.keep and options.keep.exists():
         parser.error(f"{options.keep} already exists; give --keep a new folder")
     return options
@@ -144,7 +172,8 @@ def main() -> int:
     print(f"{options.models} models, assay as {options.adapter}, median of {options.repeats}")
     met = []
     with tempfile.TemporaryDirectory(prefix="assay-bench-") as scratch:
-        bench = Bench(options.keep or Path(scratch), options.models, options.adapter, options.repeats)
+        folder = options.keep or Path(scratch)
+        bench = Bench(folder, options.models, options.adapter, options.repeats, options.sizes)
         try:
             for name in dict.fromkeys(options.only):
                 print(f"\n{name}: {MEASUREMENTS[name].__doc__}", flush=True)

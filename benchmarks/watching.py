@@ -1,37 +1,44 @@
-"""Times `assay test --watch` from the save of a model to its verdict."""
+"""Times `assay test --watch` from the save of a file to its verdict."""
 
 import json
+import re
 import subprocess
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from queue import Empty, Queue
 from threading import Thread
 
-from generated_project import TESTS_PER_MODEL, GeneratedProject
-from timing import InvalidRun, Sample, Side, require_passes
+from edits import Saved
+from generated_project import GeneratedProject
+from runners import require_verdict
+from timing import InvalidRun, Sample, require_passes
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300
+PAUSE_SECONDS = 0.3  # between a verdict and the next save
 
 
 @contextmanager
-def watching(project: GeneratedProject) -> Iterator[Side]:
-    """Watches the whole project. Each call of the yielded side saves one edit."""
+def watching(project: GeneratedProject) -> Iterator[Callable[[Callable[[], Saved]], Sample]]:
+    """Watches the whole project. The yielded function saves one edit, and waits for its verdict."""
     command = ["assay", "test", "--profiles-dir", ".", "--watch", "--format", "json"]
     lines: Queue[str] = Queue()
 
-    def save_to_verdict() -> Sample:
+    def save_to_verdict(save: Callable[[], Saved]) -> Sample:
+        time.sleep(PAUSE_SECONDS)
         if not lines.empty():
             raise InvalidRun("assay --watch stopped, or gave a verdict with no save.")
+        saved = save()
         start = time.perf_counter()
-        project.edit_middle_model()
         results = next_results(lines)
         seconds = time.perf_counter() - start
         # The tests of the model's children may run too.
-        own = [result["status"] for result in results if result["model"] == project.middle_model.stem]
-        require_passes("assay --watch", own, TESTS_PER_MODEL)
-        require_passes("assay --watch", [result["status"] for result in results], len(results))
-        return Sample(seconds)
+        own = [result["status"] for result in results if result["model"] == saved.model]
+        others = [result["status"] for result in results if result["model"] != saved.model]
+        require_verdict("assay --watch", own, saved)
+        require_passes("assay --watch", others, len(others))
+        return Sample(seconds, peak_megabytes(process.pid))
 
     with subprocess.Popen(command, cwd=project.folder, stdout=subprocess.PIPE, text=True) as process:
         Thread(target=forward, args=(process.stdout, lines), daemon=True).start()
@@ -41,6 +48,13 @@ def watching(project: GeneratedProject) -> Iterator[Side]:
             yield save_to_verdict
         finally:
             process.terminate()
+
+
+def peak_megabytes(pid: int) -> float | None:
+    """Of a process that is still running, which only Linux tells."""
+    status = Path(f"/proc/{pid}/status")
+    peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
+    return int(peak[1]) / 1024 if peak else None
 
 
 def forward(output: Iterable[str], lines: Queue[str]) -> None:
