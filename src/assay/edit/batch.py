@@ -10,7 +10,7 @@ from typing import Any
 from assay.core.errors import AssayError, Position
 from assay.edit.changes import CannotEdit, Change, Create, Delete, Move, Replace
 from assay.edit.spans import combine, patch
-from assay.edit.yaml.edits import YamlFile
+from assay.edit.yaml.edits import YamlFile, entry_name
 from assay.files import yaml_tree
 
 
@@ -67,7 +67,7 @@ def _check(path: str, changes: list[Change]) -> None:
 
 def _names(creation: Create) -> list[tuple[str, str]]:
     return [
-        (key, str(entry.get("name") if isinstance(entry, dict) else entry))
+        (key, entry_name(entry) or str(entry))
         for key, listed in _sections(creation.path, creation.text).items()
         if isinstance(listed, list)
         for entry in listed

@@ -13,7 +13,7 @@ from assay.edit.yaml.layout import Layout, is_text_block, text_of
 from assay.edit.yaml.text import after_key, block, dump, indented, inline, is_block
 from assay.files.yaml_tree import Alias, Item, Mapping, Scalar, Sequence, parse_yaml
 
-__all__ = ["YamlFile", "dump"]
+__all__ = ["YamlFile", "dump", "entry_name"]
 
 _layout = lru_cache(maxsize=64)(Layout)  # hundreds of fixes may be for one file
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
@@ -110,7 +110,7 @@ class YamlFile:
 
     def _append(self, parent: Item, key: str | None, lines: str, value: Any) -> list[Replace]:
         layout = self._layout
-        name = str(value["name"]) if isinstance(value, dict) and "name" in value else None
+        name = entry_name(value)
         if isinstance(parent, Sequence) or key is None:
             return self._extend(layout.part_of(parent), lines, value, name)
         nested = indented(lines, layout.indents.dash)
@@ -273,6 +273,14 @@ class YamlFile:
 
     def _place(self, owner: Item) -> dict[str, Any]:
         return {"depth": len(self._layout.around(owner)), "collection": owner.start}
+
+
+def entry_name(value: Any) -> str | None:
+    """What two entries of a list must not share. dbt lets a source be listed again, with other tables."""
+    if not isinstance(value, dict) or "name" not in value:
+        return None
+    tables = value.get("tables")
+    return repr([str(value["name"]), *map(entry_name, tables if isinstance(tables, list) else ())])
 
 
 def _gives(merged: Item, key: str) -> bool:

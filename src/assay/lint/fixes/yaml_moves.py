@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -62,10 +63,12 @@ def is_safe_move(lint: Lint, path: str, new_path: str, tables: Sequence[Node] = 
 
 
 def add_model_entry(lint: Lint, node: Node, path: str) -> Fix:
+    lint.shared(_arrivals)[path].add(node.unique_id)
     return Fix(lambda: _add(lint, path, "models", dump([{"name": node.name}])), is_safe=True)
 
 
 def move_model_entry(lint: Lint, node: Node, path: str, new_path: str) -> Fix:
+    lint.shared(_arrivals)[new_path].add(node.unique_id)
     return Fix(
         lambda: _move_entry(lint, path, "models", lint.places.entry(node), new_path),
         is_safe_move(lint, path, new_path),
@@ -74,6 +77,7 @@ def move_model_entry(lint: Lint, node: Node, path: str, new_path: str) -> Fix:
 
 def move_source_entry(lint: Lint, tables: Sequence[Node], new_path: str) -> Fix:
     path = tables[0].path
+    lint.shared(_arrivals)[new_path].add(tables[0].unique_id)
     return Fix(
         lambda: _move_entry(lint, path, "sources", lint.places.source_entry(tables[0]), new_path),
         is_safe_move(lint, path, new_path, tables),
@@ -96,7 +100,12 @@ def _move_entry(lint: Lint, path: str, section: str, entry: Entry | None, new_pa
     if entry is None:
         raise CannotEdit("The entry cannot be found. Move it by hand.", Position(path))
     is_alone = sections(lint, path) == {section} and len(entry.siblings.items) == 1
-    if is_alone and not lint.project.workspace.exists(new_path):
+    # New files with one path are merged in one round. A file that moves there would need a round of its own.
+    if (
+        is_alone
+        and len(lint.shared(_arrivals)[new_path]) == 1
+        and not lint.project.workspace.exists(new_path)
+    ):
         return [Move(path, new_path)]
     file = YamlFile(path, lint.places.text(path))
     newline = "\r\n" if b"\r\n" in _bytes(lint, path) else "\n"
@@ -156,6 +165,11 @@ def _table_path(path: str, table: Entry) -> str:
 
 def _bytes(lint: Lint, path: str) -> bytes:
     return lint.project.workspace.read_bytes(path)
+
+
+def _arrivals(lint: Lint) -> defaultdict[str, set[str]]:
+    """By file, the nodes whose entries a fix would put there."""
+    return defaultdict(set)
 
 
 def _selectors(lint: Lint) -> str:
