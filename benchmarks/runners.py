@@ -9,7 +9,7 @@ from generated_project import TESTS_PER_MODEL, GeneratedProject
 from timing import InvalidRun, Sample, require_passes, time_command
 
 from assay.dbt.options import ProjectOptions
-from assay.project.load import load_project
+from assay.reparse.load import load_project
 
 # Takes a project and command-line options. Returns the cost and each test's status.
 Runner = Callable[[GeneratedProject, list[str]], tuple[Sample, list[str]]]

@@ -52,3 +52,18 @@ def test_a_move_is_unsafe_where_folder_config_would_change(tmp_path):
     outcome = cli.run(write_project(tmp_path, files), "lint", "--rule=source-yaml-misplaced", "--format=json")
     fixes = {each["path"]: each["fix"] for each in json.loads(outcome.stdout)["findings"]}
     assert fixes == {"models/old/sources.yml": "unsafe", "models/plain/sources.yml": "safe"}
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_source_that_is_spread_over_files_is_gathered_in_one_round(tmp_path, exists):
+    paths = [f"models/old/{n}.yml" for n in range(4)] + ["models/staging/_raw__sources.yml"] * exists
+    files = {
+        path: f"version: 2\nsources:\n  - name: raw\n    tables:\n      - name: t{n}\n"
+        for n, path in enumerate(paths)
+    }
+    write_project(tmp_path, files | {"models/staging/stg_t.sql": "select 1 from {{ source('raw', 't0') }}"})
+    outcome = cli.run(tmp_path, "lint", "--rule=source-yaml-misplaced", "--fix")
+    assert "Fixed 4 findings" in outcome.stderr
+    assert outcome.stderr.count("Checking the fixes") <= 2  # the project as it is, then the round
+    (gathered,) = (tmp_path / "models").rglob("*.yml")
+    assert gathered.read_text().count("name: t") == len(paths)
