@@ -44,10 +44,11 @@ class Target:
     profile_name: str
     details: Mapping[str, Any] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
-    profiles_dir: Path | None = None  # None if there is no profile
+    # None if there is no profile. Paths stay out of the repr, which is part of cache keys.
+    profiles_dir: Path | None = field(default=None, repr=False)
     # Nothing says which warehouse the project is for, so the adapter serves only to parse it.
     assumed: bool = False
-    file: str | None = None  # of a DuckDB database
+    file: str | None = field(default=None, repr=False)  # of a DuckDB database
     time_zone: str | None = None  # as the profile writes it
     alternatives: Mapping[str, str] = field(default_factory=dict)  # a target for each other adapter
     is_named: bool = (

@@ -16,11 +16,14 @@ import yaml
 from assay.core.errors import AssayError
 from assay.dbt.profile import Target
 from assay.warehouses import KNOWN
+from assay.workspace.cache import digest
 
 if TYPE_CHECKING:
     from subprocess import Popen
 
 _MOST_LAUNCHER_BYTES = 10 * 1024**2
+_HASHED_BYTES = 1024**2
+_ENTRY_POINT = re.compile(rb"(?m)^from dbt[\w.]* import ")
 _NOISE = re.compile(
     r"\x1b\[[\d;]*m|^\d\d:\d\d:\d\d +|^ +(?:\d+: \S+|at \./\S+)\n|^Encountered an error:\n", re.MULTILINE
 )
@@ -66,9 +69,16 @@ class Program:
 
     @property
     def fingerprint(self) -> list[object]:
-        # v2 is one large binary, whose contents take too long to hash.
-        stat = self.path.stat()
-        return [str(self.path), stat.st_size, stat.st_mtime_ns, self.distributions]
+        """The same for the same dbt, wherever and whenever it was installed."""
+        size = self.path.stat().st_size
+        try:
+            with self.path.open("rb") as file:
+                start = file.read(_HASHED_BYTES)  # v2 is one binary, too large to hash whole
+        except OSError:
+            return [size, self.distributions]  # a program may be run without being readable
+        if self.distributions and _ENTRY_POINT.search(start):
+            return [self.distributions]  # the installer wrote this launcher, with the environment's path
+        return [size, digest(start), self.distributions]
 
     @property
     def is_v2(self) -> bool:

@@ -37,6 +37,23 @@ def write_cached(file: Path, content: bytes) -> None:
         draft.replace(file)
 
 
+def origin(folder: Path) -> str:
+    """Differs in every copy of the folder. It belongs in the key of anything that dbt would run as Jinja.
+
+    A seal shows only damage, so a cache that was restored or committed may hold any text. But nobody can
+    choose the inode of a file, or the time when it last changed.
+    """
+    mark = folder / "origin"
+    try:
+        if not mark.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            mark.write_bytes(b"")
+        status = mark.lstat()
+    except OSError:
+        return os.urandom(16).hex()
+    return f"{status.st_ino} {status.st_ctime_ns}"
+
+
 def _seal(file: Path, content: bytes) -> bytes:
     return f"assay {__version__} {file.name} {digest(content)}".encode()
 
@@ -76,14 +93,18 @@ class Memo:
 
 @cache
 def code_stamp() -> str:
-    """Changes when assay is installed anew, as a build from git can differ under the same version."""
-    return str(max(_times_saved(str(Path(__file__).parents[1]))))
+    """A build from git can differ under the same version. A new install of the same code does not."""
+    stamp = hashlib.sha256()
+    for path in sorted(_source_files(str(Path(__file__).parents[1]))):
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            stamp.update(file.read())
+    return stamp.hexdigest()
 
 
-def _times_saved(folder: str) -> Iterator[int]:
-    """Every run asks, and `Path.rglob` takes several times as long."""
+def _source_files(folder: str) -> Iterator[str]:
+    """Every run asks, and `pathlib` takes several times as long."""
     for entry in os.scandir(folder):
         if entry.name.endswith(".py"):
-            yield entry.stat().st_mtime_ns
+            yield entry.path
         elif entry.name != "__pycache__" and entry.is_dir():
-            yield from _times_saved(entry.path)
+            yield from _source_files(entry.path)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from assay.dbt.bundled import macros_for
-from assay.workspace.cache import digest, read_cached, write_cached
+from assay.workspace.cache import digest, origin, read_cached, write_cached
 
 # What calls.sql logs.
 CONNECTED = "assay:connected"
@@ -50,7 +50,7 @@ def write_project(folder: Path, profile: str, calls: Mapping[int, Call], macros:
 def kept_parse(folder: Path, kept: Path, dbt: object) -> Iterator[None]:
     """Spares dbt a second of parsing macros. It is left to notice only that the calls have changed."""
     macros = [file.read_text("utf-8") for file in sorted(folder.rglob("macros/*.sql"))]
-    key = digest(json.dumps([dbt, macros]).encode()).encode()
+    key = digest(json.dumps([dbt, origin(kept.parent), macros]).encode()).encode()
     parse = folder / "target" / "partial_parse.msgpack"
     if (saved := read_cached(kept)) and saved.startswith(key):
         parse.parent.mkdir()
