@@ -27,6 +27,7 @@ def parse(
     target: Target,
     variables: Mapping[str, Any],
     env: Mapping[str, str],
+    caches: Path,
     on_parse: Callable[[], None],
 ) -> bytes:
     """The content of a `Manifest`."""
@@ -34,7 +35,7 @@ def parse(
     on_parse()
     # dbt's own variables (DBT_WARN_ERROR, DBT_TARGET_PATH...) are meant for the user's own runs.
     own_env = {name: value for name, value in env.items() if not name.startswith("DBT_")}
-    return _parse(inputs, program, target, variables, own_env | inputs.named_env(env))
+    return _parse(inputs, program, target, variables, own_env | inputs.named_env(env), caches)
 
 
 def real_parse(program: Program, login: Login) -> dict[str, Any]:
@@ -50,16 +51,34 @@ def real_parse(program: Program, login: Login) -> dict[str, Any]:
 
 
 def _parse(
-    inputs: ParseInput, program: Program, target: Target, variables: Mapping[str, Any], env: dict[str, str]
+    inputs: ParseInput,
+    program: Program,
+    target: Target,
+    variables: Mapping[str, Any],
+    env: dict[str, str],
+    caches: Path,
 ) -> bytes:
+    from assay.dbt.partial.parser import PartialParser
+
     with scratch_folder() as scratch:
         project_dir = inputs.write(scratch / "copy")
         profile = StandInProfile(target)
-        while True:
-            dbt_env = profile.write(scratch, env)
-            content, output = _run(program, project_dir, scratch, scratch, target, variables, dbt_env)
-            if not profile.adapt_to(output):
-                break
+
+        def run(is_partial: bool) -> tuple[bytes | None, str]:
+            while True:
+                dbt_env = profile.write(scratch, env)
+                content, output = _run(
+                    program, project_dir, scratch, scratch, target, variables, dbt_env, is_partial=is_partial
+                )
+                if not profile.adapt_to(output):
+                    return content, output
+
+        if program.is_v2:  # it is quick, and its partial parsing misses edits
+            content, output = run(is_partial=False)
+        else:
+            context = (program.fingerprint, target.scratch_profiles(), variables)
+            parser = PartialParser(inputs, context, inputs.named_env(env), caches)
+            content, output = parser.parse(run, scratch / "target")
     if content is None:
         if unset := refused_variable(output):
             check_variables(inputs, Environment(env), refused=unset)
@@ -75,9 +94,11 @@ def _run(
     target: Target,
     variables: Mapping[str, Any],
     env: Mapping[str, str],
+    *,
+    is_partial: bool = False,
 ) -> tuple[bytes | None, str]:
     """The manifest, or None and what dbt printed."""
-    command = ["parse", "--quiet", "--no-partial-parse"]
+    command = ["parse", "--quiet", "--partial-parse" if is_partial else "--no-partial-parse"]
     command += dbt_options(project_dir, profiles_dir, scratch, target, variables)
     status, output = program.run(command, project_dir, env)
     written = scratch / "target" / "manifest.json"

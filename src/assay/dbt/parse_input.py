@@ -11,7 +11,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ _TEMPLATE_ROLES = ("model", "test", "analysis")
 # The name is absent where it is computed. The quotes may be escaped or doubled by YAML.
 _ENV_VAR = re.compile(rb"""\benv_var\s*\((?:\s*[\\'"]+([\w.-]+)[\\'"]+\s*[,)])?|=\s*env_var\b(?!\s*\()""")
 _WITHOUT_DEFAULT = re.compile(r"""\benv_var\s*\(\s*['"](\w+)['"]\s*\)""")
+_NO_TESTS = "unit_tests: []"
 _SHELL_NOISE = frozenset({"_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES"})
 
 
@@ -40,6 +41,7 @@ class ParseInput:
     roles: dict[str, str] = field(default_factory=dict)
     package_paths: set[str] = field(default_factory=set)  # of the files of installed packages
     digests: dict[str, str] = field(default_factory=dict)
+    test_spans: dict[str, list[int]] = field(default_factory=dict)  # where a YAML file has its unit tests
     env_names: set[str] = field(default_factory=set)
     computes_env_names: bool = False
     source_env_names: set[str] = field(default_factory=set)
@@ -58,19 +60,26 @@ class ParseInput:
     def key(self, *also: object) -> str:
         return digest(json.dumps([self.digests, *also], default=repr).encode())
 
+    @cached_property
+    def copies(self) -> dict[str, bytes]:
+        """The files as dbt is given them. Every line keeps its number."""
+        copies = dict(self.contents)
+        for path, span in self.test_spans.items():
+            rest = _without_unit_tests(decode(copies.pop(path), path), span, keep_lines=True)
+            if rest.strip() != _NO_TESTS:
+                copies[path] = rest.encode()
+        return copies
+
     def write(self, folder: Path) -> Path:
         """Gives the project's folder in the copy, below as many of its parents as its paths reach."""
         levels_up = max(path.count("../") for path in self.contents)
         project_dir = folder.joinpath(*self.workspace.root.parts[1:][-levels_up - 1 :])
-        for path, content in self.contents.items():
-            if not Path(path).is_absolute():  # dbt reads a file at an absolute path where it is
-                file = Path(os.path.normpath(project_dir / path))
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(
-                    _without_unit_tests(content, path, keep_lines=True)
-                    if _has_unit_tests(content, path)
-                    else content
-                )
+        # dbt reads a file at an absolute path where it is.
+        paths = {Path(os.path.normpath(project_dir / p)): p for p in self.copies if not Path(p).is_absolute()}
+        for parent in {file.parent for file in paths}:
+            parent.mkdir(parents=True, exist_ok=True)
+        for file, path in paths.items():
+            file.write_bytes(self.copies[path])
         return project_dir
 
 
@@ -108,8 +117,10 @@ def _add(inputs: ParseInput, file: ProjectFile, content: bytes, memo: Memo) -> N
             file.path, content, partial(_template_digest, content, file.path)
         )
     elif _has_unit_tests(content, file.path):
-        work_out = partial(_yaml_digest, content, file.path)
-        inputs.digests[file.path] = memo.get(file.path, content, work_out)
+        work_out = partial(_yaml_digest_and_span, content, file.path)
+        inputs.digests[file.path], span = memo.get(file.path, content, work_out)
+        if span:
+            inputs.test_spans[file.path] = span
     else:
         inputs.digests[file.path] = digest(content)
     if b"env_var" in content:
@@ -143,25 +154,25 @@ def _has_unit_tests(content: bytes, path: str) -> bool:
     return path.endswith((".yml", ".yaml")) and b"unit_tests" in content and not path.endswith(PROJECT_FILE)
 
 
-def _yaml_digest(content: bytes, path: str) -> str:
-    return digest(_without_unit_tests(content, path, keep_lines=False))
-
-
-def _without_unit_tests(content: bytes, path: str, *, keep_lines: bool) -> bytes:
+def _yaml_digest_and_span(content: bytes, path: str) -> tuple[str, list[int] | None]:
     text = decode(content, path)
     document = yaml_tree.parse_yaml(text, path)
     if not isinstance(document, yaml_tree.Mapping) or (tests := document.get("unit_tests")) is None:
-        return content
-    start = document.keys["unit_tests"].start
+        return digest(content), None
     # A block ends where the next key starts, so that key's indentation must stay.
-    section = text[start : tests.end].rstrip(" ")
-    lines = section.count("\n") if keep_lines else min(section.count("\n"), 1)
-    rest = text[:start] + "unit_tests: []" + "\n" * lines + text[start + len(section) :]
+    span = [document.keys["unit_tests"].start, len(text[: tests.end].rstrip(" "))]
+    rest = _without_unit_tests(text, span, keep_lines=False)
     try:
         yaml_tree.parse_yaml(rest, path)
     except AssayError:
-        return content  # the rest of the file uses an anchor that a test defines
-    return rest.encode()
+        return digest(content), None  # the rest of the file uses an anchor that a test defines
+    return digest(rest.encode()), span
+
+
+def _without_unit_tests(text: str, span: Sequence[int], *, keep_lines: bool) -> str:
+    start, end = span
+    lines = text.count("\n", start, end)
+    return text[:start] + _NO_TESTS + "\n" * (lines if keep_lines else min(lines, 1)) + text[end:]
 
 
 def _source_env_names(content: bytes, path: str) -> list[str]:

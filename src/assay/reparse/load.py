@@ -99,7 +99,7 @@ def load_project(
         return apply_edits(empty, store)
     except NeedsDbt as reason:
         options.user.explain(f"dbt is needed: {reason}")
-    content = parse(inputs, program, target, options.vars, parse_env, on_parse)
+    content = parse(inputs, program, target, options.vars, parse_env, caches, on_parse)
     return with_manifest(empty, store.save(content))
 
 

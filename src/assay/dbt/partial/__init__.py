@@ -1,0 +1,1 @@
+"""Lets dbt parse only what changed, where that gives what a fresh parse would."""
