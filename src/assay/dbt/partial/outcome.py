@@ -39,7 +39,7 @@ def _follows(before: State, after: State, change: Change, key: str) -> bool:
         only = old or after.entries[key]
         return after.file_of(only) in change.paths
     if key in change.nodes:
-        is_yaml_edited = bool(change.paths & {before.yaml_of(old), after.yaml_of(new)})
+        is_yaml_edited = before.yaml_of(old) in change.paths or after.yaml_of(new) in change.paths
         keeps_yaml = is_yaml_edited or old.get("patch_path") == new.get("patch_path")
         is_same_to_children = all(old.get(field) == new.get(field) for field in _SEEN_BY_CHILDREN)
         return old["created_at"] != new["created_at"] and keeps_yaml and is_same_to_children
