@@ -16,6 +16,7 @@ from assay.core.errors import AssayError
 from assay.engine.base import Limits
 from assay.engine.hard_limits import OutOfTime, alarm, memory_cap
 from assay.engine.literals import quote_text
+from assay.engine.plans import Plans
 from assay.engine.row_order import PLACE, place
 from assay.engine.values import Row
 from assay.sql.problems import LimitExceeded
@@ -46,6 +47,7 @@ class Database:
             "set enable_progress_bar = false; set errors_as_json = true;"
             "set enable_external_access = false; set lock_configuration = true"
         )
+        self.plans = Plans(self.connection)
         self._deadline: float | None = None
         self._can_place_rows = False
         threading.Thread(target=_interrupt_late_queries, args=(weakref.ref(self),), daemon=True).start()

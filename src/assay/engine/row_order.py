@@ -56,6 +56,12 @@ def following(order: RowOrder | None) -> Iterator[None]:
         _current.reset(token)
 
 
+def start_again() -> None:
+    """Forgets the rows of a run that is given up."""
+    if order := _current.get():
+        order.met.clear()
+
+
 def place(site: int, keys: int, cells: list[str | None]) -> int:
     """What DuckDB calls. It has one thread, which is the caller's."""
     order = _current.get()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from assay.engine.base import UNSETTLED, Limits, QueryTable, ResultSet, RowsTable, Session, Table
 from assay.engine.needed_columns import fetch_needed
+from assay.engine.plans import can_keep
 from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.expression.user_calls import body_of
 from assay.engine.translate.query.queries import Translation, translate
@@ -28,6 +29,8 @@ from assay.sql.types import UNKNOWN, Column, Kind, SqlType
 
 if TYPE_CHECKING:
     from assay.engine.database import Database
+
+_Fetch = Callable[[str], list[Row]]
 
 # DuckDB's messages for faults that every warehouse finds too.
 _SHARED_FAULTS = {
@@ -144,20 +147,24 @@ class TranslatingEngine:
             # The query bound without stand-ins, so they are at fault.
             message = "This use of a value that cannot be computed is not supported."
             raise UnsupportedSql(message, error.offset, error.table) from None
-        definitions = self._definitions(plan)
+        arguments: dict[str, str] = {}
+        parts = (plan.query, *plan.inputs.values())
+        keeps_plan = all(can_keep(part.sql) for part in parts if isinstance(part, Translation))
+        definitions = self._definitions(plan, arguments if keeps_plan else None)
+        fetch = partial(self._fetch, arguments=arguments)
         columns = tuple(Column(column.name, real_type(column.type)) for column in plan.query.columns)
         statement, left_out = partial(self._statement, definitions=definitions), set[int]()
         try:
             if needed := self._dialect.session.needed:
-                rows, left_out = fetch_needed(plan.query, needed.columns, statement, self._fetch)
+                rows, left_out = fetch_needed(plan.query, needed.columns, statement, fetch)
             else:
-                rows = self._fetch(statement(fetchable(plan.query.sql, columns)))
+                rows = fetch(statement(fetchable(plan.query.sql, columns)))
         except (SqlError, UnsupportedSql) as problem:
-            self._blame_query_tables(tables, definitions, problem)
+            self._blame_query_tables(tables, definitions, problem, fetch)
             raise
         self._check_constants(plan.query)
         if plan.query.whole_ctes:
-            self._check_whole_ctes(self._statement(plan.query.whole_ctes, definitions))
+            self._check_whole_ctes(self._statement(plan.query.whole_ctes, definitions), fetch)
         for index, content in plan.inputs.items():
             if isinstance(content, Translation):
                 self._check_constants(content, tables[index].name)
@@ -169,10 +176,10 @@ class TranslatingEngine:
             read = [tuple(NOT_COMPUTED if at in left_out else v for at, v in enumerate(row)) for row in read]
         return ResultSet(columns, read)
 
-    def _check_whole_ctes(self, statement: str) -> None:
+    def _check_whole_ctes(self, statement: str, fetch: _Fetch) -> None:
         try:
             with suppress(UnsupportedSql):  # a value that only we cannot work out, and that nothing uses
-                self._fetch(without_failures(statement, Code.UNKNOWN_VALUE))
+                fetch(without_failures(statement, Code.UNKNOWN_VALUE))
         except SqlError as error:  # it is no certain error, since the plan may never ask for that row
             message = (
                 f"{error.message} The result does not need this value, but {self._dialect.name} works out "
@@ -231,11 +238,11 @@ class TranslatingEngine:
                 read |= content.tables_read
         return _Plan(query, {index: contents[index] for index in sorted(read)})
 
-    def _definitions(self, plan: _Plan) -> dict[int, str]:
+    def _definitions(self, plan: _Plan, arguments: dict[str, str] | None = None) -> dict[int, str]:
         return {
             index: content.sql
             if isinstance(content, Translation)
-            else rows_sql(content, self._dialect, self._value)
+            else rows_sql(content, self._dialect, self._value, arguments)
             for index, content in plan.inputs.items()
         }
 
@@ -252,13 +259,13 @@ class TranslatingEngine:
         return f"WITH {inputs}\n" + (f"SELECT * FROM (\n{sql}\n)" if sql.startswith("WITH") else sql)
 
     def _blame_query_tables(
-        self, tables: Sequence[Table], definitions: dict[int, str], met: QueryProblem
+        self, tables: Sequence[Table], definitions: dict[int, str], met: QueryProblem, fetch: _Fetch
     ) -> None:
         """All the SQL runs as one statement, so after a failure each table's is tried alone."""
         for index in definitions:
             if isinstance(tables[index], QueryTable):
                 try:
-                    self._fetch(self._statement(f"SELECT * FROM {input_name(index)}", definitions))
+                    fetch(self._statement(f"SELECT * FROM {input_name(index)}", definitions))
                 except QueryProblem as problem:
                     if problem.code is Code.UNKNOWN_VALUE and problem.message != met.message:
                         continue  # in a column that may not be read
@@ -279,7 +286,7 @@ class TranslatingEngine:
         disabled = "common_subexpressions,expression_rewriter,statistics_propagation"
         return Database(self._limits, {"disabled_optimizers": disabled})
 
-    def _fetch(self, statement: str) -> list[Row]:
+    def _fetch(self, statement: str, arguments: Mapping[str, str] | None = None) -> list[Row]:
         import duckdb
 
         database = self._database
@@ -290,7 +297,10 @@ class TranslatingEngine:
         database.prepare_for(statement)
         try:
             with database.limited():
-                database.connection.execute(statement)
+                if arguments:
+                    database.plans.execute(statement, arguments)
+                else:
+                    database.connection.execute(statement)
                 return database.fetch()
         except (duckdb.Error, OverflowError) as error:
             raise self._problem(str(error)) from None

@@ -11,6 +11,7 @@ from uuid import UUID
 
 from assay.engine.base import RowsTable
 from assay.engine.literals import many_rows
+from assay.engine.plans import MOST_ROWS, as_argument, rows_of
 from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.runtime import failure, value_code
 from assay.engine.translate.typed import column_names, quoted, select_list
@@ -23,7 +24,10 @@ _MOST_LISTED_CELLS = 200  # beyond this, JSON is quicker for DuckDB to read than
 _Evaluate = Callable[[Expression, SqlType], Any]
 
 
-def rows_sql(table: RowsTable, dialect: TranslatedDialect, evaluate: _Evaluate) -> str:
+def rows_sql(
+    table: RowsTable, dialect: TranslatedDialect, evaluate: _Evaluate, arguments: dict[str, str] | None
+) -> str:
+    """Given `arguments`, it may read the rows from a parameter, which it adds to them."""
     types = [column.type for column in table.columns]
     if not table.rows:
         return f"SELECT {select_list([constant(None, type_) for type_ in types]) or 'NULL'} WHERE false"
@@ -48,14 +52,21 @@ def rows_sql(table: RowsTable, dialect: TranslatedDialect, evaluate: _Evaluate) 
         )
         return from_wire(held, types[index])
 
-    if len(rows) * len(types) > _MOST_LISTED_CELLS:
+    is_parameter = arguments is not None and len(rows) <= MOST_ROWS
+    if not is_parameter and len(rows) * len(types) > _MOST_LISTED_CELLS:
         listed = select_list([read(index, f"cells[{index + 1}]") for index in range(len(types))])
         return f"SELECT {listed} FROM ({many_rows(rows)})"
     # Each cell costs DuckDB time, so the columns that are NULL throughout share one. A constant would not
     # do: DuckDB skips a call's other arguments if one is a constant NULL.
     empty = [index for index, column in enumerate(texts) if column.count(None) == len(column)]
     kept = [index for index in range(len(types)) if index not in empty[1:]]
-    listed = select_list([read(at, f"c{at if at in kept else empty[0]}") for at in range(len(types))])
+    sources = [at if at in kept else empty[0] for at in range(len(types))]
+    if arguments is not None and is_parameter:
+        parameter = f"rows{len(arguments)}"
+        arguments[parameter] = as_argument(zip(*(texts[index] for index in kept), strict=True))
+        listed = select_list([read(at, f"cells[{kept.index(each) + 1}]") for at, each in enumerate(sources)])
+        return f"SELECT {listed} FROM ({rows_of(parameter)})"
+    listed = select_list([read(at, f"c{each}") for at, each in enumerate(sources)])
     cells = [["NULL" if text is None else quoted(text) for text in texts[index]] for index in kept]
     values = ", ".join(f"({', '.join(row)})" for row in zip(*cells, strict=True))
     return f"SELECT {listed} FROM (VALUES {values}) AS v({', '.join(f'c{index}' for index in kept)})"

@@ -17,10 +17,13 @@ from assay.core.errors import Position
 from assay.engine.base import Limits, QueryTable, ResultSet, RowsTable, Session, Table
 from assay.engine.database import Database
 from assay.engine.literals import as_text, literal, many_rows, quote_name
+from assay.engine.plans import MOST_ROWS, as_argument, can_keep, rows_of
+from assay.engine.row_order import start_again
 from assay.engine.values import CastText, Expression, Json, Value, read_interval
 from assay.sql.problems import NO_SEMICOLON, SqlError, UnsupportedSql
 from assay.sql.tables import TableName
 from assay.sql.types import Column, Kind, SqlType
+from assay.warehouses.duckdb.as_ctes import CTE_PREFIX, reading_ctes
 from assay.warehouses.duckdb.dialect import NativeDialect, from_duckdb
 from assay.warehouses.duckdb.errors import blaming, lacking
 
@@ -29,7 +32,6 @@ if TYPE_CHECKING:
 
 _NESTED = (Kind.ARRAY, Kind.STRUCT, Kind.MAP)
 _FETCHED_AS_TEXT = (Kind.OTHER, Kind.INTERVAL)
-_MOST_ROWS_AS_VALUES = 50  # past this, JSON is quicker for DuckDB to read
 _MOST_DATABASES = 16
 _SELECT = "select * from ("  # as in dbt's `create table as (...)`, only a query fits between brackets
 _NOT_CONSTANT = re.compile(r";|\b(from|random|\w*uuid\w*)\b", re.IGNORECASE)
@@ -95,6 +97,8 @@ class NativeEngine:
 
     def run(self, sql: str, tables: Sequence[Table]) -> ResultSet:
         self._database.prepare_for(sql, *(table.sql for table in tables if isinstance(table, QueryTable)))
+        if result := self._run_on_kept_plan(sql, tables):
+            return result
         try:
             return self._run(sql, tables)
         except SqlError:
@@ -105,13 +109,45 @@ class NativeEngine:
             sql, [replace(t, is_fixture=False) if isinstance(t, QueryTable) else t for t in tables]
         )
 
+    def _run_on_kept_plan(self, sql: str, tables: Sequence[Table]) -> ResultSet | None:
+        """None if it cannot, or on any fault: the SQL as it was written has the last word on those."""
+        plain = [table for table in tables if isinstance(table, RowsTable) and _is_plain(table)]
+        if not plain or len(plain) < len(tables) or not can_keep(sql):
+            return None
+        if not (rewritten := reading_ctes(sql, tuple(table.name for table in plain))):
+            return None
+        (query, names), ctes, arguments = rewritten, [], {}
+        for place, name in names.items():
+            parameter = f"{CTE_PREFIX}{place}"
+            body, argument = _from_parameter(plain[place], parameter)
+            ctes.append(f"{name} as not materialized ({body})")
+            arguments |= {parameter: argument} if argument else {}
+        if not arguments:
+            return None
+        start = f"with {', '.join(ctes)} "
+        with self._holding(()):
+            try:
+                result = self._result(query, lambda own: self._database.plans.execute(start + own, arguments))
+            except (duckdb.InterruptException, duckdb.OutOfMemoryException):
+                raise
+            except (duckdb.Error, SqlError, UnsupportedSql):
+                result = None
+        # A subquery that has no alias is named after its text.
+        if result and not any(CTE_PREFIX in column.name for column in result.columns):
+            return result
+        start_again()
+        return None
+
     def _run(self, sql: str, tables: Sequence[Table]) -> ResultSet:
         with self._holding(tables), blaming(_SELECT, sql):
-            described = self._connection.execute(_query(sql)).description
-            columns = tuple(Column(name, self._type(native)) for name, native, *_ in described)
-            if any(column.type.holds(*_FETCHED_AS_TEXT) for column in columns):
-                self._connection.execute(f"select {', '.join(map(_exactly, columns))} from ({sql}\n)")
-            rows = self._database.fetch()
+            return self._result(sql, self._connection.execute)
+
+    def _result(self, sql: str, execute: Callable[[str], duckdb.DuckDBPyConnection]) -> ResultSet:
+        described = execute(_query(sql)).description
+        columns = tuple(Column(name, self._type(native)) for name, native, *_ in described)
+        if any(column.type.holds(*_FETCHED_AS_TEXT) for column in columns):
+            execute(f"select {', '.join(map(_exactly, columns))} from ({sql}\n)")
+        rows = self._database.fetch()
         if any(column.type.kind in _READERS or column.type.kind in _NESTED for column in columns):
             types = [column.type for column in columns]
             rows = [tuple(map(_canonical, row, types)) for row in rows]
@@ -203,28 +239,45 @@ def _query(sql: str) -> str:
 def _contents(table: Table) -> str:
     if isinstance(table, QueryTable):
         return _query(table.sql)
-    # Most columns of most fixtures are NULL throughout, and each cell costs DuckDB time to bind.
-    filled = [i for i in range(len(table.columns)) if any(row[i] is not None for row in table.rows)] or [0]
+    filled = _filled(table)
     rows = [[row[index] for index in filled] for row in table.rows]
     types = [table.columns[index].type for index in filled]
     if not rows:
         return f"select {_select_list(table, {})} where false"
     if _holds(rows, Expression, list, dict):
         cells = (", ".join(map(_typed_literal, row, types)) for row in rows)
-    elif len(rows) <= _MOST_ROWS_AS_VALUES:
+    elif len(rows) <= MOST_ROWS:  # past this, JSON is quicker for DuckDB to read
         cells = (", ".join(map(literal, row)) for row in rows)
     else:
-        listed = _select_list(table, {index: f"cells[{place}]" for place, index in enumerate(filled, 1)})
-        return f"select {listed} from ({many_rows(list(map(as_text, row)) for row in rows)})"
+        return _from_cells(table, filled, many_rows(list(map(as_text, row)) for row in rows))
     listed = _select_list(table, {index: f"col{place}" for place, index in enumerate(filled)})
     return f"select {listed} from (values\n  (" + "),\n  (".join(cells) + "))"
+
+
+def _from_parameter(table: RowsTable, parameter: str) -> tuple[str, str | None]:
+    """Its query, and the parameter's value if the query has it."""
+    if not table.rows:
+        return _contents(table), None
+    filled = _filled(table)
+    texts = ([as_text(row[index]) for index in filled] for row in table.rows)
+    return _from_cells(table, filled, rows_of(parameter)), as_argument(texts)
+
+
+def _filled(table: RowsTable) -> list[int]:
+    """Most columns of most fixtures are NULL throughout, and each cell costs DuckDB time to bind."""
+    return [i for i in range(len(table.columns)) if any(row[i] is not None for row in table.rows)] or [0]
+
+
+def _from_cells(table: RowsTable, filled: Sequence[int], source: str) -> str:
+    listed = _select_list(table, {index: f"cells[{place}]" for place, index in enumerate(filled, 1)})
+    return f"select {listed} from ({source})"
 
 
 def _is_plain(table: Table) -> bool:
     """True if it can be a view: one that would raise a fault in its rows would seem to blame the query."""
     if isinstance(table, QueryTable):
         return table.is_fixture and not _NOT_CONSTANT.search(table.sql)
-    if len(table.rows) > _MOST_ROWS_AS_VALUES or any(each.type.kind is Kind.OTHER for each in table.columns):
+    if len(table.rows) > MOST_ROWS or any(each.type.kind is Kind.OTHER for each in table.columns):
         return False
     return not _holds(table.rows, CastText, Expression, list, dict)
 
