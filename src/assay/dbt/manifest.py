@@ -12,6 +12,7 @@ from assay.core.errors import AssayError, Position
 
 SCHEMA = "v12"
 _CORE_TYPES = frozenset({"model", "seed", "snapshot", "source", "analysis", "function"})
+_TEMPLATES = ("model", "snapshot", "analysis", "test")
 _REST_SECTIONS = ("exposures", "metrics", "groups", "semantic_models", "saved_queries")
 # Bodies are read from disk, and the other fields describe one run of dbt.
 _DROPPED = frozenset(
@@ -65,6 +66,17 @@ def slim(content: bytes, path: str) -> bytes:
         )
     every = {**manifest["nodes"], **manifest["sources"], **(manifest.get("functions") or {})}
     disabled = [entry for entries in (manifest.get("disabled") or {}).values() for entry in entries]
+    templates = [entry for entry in (*every.values(), *disabled) if entry["resource_type"] in _TEMPLATES]
+    code = [macro["macro_sql"] for macro in manifest["macros"].values()]
+    if not any(
+        "unrendered_config" in text for text in (*code, *(e.get("raw_code") or "" for e in every.values()))
+    ):
+        # Each version of dbt writes it differently, and assay itself reads only the place.
+        for entry in filter(_is_core, templates):
+            written = entry.get("unrendered_config") or {}
+            entry["unrendered_config"] = {
+                key: written[key] for key in ("database", "schema") if key in written
+            }
     core = {
         "dbt_version": metadata["dbt_version"],
         "adapter_type": metadata.get("adapter_type"),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -12,6 +12,7 @@ from assay.dbt.manifest import changed
 from assay.dbt.parse_input import ParseInput
 from assay.project.build import macro_of, node_of
 from assay.project.model import Project
+from assay.reparse.store import Earlier
 
 Entry = Mapping[str, Any]  # as in the slim manifest. It is shared, so copy it to change it.
 
@@ -24,9 +25,10 @@ class Edit:
 
 
 class Draft:
-    def __init__(self, before: Project, inputs: ParseInput) -> None:
+    def __init__(self, before: Project, inputs: ParseInput, earlier: Earlier) -> None:
         self.before = before  # the earlier parse, though its workspace has today's files
         self.inputs = inputs  # today's files. Read them here, as the key is made of these.
+        self._earlier = earlier
         self.core_changes: dict[str, dict[str, Any]] = {"nodes": {}, "macros": {}}
         self.rest_changes: dict[str, dict[str, Any]] = {}
         self._project: Project | None = before
@@ -36,6 +38,18 @@ class Draft:
         """With the changes so far."""
         self._project = self._project or self._build()
         return self._project
+
+    def earlier_content(self, path: str) -> bytes | None:
+        """As in the earlier parse, plain SQL and unit tests aside."""
+        is_same = self._earlier.state.digests.get(path) == self.inputs.digests.get(path)
+        return self.inputs.contents.get(path) if is_same else self._earlier.content(path)
+
+    def earlier_yaml(self, holding: str) -> Iterator[str]:
+        """The text of each file of properties that had that text in it."""
+        for path in self._earlier.state.digests:
+            is_of_properties = path.endswith((".yml", ".yaml")) and self.inputs.roles.get(path) != "project"
+            if is_of_properties and holding.encode() in (content := self.earlier_content(path) or b""):
+                yield content.decode(errors="replace")
 
     def put_node(self, unique_id: str, entry: Entry | None) -> None:
         """A model, seed, snapshot, source, analysis or singular test. None removes it."""

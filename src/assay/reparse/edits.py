@@ -20,11 +20,13 @@ def apply_edits(empty: Project, store: ParseStore) -> Project:
         is_setting = inputs.roles.get(path) == "project" or path in ("vars.yml", "catalogs.yml")
         if is_setting or path in inputs.package_paths or not path.endswith((".sql", *_PROPERTIES)):
             raise NeedsDbt(f"{path} has changed")
-    draft = Draft(with_manifest(empty, earlier.manifest), inputs)
+    draft = Draft(with_manifest(empty, earlier.manifest), inputs, earlier)
     try:
         edits = [_edit(path, earlier, draft) for path in paths]
         if templates := [edit for edit in edits if edit.path.endswith(".sql")]:
-            raise NeedsDbt(f"{templates[0].path} has changed")
+            from assay.reparse.templates import patch_templates
+
+            patch_templates(draft, templates)
         if properties := [edit for edit in edits if edit.path.endswith(_PROPERTIES)]:
             from assay.reparse.properties import patch_properties
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 from assay.core.errors import Position
@@ -11,15 +13,20 @@ from assay.project.model import Node, Project
 from assay.render.context import Rendering, Shared
 from assay.render.database.adapter import Adapter
 from assay.render.interface import Overrides
+from assay.render.lazy import LazyDict
+from assay.render.macros import Macros
 from assay.render.members import MEMBERS
 from assay.render.names import own_relation
 from assay.render.no_warehouse import NoWarehouse
-from assay.render.sandbox import compile_plain, start
+from assay.render.sandbox import Run, compile_plain, start
 from assay.render.unusable import Unanswered
 from assay.render.variables import Config, Var
 from assay.reparse.store import NeedsDbt
 
-_UNKNOWN = ("model", "function", "pre_hooks", "post_hooks", "dbt_metadata_envs", "invocation_args_dict")
+NODE_FIELDS = ("name", "unique_id", "resource_type", "package_name", "path", "original_file_path", "fqn")
+_UNKNOWN = ("function", "pre_hooks", "post_hooks", "dbt_metadata_envs", "invocation_args_dict")
+
+_compiled = lru_cache(maxsize=256)(compile_plain)
 
 
 @dataclass
@@ -41,6 +48,10 @@ class Registrar:
         """`node` gives the package, and `this`."""
         return Parsing(self.shared, node)
 
+    def macros(self) -> Macros:
+        """As the root project sees them."""
+        return Macros(self.shared.macros, [self.shared.project.name], LazyDict((), str), Run())
+
 
 class Parsing(Rendering):
     """One node's context. What is rendered in it adds to `registered`. `scope` takes further names."""
@@ -51,9 +62,15 @@ class Parsing(Rendering):
 
     def render(self, text: str) -> str:
         try:
-            return start(compile_plain(text), self.scope)[1]
+            return start(_compiled(text), self.scope)[1]
         except Exception as error:  # a template can raise whatever Python can
             raise NeedsDbt(f"{self.node.path} does not render: {error}") from error
+
+    def call(self, macro: str, *arguments: Any) -> Any:
+        try:
+            return self.scope[macro](*arguments)
+        except Exception as error:
+            raise NeedsDbt(f"{macro} fails: {error}") from error
 
     def ref(self, *names: Any, **options: Any) -> Any:
         version = options.get("version") or options.get("v")
@@ -76,6 +93,21 @@ class Parsing(Rendering):
 
 def _are_texts(names: tuple[Any, ...]) -> bool:
     return all(isinstance(name, str) for name in names)
+
+
+class PartlyKnown(Unanswered):
+    """One of dbt's objects. Reading anything but the given fields fails."""
+
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        super().__init__("this part of a node")
+        self._fields = {
+            key: deepcopy(value) if isinstance(value, list | dict) else value for key, value in fields.items()
+        }
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "get":
+            return lambda key, default=None: self._fields[key] if key in self._fields else self._fail()
+        return self._fields[name] if name in self._fields else super().__getattr__(name)
 
 
 class _Config(Config):
@@ -120,5 +152,8 @@ _MEMBERS: Mapping[str, Callable[[Any], Any]] = {
     "config": _Config,
     "execute": lambda parsing: False,
     "graph": lambda parsing: {},
+    "model": lambda parsing: PartlyKnown(
+        {key: parsing.node.entry[key] for key in NODE_FIELDS if key in parsing.node.entry}
+    ),
     "var": _Var,
 }

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from assay.dbt.rendering import SettingRenderer
 from assay.project.build import node_of
 from assay.project.model import Node, Project
+from assay.reparse.folder_config import folder_layers
 from assay.reparse.properties.data_test_config import full_config, merged
 from assay.reparse.properties.declared_tests import DeclaredTest
 from assay.reparse.properties.entries import Entry
-from assay.reparse.properties.folder_config import folder_layers
 from assay.reparse.properties.texts import Texts
 from assay.reparse.properties.values import expect, optional, tags_of
 from assay.reparse.store import NeedsDbt

@@ -8,8 +8,8 @@ from typing import Any
 
 from assay.project.build import node_of
 from assay.project.model import Node, Project
+from assay.reparse.folder_config import folder_layers
 from assay.reparse.properties.entries import Entry
-from assay.reparse.properties.folder_config import folder_layers
 from assay.reparse.properties.values import same
 from assay.reparse.store import NeedsDbt
 

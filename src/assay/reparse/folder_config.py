@@ -1,4 +1,4 @@
-"""What dbt_project.yml sets for the data tests or the sources of a folder."""
+"""What dbt_project.yml sets for the nodes of a folder."""
 
 from __future__ import annotations
 
