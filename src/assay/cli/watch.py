@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import time
 from collections.abc import Sequence
@@ -32,6 +33,7 @@ def watch(
                 terminal.notice(f"\nSaved: {', '.join(plan.changed[:3])}{', …' * (len(plan.changed) > 3)}")
             if plan.tests:
                 replace(printer, disabled=plan.disabled).run(plan.runner, plan.tests, started)
+                watcher.prepare()
             elif plan.changed:
                 terminal.notice("No selected test depends on it.")
             else:
@@ -40,6 +42,9 @@ def watch(
             terminal.print_error(error)
             if printer.output_format == "json":  # or a reader would keep the last results
                 click.echo(json.dumps({"results": [], "error": str(error)}))
+        gc.collect()  # now, while nobody waits
+        if not run:
+            gc.freeze()
         terminal.notice("Watching for changes. Press Ctrl-C to stop.")
 
 

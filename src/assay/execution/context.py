@@ -49,6 +49,11 @@ class RunContext:
         schemas: Schemas = self._own.schemas
         return schemas
 
+    def take_over(self, earlier: RunContext) -> None:
+        """Keeps the running engine of a project that has the same target, settings and own types."""
+        self.facts.memo = earlier.facts.memo
+        self._own.schemas = Schemas(self.facts, self.renderer, earlier.schemas.engine)
+
     @property
     def engine(self) -> Engine:
         return self._engine or self.schemas.engine

@@ -220,6 +220,7 @@ class Inputs:
         return replace(self.prepared(replace(fixture, reads=others), is_fixture=True), reads=fixture.reads)
 
     def _supply_parents(self, node: Node) -> None:
+        note(Read.ENTRY, node.unique_id)
         for parent in node.parents:
             self._supply(self.context.project.nodes[parent], Position(node.path))
 

@@ -15,6 +15,7 @@ from assay.dbt.profile import Target
 from assay.project.settings import Settings
 from assay.workspace.base import Workspace
 from assay.workspace.overlay import Overlay
+from assay.workspace.reads import Read, note
 
 REFABLE = ("model", "seed", "snapshot")
 INPUT, OUTPUT = "TEST_INPUT_", "TEST_OUTPUT_"  # how the names of a seed pair start, in any letter case
@@ -151,7 +152,9 @@ class Project:
         return children
 
     def _closest(self, nodes: list[Node], caller_package: str) -> Node:
-        return min(nodes, key=lambda node: (node.package != self.name, node.package != caller_package))
+        found = min(nodes, key=lambda node: (node.package != self.name, node.package != caller_package))
+        note(Read.NODE, found.unique_id)
+        return found
 
     @cached_property
     def _refable(self) -> Mapping[str, list[Node]]:

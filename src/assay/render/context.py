@@ -27,6 +27,7 @@ from assay.render.names import own_relation, referenced_relation
 from assay.render.sandbox import Run, compile_plain, start
 from assay.render.unusable import UnsetEnvVar
 from assay.templating import has_jinja
+from assay.workspace.reads import Read, note
 
 # The members that can differ between two runs on the same parse.
 CHANGEABLE = ("dbt_metadata_envs", "env_var", "graph", "modules", "run_started_at")
@@ -127,6 +128,7 @@ class Rendering:
         package, name = _package_and_name("function", names)
         for owner in [package] if package else [self.project.name, self.node.package, *self.project.packages]:
             if found := self.project.nodes.get(f"function.{owner}.{name}"):
+                note(Read.NODE, found.unique_id)
                 return own_relation(self.project, found)
         raise AssayError(f"There is no function '{name}'.")
 

@@ -39,8 +39,7 @@ class Graph:
         return self._project.load_rest()
 
     def _section(self, name: str) -> Any:
-        for node in self._project.nodes.values() if name == "nodes" else ():
-            note(Read.FILE, node.path)  # for its raw_code and its config
+        note(Read.ANYTHING)
         if name not in self._frozen:
             entries = {
                 node.unique_id: _entry(self._project, node)

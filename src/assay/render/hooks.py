@@ -14,6 +14,7 @@ from assay.project.model import Node, Project
 from assay.render.interface import Overrides
 from assay.render.renderer import Renderer
 from assay.templating import has_jinja
+from assay.workspace.reads import Read, Reads, recording, replay
 
 
 @dataclass(frozen=True)
@@ -46,22 +47,25 @@ class _Recorder:
 class Hooks:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._at_start: list[Script] | None = None
+        self._at_start: tuple[list[Script], Reads] | None = None
 
     def before(self, node: Node, overrides: Overrides) -> list[Script]:
         """In the order in which dbt runs them."""
         if self._at_start is None:
-            self._at_start = [
-                self._script("on-run-start", hook, replace(node, package=name), Overrides(), path)
-                for name, package in reversed(list(self._project.packages.items()))
-                for path in [package.path_of("dbt_project.yml")]
-                for hook in _listed(package.config.get("on-run-start"))
-            ]
+            with recording() as reads:
+                scripts = [
+                    self._script("on-run-start", hook, replace(node, package=name), Overrides(), path)
+                    for name, package in reversed(list(self._project.packages.items()))
+                    for path in [package.path_of("dbt_project.yml")]
+                    for hook in _listed(package.config.get("on-run-start"))
+                ]
+            self._at_start = scripts, reads - {(Read.ENTRY, node.unique_id)}  # any node would have done
+        replay(self._at_start[1])
         hooks = _listed(node.config.get("pre-hook"))
         own = [self._script("pre-hook", hook, node, overrides, node.path) for hook in hooks]
         if header := node.config.get("sql_header"):  # dbt renders it only while it parses
             own.append(Script("sql_header", str(header), Position(node.path)))
-        return [*self._at_start, *own]
+        return [*self._at_start[0], *own]
 
     def _script(self, kind: str, hook: str, node: Node, overrides: Overrides, path: str) -> Script:
         position, recorder = Position(path), _Recorder()
@@ -83,6 +87,7 @@ class Hooks:
             yield (text := waiting.pop())
             names = set(re.findall(r"(\w+)['\"]?\s*[(,)]", text)) - seen
             seen |= names
+            replay({(Read.MACRO, name) for name in names})
             waiting += [sql for name in names for sql in self._macros.get(name, ())]
 
     @cached_property

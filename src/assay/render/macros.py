@@ -15,6 +15,7 @@ from assay.render.lazy import LazyDict
 from assay.render.sandbox import JINJA_GLOBALS, Run, compile_plain, start
 from assay.templating.environment import MACRO_PREFIX
 from assay.templating.settings import render_setting
+from assay.workspace.reads import Read, note
 
 BUILT_IN = "dbt"
 
@@ -44,6 +45,7 @@ class MacroIndex:
         self._templates: dict[str, Template] = {}
 
     def template(self, macro: Macro) -> Template:
+        note(Read.MACRO, macro.name)
         if macro.unique_id not in self._templates:
             try:
                 self._templates[macro.unique_id] = compile_plain(macro.sql, macro.unique_id)

@@ -13,6 +13,7 @@ from assay.files.nested import strings_in
 from assay.project.model import Node, Project
 from assay.render.context import Rendering
 from assay.render.lazy import LazyDict
+from assay.workspace.reads import Read, note, recording
 
 _FUNCTIONS = {"vars": "(?:has_)?var", "env_vars": "env_var"}
 _NOUNS = {"vars": "var", "env_vars": "environment variable"}
@@ -75,8 +76,11 @@ class VariableNames:
         for name in map(str, names):
             if name in declared or _Uses.of(section, self._text(node)).allows(name):
                 continue
+            note(Read.WORD, name)
+            note(Read.WORD, section.removesuffix("s"))  # a call whose name is computed may come or go
             if section not in self._everywhere:
-                self._everywhere[section] = _Uses.of(section, self._all_text)
+                with recording():
+                    self._everywhere[section] = _Uses.of(section, self._all_text)
             uses = self._everywhere[section]
             if uses.allows(name) or (uses.computed and self._may_be_computed(node, section, name)):
                 continue

@@ -12,12 +12,12 @@ from assay.core.errors import Position, Unsupported
 from assay.project.model import Node, Project
 from assay.render.context import CHANGEABLE, Rendering, Shared
 from assay.render.failures import explain
-from assay.render.graph import Graph
 from assay.render.interface import Introspection, Overrides, Rendered, Span
 from assay.render.members import MEMBERS
 from assay.render.overrides import VariableNames, misspelt_macros
 from assay.render.sandbox import compile_traced, start
 from assay.render.tracing import marks_of
+from assay.workspace.reads import Read, note
 
 _NO_OVERRIDES = Overrides()
 
@@ -40,6 +40,7 @@ class Renderer:
         at: Position | None = None,
     ) -> Rendered:
         """Renders the node's file or else `text`, which starts at `at`, in the node's context."""
+        note(Read.ENTRY, node.unique_id)
         origin = at or Position(node.path)
         made_up = text is None and node.resource_type == "snapshot" and node.path.endswith((".yml", ".yaml"))
         is_file = not made_up and at is None
@@ -67,11 +68,6 @@ class Renderer:
             arms=frozenset(rendering.run.arms),
             source=_with_line_feeds(text) if is_file else "",
         )
-
-    def forget_files(self) -> None:
-        """After a node's file has changed in a way that needs no new parse."""
-        self._shared.graph = Graph(self._project)
-        self._variable_names = VariableNames(self._project)
 
     def check_overrides(self, node: Node, overrides: Overrides) -> Iterator[tuple[str, str, str]]:
         """The section, name and message of each override that names nothing."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import time
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from jinja2 import Template, nodes
@@ -164,6 +165,7 @@ _TRACING = _Sandbox(_TracingGenerator)
 JINJA_GLOBALS: Mapping[str, Any] = _PLAIN.globals
 
 
+@lru_cache(maxsize=1024)  # --watch has a new renderer for each save
 def compile_plain(text: str, name: str | None = None) -> Template:
     template = _PLAIN.from_string(text)
     template.name = name

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import TypeAlias
 
 from assay.core.errors import AssayError, Position, Unsupported
 from assay.engine.base import Engine, ResultSet
 from assay.project.model import Node, Project
-from assay.project.selection import reach
 from assay.render.hooks import Hooks
 from assay.render.interface import Overrides, Rendered
 from assay.render.names import table_name
@@ -25,8 +25,9 @@ from assay.sql.rewrites.edits import Edit, edited
 from assay.sql.tables import PLACEHOLDER, KnownColumn, Schema, TableName
 from assay.sql.types import Column, Kind
 from assay.workspace.cache import Memo
-from assay.workspace.reads import Read, note, recording
+from assay.workspace.reads import Read, Reads, note, recording
 
+Learnt: TypeAlias = tuple[Schema, Reads]  # with what was read for it, the schemas of parents aside
 _SNAPSHOT_TIMES = ("dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 
 
@@ -40,6 +41,7 @@ class SchemaFacts:
         self.memo = Memo(project.cache_dir / "schemas")
         self.hooks = Hooks(project)
         self.known: dict[str, Schema] = {}
+        self.learnt: dict[str, Learnt] = {}
         # If set, it answers a node's queries, and the columns that come of it are not taken for all.
         self.answer: Callable[[Node, str], ResultSet] | None = None
 
@@ -47,6 +49,14 @@ class SchemaFacts:
     def is_dry(self) -> bool:
         """Whether models are only bound, so that no verdict rests on their values."""
         return self.answer is not None
+
+    def take_learnt(self) -> dict[str, Learnt]:
+        """What has been worked out since the last call. Each goes to one caller, also among threads."""
+        taken: dict[str, Learnt] = {}
+        with suppress(KeyError):
+            while True:
+                taken.update([self.learnt.popitem()])
+        return taken
 
     @cached_property
     def _by_identifier(self) -> dict[str, list[tuple[TableName, Node]]]:
@@ -121,11 +131,9 @@ class Schemas:
 
     def of(self, node: Node) -> Schema:
         if node.unique_id not in self._known:
-            with recording():  # the caller depends on the answer, not on the files behind it
-                self._learn(node)
-        schema = self._known[node.unique_id]
-        note(Read.SCHEMA, node.unique_id, schema)
-        return schema
+            self._learn(node)
+        note(Read.SCHEMA, node.unique_id)
+        return self._known[node.unique_id]
 
     def _learn(self, node: Node) -> None:
         # Parents first, and without recursion, as a chain of models can be thousands long.
@@ -137,24 +145,16 @@ class Schemas:
                 parents = () if has_contracted_types(current) else current.parents
                 waiting += [self._project.nodes[parent] for parent in parents if parent not in started]
             elif waiting.pop().unique_id not in self._known:
-                self._known[current.unique_id] = self._work_out(current)
+                with recording() as reads:  # the caller depends on the answer, not on what is behind it
+                    note(Read.ENTRY, current.unique_id)
+                    schema = self._known[current.unique_id] = self._work_out(current)
+                self._facts.learnt[current.unique_id] = schema, reads
 
     def from_sql(self, node: Node) -> Schema:
         """What a model's SQL gives, whatever is stated of the model itself."""
         for parent in node.parents:
             self.of(self._project.nodes[parent])
         return self._own(node)
-
-    def forget(self, edited: Iterable[str]) -> set[str]:
-        """Forgets the nodes whose schemas may have changed with these nodes' files, and gives their ids."""
-        nodes, children = self._project.nodes, self._project.children
-        keys = set(edited)
-        if loaded := {_folded(table_name(self._project, nodes[k])) for k in keys if k.startswith("seed.")}:
-            keys |= {k for k, node in nodes.items() if _folded(table_name(self._project, node)) in loaded}
-        keys = reach(keys, children.__getitem__)
-        for key in keys:
-            self._known.pop(key, None)
-        return keys
 
     def read_by_children(self, node: Node) -> set[str]:
         """In lower case, the columns that any model asks of the node."""
@@ -164,6 +164,7 @@ class Schemas:
         from assay.sql.query import resolve
 
         names: list[str] = []
+        note(Read.CHILDREN, node.unique_id)
         for child in (self._project.nodes[key] for key in self._project.children[node.unique_id]):
             with suppress(AssayError):
                 for parent in child.parents:
@@ -204,6 +205,7 @@ class Schemas:
         """What the node's own file says. A broken parent is no reason to stop a test that mocks it."""
         if node.resource_type == "source":
             node = self._seeds.get(_folded(table_name(self._project, node)), node)
+            note(Read.ENTRY, node.unique_id)
         try:
             if node.resource_type == "seed":
                 return seed_schema(node, read_seed(self._project, node), self.engine.dialect)
@@ -255,6 +257,8 @@ class Schemas:
 
     def _parents(self, node: Node) -> dict[TableName, Schema]:
         nodes = self._project.nodes
+        for key in node.parents:
+            note(Read.NODE, key)
         return {table_name(self._project, nodes[key]): self._known.get(key, Schema()) for key in node.parents}
 
     def _warehouse(self, node: Node, schemas: Mapping[TableName, Schema]) -> ColumnsOnly:

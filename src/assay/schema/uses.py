@@ -43,11 +43,11 @@ def _types_met(project: Project, schemas: Schemas, node: Node, column: str) -> I
     waiting = [(node, column), *((each.node, each.column) for each in origins if each.has_same_type)]
     seen: set[tuple[str, str]] = set()
     for parent, name in waiting:
+        note(Read.CHILDREN, parent.unique_id)
         for child in (project.nodes[key] for key in project.children[parent.unique_id]):
             if child.resource_type != "model" or (child.unique_id, name) in seen or len(seen) >= _MOST_MODELS:
                 continue
             seen.add((child.unique_id, name))
-            note(Read.NODE, child.unique_id)
             try:
                 sql = schemas.rendered(child, Overrides()).sql
             except AssayError:

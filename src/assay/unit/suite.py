@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -11,7 +13,7 @@ from assay.project.model import OUTPUT, Node, Project
 from assay.project.selection import Selectable, Selector
 from assay.unit.case import Listing
 from assay.unit.formats.seed_pairs import list_seed_pairs
-from assay.unit.formats.yaml_listing import list_yaml_tests
+from assay.unit.formats.yaml_listing import IsWanted, list_yaml_tests
 from assay.unit.jinja.listing import has_cases, list_jinja_tests
 
 
@@ -27,9 +29,10 @@ def list_tests(project: Project) -> list[Listing]:
     return [test for test in _every_test(project) if not test.why_disabled]
 
 
-def _every_test(project: Project) -> list[Listing]:
+def _every_test(project: Project, is_wanted: IsWanted | None = None) -> list[Listing]:
     files = (_disabled_file(node) for node in project.disabled if _is_unit_test(project, node))
-    return [*list_yaml_tests(project), *list_jinja_tests(project), *list_seed_pairs(project), *files]
+    in_yaml = list_yaml_tests(project, is_wanted)
+    return [*in_yaml, *list_jinja_tests(project), *list_seed_pairs(project), *files]
 
 
 def _is_unit_test(project: Project, node: Node) -> bool:
@@ -49,9 +52,37 @@ def _disabled_file(node: Node) -> Listing:
     return Listing(*named, node.fqn, node.tags, node.parents, refuse, why_disabled=why)
 
 
-def select_tests(project: Project, select: Sequence[str] = (), exclude: Sequence[str] = ()) -> Selection:
-    """Raises an AssayError if that leaves no test, since a run of nothing must not look like a pass."""
-    every = _every_test(project)
+def select_tests(
+    project: Project,
+    select: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    *,
+    is_wanted: IsWanted | None = None,
+) -> Selection:
+    """Raises an AssayError if that leaves no test, since a run of nothing must not look like a pass.
+
+    A test that `is_wanted` refuses may be left out.
+    """
+    if is_wanted := is_wanted or _named_by(project, select, exclude):
+        with suppress(AssayError):  # what to tell the user depends on all the tests
+            if not (selection := _choose(project, _every_test(project, is_wanted), select, exclude)).warnings:
+                return selection
+    return _choose(project, _every_test(project), select, exclude)
+
+
+def _named_by(project: Project, select: Sequence[str], exclude: Sequence[str]) -> IsWanted | None:
+    """A plain word can select only tests that have it in their own or their model's name or path."""
+    words = " ".join([*select, *exclude]).split()
+    if not select or not all(re.fullmatch(r"\w+", word) and word not in project.packages for word in words):
+        return None
+    has_word = re.compile("|".join(words)).search
+    models = {node.name for node in project.nodes.values() if has_word("_".join([*node.fqn, node.name]))}
+    return lambda path, name, model: model in models or bool(has_word(f"{path} {name}"))
+
+
+def _choose(
+    project: Project, every: Sequence[Listing], select: Sequence[str], exclude: Sequence[str]
+) -> Selection:
     tests = [test for test in every if not test.why_disabled]
     disabled = [test for test in every if test.why_disabled]
     if disabled and not tests:

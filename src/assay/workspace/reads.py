@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from enum import Enum, auto
@@ -14,24 +14,35 @@ from assay.workspace.base import Kind, Workspace
 class Read(Enum):
     FILE = auto()  # by path
     FIXTURE = auto()  # a name that was looked up among the fixture files, found or not
-    NODE = auto()  # its config, by unique id
-    SCHEMA = auto()  # by unique id, with a hash of the answer
+    NODE = auto()  # what other nodes see of one, such as its table and config; by unique id
+    ENTRY = auto()  # all that the manifest says of a node, by unique id
+    CHILDREN = auto()  # which nodes read one, by its unique id
+    SCHEMA = auto()  # by unique id
+    MACRO = auto()  # by name
+    WORD = auto()  # a text that every file was searched for
+    DATA_TESTS = auto()
+    ANYTHING = auto()
 
 
-Reads: TypeAlias = dict[tuple[Read, str], int]
+Reads: TypeAlias = set[tuple[Read, str]]
 _current: ContextVar[Reads | None] = ContextVar("reads", default=None)
 
 
-def note(what: Read, name: str, answer: Hashable = None) -> None:
-    """A cache that outlives one test must call this at each use, not only when it is filled."""
+def note(what: Read, name: str = "") -> None:
+    """A cache that outlives one test must call this, or `replay`, at each use, not only when it is filled."""
     if (reads := _current.get()) is not None:
-        reads[what, name] = hash(answer)
+        reads.add((what, name))
+
+
+def replay(earlier: Reads) -> None:
+    if (reads := _current.get()) is not None:
+        reads |= earlier
 
 
 @contextmanager
 def recording() -> Iterator[Reads]:
     """What this thread reads in the block. A block around it does not see those."""
-    reads: Reads = {}
+    reads: Reads = set()
     token = _current.set(reads)
     try:
         yield reads

@@ -15,6 +15,7 @@ from assay.project.model import INPUT, OUTPUT, Node, Project
 from assay.render.interface import Overrides
 from assay.templating.tokens import without_comments
 from assay.unit.case import Case, Listing
+from assay.workspace.reads import Read, note
 
 _TEXT = r"""\s*(?:\w+\s*=\s*)?['"]([^'"]+)['"]\s*"""
 _CUSTOM_REF = re.compile(rf"\bcustom_ref\s*\({_TEXT},{_TEXT}\)")
@@ -73,6 +74,8 @@ def _read(
         for node, seed in _inputs(project, model, inputs)
     )
     meta = output.config.get("meta") or output.entry.get("meta") or {}
+    note(Read.DATA_TESTS)
+    note(Read.ENTRY, output.unique_id)
     expected = _compared(_rows(project, output), equalities().get(output.unique_id, [meta]))
     return Case(model, mocks, Overrides({"is_incremental": False}), expect=expected, unmocked=Unmocked.RUN)
 
@@ -88,10 +91,12 @@ def _inputs(project: Project, model: Node, by_name: Mapping[str, Node]) -> Itera
     """The nearest ancestors that have an input seed, each with that seed. Those in between run."""
     running, seen = [model], {model.unique_id}
     for child in running:
+        note(Read.ENTRY, child.unique_id)
         swaps = _swaps(project, child)
         for parent in (project.nodes[key] for key in child.parents if key not in seen):
             seen.add(parent.unique_id)
             if seed := swaps.get(parent.name) or by_name.get(parent.name.upper()):
+                note(Read.ENTRY, seed.unique_id)
                 yield parent, seed
             elif parent.resource_type == "model":
                 running.append(parent)

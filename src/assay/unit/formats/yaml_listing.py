@@ -7,54 +7,90 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import PurePosixPath
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from assay.core.errors import AssayError, Position
 from assay.core.suggest import nearest
-from assay.dbt.layout import Package
+from assay.dbt.layout import Package, ProjectFile
 from assay.files import yaml_tree
 from assay.files.text import decode
-from assay.project.model import Node, Project
+from assay.project.model import REFABLE, Node, Project
 from assay.unit.case import Case, Listing
 from assay.unit.formats.extended_case import ExtendedReader, stand_in_model
 from assay.unit.formats.yaml_case import CaseReader
 from assay.workspace.cache import Memo
 
 Entries = Callable[[], list[yaml_tree.Item]]
+IsWanted = Callable[[str, str, str], bool]  # given a test's file, name and model
 
 
-def list_yaml_tests(project: Project) -> list[Listing]:
-    # The heads of the tests are remembered by file contents, so that running one test parses one file.
-    memo = Memo(project.cache_dir / "tests")
+class _TestFile(NamedTuple):
+    package: Package
+    file: ProjectFile
+    content: bytes
+    heads: list[dict[str, Any]]
+
+
+def list_yaml_tests(project: Project, is_wanted: IsWanted | None = None) -> list[Listing]:
+    """With `is_wanted`, it may leave out the tests of models that have no wanted test."""
+    files = list(_test_files(project))
     listings: dict[str, Listing] = {}
     disabled: list[Listing] = []
-    for package in project.packages.values():
-        readers = {False: CaseReader(project, package.name), True: ExtendedReader(project, package.name)}
-        files = {file.path: file for file in (*package.files, *package.assay_files) if file.is_yaml}
-        for path, file in files.items():
-            content, is_ours = project.workspace.read_bytes(path), file.role == "assay test"
-            if b"unit" not in content.lower() and not is_ours:
-                continue
-            reader, entries = readers[is_ours], cache(partial(_entries, content, path, is_ours))
-            for index, head in enumerate(memo.get(path, content, partial(_heads, entries))):
-                source = _Source(project, package, reader, Position(path, head["line"]), entries, index)
-                for listing in source.listings(head):
-                    if listing.why_disabled:
-                        disabled.append(listing)
-                        continue
-                    if twin := listings.get(listing.unique_id):
-                        error = AssayError(f"The test at {twin.position} has the same name. Rename one.")
-                        listing = replace(
-                            listing, unique_id=str(listing.position), load=partial(_refuse, error)
-                        )
-                    listings[listing.unique_id] = listing
-    memo.save()
+    reader_of = cache(lambda name, is_ours: (ExtendedReader if is_ours else CaseReader)(project, name))
+    for package, file, content, heads in _narrowed(project, files, is_wanted) if is_wanted else files:
+        reader = reader_of(package.name, file.role == "assay test")
+        entries = cache(partial(_entries, content, file))
+        for index, head in enumerate(heads):
+            source = _Source(project, package, reader, Position(file.path, head["line"]), entries, index)
+            for listing in source.listings(head):
+                if listing.why_disabled:
+                    disabled.append(listing)
+                    continue
+                if twin := listings.get(listing.unique_id):
+                    error = AssayError(f"The test at {twin.position} has the same name. Rename one.")
+                    listing = replace(listing, unique_id=str(listing.position), load=partial(_refuse, error))
+                listings[listing.unique_id] = listing
     return [*listings.values(), *disabled]
 
 
-def _entries(content: bytes, path: str, is_ours: bool) -> list[yaml_tree.Item]:
-    document = yaml_tree.parse_yaml(decode(content, path), path)
-    if is_ours:
+def _test_files(project: Project) -> Iterator[_TestFile]:
+    # The heads of the tests are remembered by file contents, so that running one test parses one file.
+    memo = Memo(project.cache_dir / "tests")
+    for package in project.packages.values():
+        files = {file.path: file for file in (*package.files, *package.assay_files) if file.is_yaml}
+        for path, file in files.items():
+            content = project.workspace.read_bytes(path)
+            if file.role == "assay test" or b"unit" in content.lower():
+                heads = memo.get(path, content, partial(_heads, content, file))
+                yield _TestFile(package, file, content, heads)
+    memo.save()
+
+
+def _narrowed(project: Project, files: list[_TestFile], is_wanted: IsWanted) -> list[_TestFile]:
+    """Whole files stay, with every test that may be a wanted one's twin, or whose model is in doubt."""
+    tests = [
+        (each.file.path, str(head.get("name")), str(head.get("model") or head["other_subject"]))
+        for each in files
+        for head in each.heads
+    ]
+    if any("{" in name or "{" in model for _, name, model in tests):
+        return files
+    nodes = [node for node in project.nodes.values() if node.resource_type in REFABLE]
+    unwanted = {node.name for node in nodes}
+    unwanted -= {node.name for node in nodes if node.version or node.resource_type == "seed"}
+    unwanted -= {model for path, name, model in tests if is_wanted(path, name, model)}
+    paths = {path for path, _, model in tests if model not in unwanted}
+    # A test in such a file must meet its twin too.
+    models = {model for path, _, model in tests if path in paths}
+    while more := {path for path, _, model in tests if model in models} - paths:
+        paths |= more
+        models = {model for path, _, model in tests if path in paths}
+    return [each for each in files if each.file.path in paths]
+
+
+def _entries(content: bytes, file: ProjectFile) -> list[yaml_tree.Item]:
+    document = yaml_tree.parse_yaml(decode(content, file.path), file.path)
+    if file.role == "assay test":
         document.as_mapping("The file", ("unit_tests", "anchors", "version", "$schema"))
     if not isinstance(document, yaml_tree.Mapping):
         return []
@@ -69,7 +105,7 @@ def _entries(content: bytes, path: str, is_ours: bool) -> list[yaml_tree.Item]:
     return tests.as_list("'unit_tests'") if tests else []
 
 
-def _heads(entries: Entries) -> list[dict[str, Any]]:
+def _heads(content: bytes, file: ProjectFile) -> list[dict[str, Any]]:
     def head(item: yaml_tree.Item) -> dict[str, Any]:
         given = item.entries if isinstance(item, yaml_tree.Mapping) else {}
         listed = {key: _plain(given[key]) for key in ("name", "model", "config", "versions") if key in given}
@@ -78,7 +114,7 @@ def _heads(entries: Entries) -> list[dict[str, Any]]:
         other = macro[0] if macro else "sql" if "sql" in given else None
         return {"line": item.line, "other_subject": other, **listed}
 
-    return [head(item) for item in entries()]
+    return [head(item) for item in _entries(content, file)]
 
 
 def _plain(item: yaml_tree.Item) -> Any:

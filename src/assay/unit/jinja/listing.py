@@ -15,6 +15,7 @@ from assay.unit.jinja.blocks import FileReader
 from assay.unit.jinja.case import TAG, case_of
 from assay.unit.jinja.macros import PACKAGE
 from assay.workspace.cache import Memo
+from assay.workspace.reads import Reads, recording, replay
 
 Head: TypeAlias = list[Any]  # a description, a model, a line and parents, as JSON holds them
 
@@ -53,6 +54,7 @@ class _File:
         self._project = project
         self._renderer = renderer
         self._node = node
+        self._reads: Reads = set()
 
     def listings(self, memo: Memo, context: bytes) -> Iterator[Listing]:
         node = self._node
@@ -74,7 +76,8 @@ class _File:
     @cached_property
     def _reader(self) -> FileReader:
         reader = FileReader(self._project, self._node)
-        reader.read(self._renderer)
+        with recording() as self._reads:
+            reader.read(self._renderer)
         return reader
 
     @cached_property
@@ -93,6 +96,10 @@ class _File:
         return self._heads if self._reader.is_repeatable else []
 
     def _load(self, number: int, head: Head) -> Case:
-        if self._heads[number : number + 1] != [head]:
+        try:
+            heads = self._heads
+        finally:
+            replay(self._reads)
+        if heads[number : number + 1] != [head]:
             raise AssayError("The file gave other cases when it was read again. Did it change meanwhile?")
         return case_of(self._project, self._node, self._reader.blocks[number])
