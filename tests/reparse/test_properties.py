@@ -76,3 +76,21 @@ def test_entries_that_fall_into_another_section_are_parsed():
     old = "models:\n- name: a\n- name: b\n- name: c\n"
     new = old.replace("- name: b", "seeds:\n- name: b")
     assert narrowed(old, new, lambda text: False) == (old, new)
+
+
+LONG_SOURCE = (
+    "sources:\n  - name: shop\n    tables:\n"
+    + "".join(f"      - name: t{number}\n        description: a\n" for number in range(300))
+    + "    loader: one\n"
+)
+
+
+def test_only_the_edited_table_of_a_long_source_is_parsed():
+    _, text = narrowed(LONG_SOURCE, LONG_SOURCE.replace("t7\n", "u7\n"), lambda text: False)
+    tables = [{"name": name, "description": "a"} for name in ("t0", "u7")]
+    assert yaml.safe_load(text) == {"sources": [{"name": "shop", "tables": tables, "loader": "one"}]}
+
+
+def test_an_edit_to_a_long_source_itself_concerns_every_table():
+    new = LONG_SOURCE.replace("loader: one", "loader: two")
+    assert narrowed(LONG_SOURCE, new, lambda text: False) == (LONG_SOURCE, new)

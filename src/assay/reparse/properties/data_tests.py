@@ -49,16 +49,15 @@ class DataTests:
         parsing = self._registrar.begin(node_of(node, self._project.packages, {}))
         subject = parsing.source if entry.source else parsing.ref
         if macro_id in _NOT_RENDERED:
-            calls = [own]
+            calls, written = [own], None
             subject(*entry.names)
         else:
             self._run_macro(parsing, test, lambda: subject(*entry.names))
             calls = [own, *parsing.registered.configs, own]  # dbt ends the test's text with a config()
-            if any(calls) and ("\\" in repr(own).replace("\\n", "") or self._keeps_config_as_typed):
-                raise NeedsDbt("dbt would read a data test's config from the text that it writes")
+            written = self._as_written(own)
         found, called = parsing.registered, merged(calls)
         config = full_config([*self._rendered_layers(test), called], self._unset(owner))
-        typed = (*self.folder_layers(test), called)
+        typed = (*self.folder_layers(test), written or called)
         node |= {
             "config": config,
             "unrendered_config": {key: value for layer in typed for key, value in layer.items()},
@@ -81,9 +80,14 @@ class DataTests:
 
         return Registrar(self._project)
 
-    @property
-    def _keeps_config_as_typed(self) -> bool:
-        return bool((self._settings.get("flags") or {}).get("state_modified_compare_more_unrendered_values"))
+    def _as_written(self, config: Mapping[str, Any]) -> dict[str, str] | None:
+        """What dbt reads back from the config() that it writes, if a flag tells it to."""
+        flags, is_recent = self._settings.get("flags") or {}, self._version >= (1, 12)
+        reads_back = flags.get("state_modified_compare_more_unrendered_values", is_recent)
+        has_escapes = any("\\" in value for value in config.values() if isinstance(value, str))
+        if has_escapes or not all(map(str.isidentifier, config)) or (config and reads_back and not is_recent):
+            raise NeedsDbt("a data test's config does not come back as dbt writes it")
+        return {key: str(value) for key, value in config.items()} if reads_back else None
 
     def _unset(self, owner: Node) -> list[str]:
         added = {"static_analysis": "static_analysis" in owner.config, "sql_header": self._version >= (1, 12)}

@@ -99,6 +99,8 @@ def _declared(
     description = expect(arguments.pop("description", ""), str)
     if "name" in arguments:
         name = short_name = expect(arguments.pop("name"), str)
+        if not re.fullmatch(r"[\w-]+", name):
+            raise NeedsDbt(f"dbt may refuse a data test named '{name}'")
     else:
         subject = ("source", kind, entry.source["name"]) if entry.source else (kind,)
         name, short_name = _names("_".join(filter(None, (namespace, *subject, entry.name))), arguments)

@@ -29,7 +29,16 @@ from assay.reparse.store import NeedsDbt
 _FIRST_KNOWN, _FIRST_UNKNOWN = (1, 10, 8), (1, 13)
 _UNRENDERED = ("description", *TEST_KEYS)
 _LEFT_TO_DBT = frozenset(
-    {"versions", "time_spine", "semantic_model", "metrics", "derived_semantics", "overrides"}
+    {
+        "versions",
+        "time_spine",
+        "semantic_model",
+        "metrics",
+        "derived_semantics",
+        "agg_time_dimension",
+        "primary_entity",
+        "overrides",
+    }
 )
 
 
