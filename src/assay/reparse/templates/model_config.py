@@ -97,6 +97,14 @@ class ModelConfigs:
             self._check_place(result)
         return result
 
+    def check_names(self, node: Node) -> None:
+        """The project's own generate_schema_name and its kin may read a node's refs. Here that fails."""
+        for part in filter(self._has_own_macro, _PLACE):
+            self._generated(part, node.entry, node)
+
+    def _has_own_macro(self, part: str) -> bool:
+        return any(m.path and m.name.endswith(f"generate_{part}_name") for m in self._project.macros.values())
+
     def _layers(self, entry: Entry, text: str, calls: list[Layer]) -> tuple[list[Layer], list[str], Layer]:
         """From the weakest to the strongest. Then the tags in dbt's order, and the place as it is written."""
         section = self._project.packages[self._project.name].config.get("models")
@@ -163,12 +171,11 @@ class ModelConfigs:
 
     def _generated(self, part: str, entry: Entry, example: Node) -> Any:
         name, custom = f"generate_{part}_name", entry["config"][part]
-        is_own = any(macro.path and macro.name.endswith(name) for macro in self._project.macros.values())
-        if part == "database" and custom == example.config[part] and not is_own:
+        if part == "database" and custom == example.config[part] and not self._has_own_macro(part):
             return example.database  # an adapter's own macro asks its Python for this
         parsing = self._registrar.begin(example)
-        known = {key: entry[key] for key in (*NODE_FIELDS, "version", "tags", "meta")}
-        config = PartlyKnown({key: entry["config"][key] for key in _DEFAULTS if key not in _HOOKS})
+        known = {key: entry[key] for key in (*NODE_FIELDS, "version", "tags", "meta") if key in entry}
+        config = PartlyKnown({k: v for k, v in entry["config"].items() if k in _IS_VALID and k not in _HOOKS})
         parsing.scope["var"] = Var(parsing)  # here a var must be set
         found = parsing.call(name, custom, PartlyKnown(known | {"config": config}))
         if parsing.has_used(_OF_A_MODEL) or not isinstance(found, str):

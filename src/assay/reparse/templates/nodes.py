@@ -15,6 +15,7 @@ from assay.reparse.draft import Draft, Edit, Entry
 from assay.reparse.registering import Parsing, Registered, Registrar
 from assay.reparse.store import NeedsDbt
 from assay.reparse.templates.blocks import blocks_of
+from assay.reparse.templates.model_config import ModelConfigs
 from assay.templating import has_jinja
 from assay.templating.tokens import jinja_tags
 
@@ -35,6 +36,7 @@ class Nodes:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._before = draft, draft.before
         self._then, self._now = Registrar(draft.before), Registrar(draft.project)
+        self._configs = ModelConfigs(draft, self._now)
         self._unlinked: dict[str, Entry] = {}
 
     def patch(self, edits: Sequence[Edit], roles: Mapping[str, str]) -> None:
@@ -56,7 +58,7 @@ class Nodes:
                     self._update(node, edit.path, edit.new)
         for edit in edits:
             if edit.old is None and edit.new is not None:
-                name = posixpath.basename(edit.path).removesuffix(".sql")
+                name = _name_of(edit.path)
                 if roles[edit.path] != "model":
                     raise NeedsDbt(f"{edit.path} is new")
                 if moved := gone.pop(f"model.{self._before.name}.{name}", None):
@@ -174,15 +176,13 @@ class Nodes:
     def _configured(
         self, entry: Entry, text: str, calls: list[dict[str, Any]], first: Node | None = None
     ) -> Entry:
-        from assay.reparse.templates.model_config import ModelConfigs
-
         if entry.get("version") is not None or any("\\" in tag for tag in _config_tags(text)):
             raise NeedsDbt(f"{entry['name']} has versions, or a backslash in its config")
-        configs, reasons = ModelConfigs(self._draft, self._now), []
+        reasons = []
         examples = [first] if first else []
         for example in (examples + self._examples(entry["original_file_path"]))[:_EXAMPLES_TRIED]:
             try:
-                return configs.applied(entry, text, calls, example, *self._earlier(example))
+                return self._configs.applied(entry, text, calls, example, *self._earlier(example))
             except NeedsDbt as reason:
                 reasons.append(reason)
         raise reasons[0]
@@ -227,6 +227,8 @@ class Nodes:
         depends_on = {"macros": found.macros, "nodes": entry["depends_on"]["nodes"]}
         entry = {**entry, "refs": found.refs, "sources": sources, "depends_on": depends_on}
         if not (node := self._before.nodes.get(entry["unique_id"])) or repr(entry) != repr(node.entry):
+            if node:
+                self._configs.check_names(node)
             self._unlinked[entry["unique_id"]] = entry
             self._draft.put_node(entry["unique_id"], entry)
 
@@ -237,8 +239,11 @@ def _run(registrar: Registrar, node: Node, text: str) -> Parsing:
     # No config has been applied yet, so `this` is in the target's own schema.
     target = registrar.shared.project.target
     entry = {**node.entry, "relation_name": None}
+    if node.version is not None:  # until dbt reads the YAML, such a model has its file's name
+        name = _name_of(node.path)
+        entry |= {"name": name, "unique_id": f"model.{node.package}.{name}", "fqn": [*node.fqn[:-2], name]}
     parsing = registrar.begin(
-        replace(node, database=target.database, schema=target.schema, identifier=node.name, entry=entry)
+        replace(node, database=target.database, schema=target.schema, identifier=entry["name"], entry=entry)
     )
     parsing.render(
         _snapshots(text, node.path)[node.name] if node.resource_type == "snapshot" else text.strip()
@@ -255,6 +260,10 @@ def _with_hooks(parsing: Parsing, config: Mapping[str, Any]) -> Registered:
     if before != (len(found.refs), len(found.sources), len(found.configs)):
         raise NeedsDbt(f"a hook of {parsing.node.path} has a ref, a source or a config")
     return found
+
+
+def _name_of(path: str) -> str:
+    return posixpath.basename(path).removesuffix(".sql")
 
 
 def _snapshots(text: str, path: str) -> dict[str, str]:
