@@ -69,6 +69,10 @@ def facts_of(project):
 
 
 def _node_facts(node):
+    if len(node.entry.get("sources") or ()) > 1:  # dbt's static parser lists them in a random order
+        depends_on = {**node.entry["depends_on"], "nodes": sorted(node.entry["depends_on"]["nodes"])}
+        entry = {**node.entry, "sources": sorted(node.entry["sources"]), "depends_on": depends_on}
+        node = replace(node, entry=entry, parents=tuple(sorted(node.parents)))
     return {name: value for name, value in vars(node).items() if name != "config"}  # the entry has it
 
 
