@@ -22,6 +22,7 @@ from assay.dbt.layout import PROJECT_FILE, Package, ProjectFile
 from assay.dbt.rendering import SECRET_PREFIX
 from assay.files import yaml_tree
 from assay.files.text import decode
+from assay.files.yaml_section import parse_past_resources
 from assay.workspace.base import Workspace
 from assay.workspace.cache import Memo, digest
 
@@ -156,14 +157,14 @@ def _has_unit_tests(content: bytes, path: str) -> bool:
 
 def _yaml_digest_and_span(content: bytes, path: str) -> tuple[str, list[int] | None]:
     text = decode(content, path)
-    document = yaml_tree.parse_yaml(text, path)
+    document = parse_past_resources(text, path)
     if not isinstance(document, yaml_tree.Mapping) or (tests := document.get("unit_tests")) is None:
         return digest(content), None
     # A block ends where the next key starts, so that key's indentation must stay.
     span = [document.keys["unit_tests"].start, len(text[: tests.end].rstrip(" "))]
     rest = _without_unit_tests(text, span, keep_lines=False)
     try:
-        yaml_tree.parse_yaml(rest, path)
+        parse_past_resources(rest, path)
     except AssayError:
         return digest(content), None  # the rest of the file uses an anchor that a test defines
     return digest(rest.encode()), span

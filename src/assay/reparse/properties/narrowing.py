@@ -8,9 +8,10 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
+from assay.files.yaml_section import ANCHOR
+
 _SECTION = re.compile(r"\n(?=[^\s#-])")
 _ITEM = re.compile(r"\n *- ")
-_ANCHOR = re.compile(r"&(?<![^\s\[{,]&)[\w-]")
 _ANCHOR_OR_ALIAS = re.compile(r"[&*][\w-]")
 _LONG_SOURCE = 4000  # characters. A shorter one stays whole, as a new table is made after one of the others.
 
@@ -24,7 +25,7 @@ class _Piece(NamedTuple):
 def narrowed(old: str, new: str, is_wanted: Callable[[str], bool]) -> tuple[str, str]:
     """An entry whose text `is_wanted` stays, as does any that has to do with an anchor."""
     before, after = _pieces(old), _pieces(new)
-    has_anchors = bool(_ANCHOR.search(old) or _ANCHOR.search(new))
+    has_anchors = bool(ANCHOR.search(old) or ANCHOR.search(new))
 
     def must_stay(text: str) -> bool:
         return is_wanted(text) or (has_anchors and bool(_ANCHOR_OR_ALIAS.search(text)))

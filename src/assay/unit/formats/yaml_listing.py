@@ -14,6 +14,7 @@ from assay.core.suggest import nearest
 from assay.dbt.layout import Package, ProjectFile
 from assay.files import yaml_tree
 from assay.files.text import decode
+from assay.files.yaml_section import parse_past_resources
 from assay.project.model import REFABLE, Node, Project
 from assay.unit.case import Case, Listing
 from assay.unit.formats.extended_case import ExtendedReader, stand_in_model
@@ -89,7 +90,7 @@ def _narrowed(project: Project, files: list[_TestFile], is_wanted: IsWanted) -> 
 
 
 def _entries(content: bytes, file: ProjectFile) -> list[yaml_tree.Item]:
-    document = yaml_tree.parse_yaml(decode(content, file.path), file.path)
+    document = parse_past_resources(decode(content, file.path), file.path)
     if file.role == "assay test":
         document.as_mapping("The file", ("unit_tests", "anchors", "version", "$schema"))
     if not isinstance(document, yaml_tree.Mapping):
