@@ -83,6 +83,11 @@ without dbt:
   docs blocks:
     models/docs.md: {The key.: "The {% raw %}{{ key }}{% endraw %}."}
     models/new.md: "{% docs shared %}Ours.{% enddocs %}"
+  a docs block with the line ends of Windows:
+    models/docs.md: "{% docs key %}\r\nOne.\r\nTwo.\r\n{% enddocs %}\r\n"
+  a new model with its entry:
+    models/fresh.sql: select 1 as id
+    models/fresh.yml: "models: [{name: fresh, columns: [{name: id, tests: [unique]}]}]"
   columns:
     models/models.yml:
       "name: id\n": "name: key\n"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from assay.core.errors import AssayError
 from assay.files.text import decode
 from assay.project.build import with_manifest
@@ -39,4 +41,5 @@ def apply_edits(empty: Project, store: ParseStore) -> Project:
 
 def _edit(path: str, earlier: Earlier, draft: Draft) -> Edit:
     contents = (earlier.content(path), draft.inputs.contents.get(path))
-    return Edit(path, *(None if content is None else decode(content, path) for content in contents))
+    as_text = partial(decode, path=path, keep_line_ends=path.endswith(".md"))  # as a docs block does
+    return Edit(path, *(None if content is None else as_text(content) for content in contents))

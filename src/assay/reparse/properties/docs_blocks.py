@@ -51,7 +51,9 @@ class DocsBlocks:
             paths = [file.path for file in package.files if ".md" in file.path and file.path in contents]
             if not all(path.endswith(".md") for path in paths):
                 raise NeedsDbt("only some versions of dbt read docs from templates")
-            texts: dict[str, str | None] = {path: decode(contents[path], path) for path in paths}
+            texts: dict[str, str | None] = {
+                path: decode(contents[path], path, keep_line_ends=True) for path in paths
+            }
             texts |= self._edited if name == project.name else {}
             folders = tuple(package.path_of(folder) + "/" for folder in package.folders["docs"])
             is_all = "docs-paths" not in package.config or "./" in folders
