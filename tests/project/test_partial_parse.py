@@ -39,6 +39,10 @@ FILES = {
     "models/models.yml": YAML,
     "models/sources.yml": SOURCES,
     "models/waiting.yml": "models: [{name: later, description: Described before it exists.}]",
+    "models/stale.yml": "models: [{name: gone, columns: [{name: id, data_tests: [unique]}]}]",
+    "macros/inner.sql": "{% macro default__inner_tag() %}one{% endmacro %}",
+    "macros/outer.sql": "{% macro outer_tag() %}{{ adapter.dispatch('inner_tag')() }}{% endmacro %}",
+    "models/tagged.sql": "{{ config(tags=[outer_tag()]) }} select 1",
 }
 PARTIAL, FRESH = ["--partial-parse"], ["--no-partial-parse"]
 
@@ -95,6 +99,11 @@ EDITS = {
         {"dbt_project.yml": PROJECT + "models: {demo: {staging: {+schema: s, +tags: [two]}}}"},
         PARTIAL,
     ),
+    "a macro that takes over a dispatched call": (
+        {"macros/new.sql": "{% macro duckdb__inner_tag() %}two{% endmacro %}"},
+        PARTIAL,
+    ),
+    "a macro's body": ({"macros/inner.sql": FILES["macros/inner.sql"].replace("one", "two")}, PARTIAL),
     "a macro that names every model": ({"macros/m.sql": "{% macro suffix() %}y{% endmacro %}"}, FRESH),
     "a model that YAML was waiting for": ({"models/later.sql": "select 1"}, PARTIAL + FRESH),
     "a model that only a test refers to is deleted": ({"models/lone.sql": None}, PARTIAL + FRESH),

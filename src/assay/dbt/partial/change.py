@@ -1,6 +1,6 @@
 """Tells whether a change is of a kind for which dbt's partial parsing can be trusted.
 
-dbt misses what depends on a macro or a docs block in ways that it does not track, and loses its way among
+dbt does not track all that depends on a macro or a docs block, and it makes mistakes with
 versioned and disabled nodes, overridden sources and the semantic layer. So only known kinds are allowed.
 """
 
@@ -14,7 +14,8 @@ from typing import Any
 from assay.core.errors import AssayError
 from assay.dbt.layout import PROJECT_FILE
 from assay.dbt.parse_input import ParseInput
-from assay.dbt.partial.state import State, is_yaml
+from assay.dbt.partial.callers import callers
+from assay.dbt.partial.state import State, Untrusted, is_yaml
 from assay.files.yaml_tree import parse_yaml
 from assay.workspace.cache import digest
 
@@ -25,10 +26,6 @@ _IGNORED_SECTIONS = ("version", "anchors", "unit_tests")
 _UNTRUSTED_KEYS = frozenset({"versions", "overrides", "semantic_model", "metrics"})
 # Any other kind of node takes its config from `models:`.
 _WITH_OWN_SECTION = frozenset({"test", "seed", "snapshot"})
-
-
-class Untrusted(Exception):
-    """The project must be parsed afresh."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +41,8 @@ def trusted_change(before: State, files: Mapping[str, str], inputs: ParseInput) 
     node_files = {before.file_of(each) for each in before.entries.values() if _is_plain(each)}
     names: set[str] = set()
     described: dict[str, str] = {}
+    macro_files = {before.file_of(macro) for macro in before.manifest["macros"].values()}
+    macro_paths: set[str] = set()
     for path in paths - {PROJECT_FILE}:
         role, name = inputs.roles.get(path), PurePosixPath(path)
         if path in inputs.package_paths or role == "project":
@@ -52,11 +51,15 @@ def trusted_change(before: State, files: Mapping[str, str], inputs: ParseInput) 
             old, new = (_document(each.get(path, ""), path) for each in (before.files, files))
             names.update(_edited_names(old, new))
             described |= {name: path for section in ("models", "seeds") for name in _by_name(new, section)}
+        elif path in macro_files or (role, name.suffix) == ("macro", ".sql"):
+            macro_paths.add(path)
         elif path in node_files if path in before.files else (role, name.suffix) in _NODE_FILES:
             names.add(name.stem)
         else:
             raise Untrusted
     nodes = {key for key, each in before.entries.items() if each["name"] in names and _is_file_node(each)}
+    if macro_paths:
+        nodes |= callers(before, macro_paths, inputs)
     msgpack = before.msgpack
     if PROJECT_FILE in paths:
         nodes.update(_reconfigured(before, before.files[PROJECT_FILE], files[PROJECT_FILE]))
@@ -64,7 +67,9 @@ def trusted_change(before: State, files: Mapping[str, str], inputs: ParseInput) 
         msgpack = msgpack.replace(_checksum(before.files[PROJECT_FILE]), _checksum(files[PROJECT_FILE]))
     if any(each["name"] in names for each in before.disabled):
         raise Untrusted
-    if not all(_is_plain(before.entries[key]) for key in nodes):
+    if any(before.file_of(test) in paths for test in before.dangling.values()):
+        raise Untrusted
+    if not all(_is_plain(entry := before.entries[key]) and _is_file_node(entry) for key in nodes):
         raise Untrusted
     checksums = {before.entries[key]["checksum"]["checksum"].encode() for key in nodes}
     return Change(frozenset(paths), frozenset(nodes), described, _as_edited(msgpack, checksums))

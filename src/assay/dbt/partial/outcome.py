@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from assay.dbt.partial.change import Change
 from assay.dbt.partial.state import Entry, State, is_yaml
@@ -13,19 +15,38 @@ _SEEN_BY_CHILDREN = ("access", "group", "latest_version")
 _OF_ONE_RUN = frozenset({"created_at", "root_path", "checksum"})
 
 
+def with_dangling_tests(before: State, after: State) -> State:
+    """A partial parse moves them among the disabled nodes, where a fresh parse does not have them."""
+    manifest = after.manifest
+    if not (moved := before.dangling.keys() & manifest["disabled"].keys()):
+        return after
+    disabled = {key: entries for key, entries in manifest["disabled"].items() if key not in moved}
+    nodes = {**{key: before.dangling[key] for key in sorted(moved)}, **manifest["nodes"]}
+    return replace(
+        after, manifest_json=json.dumps({**manifest, "nodes": nodes, "disabled": disabled}).encode()
+    )
+
+
+def is_parsed_afresh(before: State, after: State) -> bool:
+    """dbt itself may choose to."""
+    times = [{macro["created_at"] for macro in each.manifest["macros"].values()} for each in (before, after)]
+    return times[0].isdisjoint(times[1])
+
+
 def is_sound(before: State, after: State, change: Change) -> bool:
-    if _macro_times(before).isdisjoint(_macro_times(after)):
-        return True  # dbt chose to parse everything
     return (
         _lasting(before.disabled) == _lasting(after.disabled)
+        and _unedited_macros(before, change) == _unedited_macros(after, change)
         and all(_follows(before, after, change, key) for key in before.entries.keys() | after.entries.keys())
         and all(_has_its_yaml(after, change, entry) for entry in after.entries.values())
         and _links_hold(before, after)
     )
 
 
-def _macro_times(state: State) -> set[float]:
-    return {macro["created_at"] for macro in state.manifest["macros"].values()}
+def _unedited_macros(state: State, change: Change) -> set[str]:
+    return {
+        key for key, macro in state.manifest["macros"].items() if state.file_of(macro) not in change.paths
+    }
 
 
 def _lasting(entries: Iterable[Entry]) -> list[str]:

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from assay.dbt.parse_input import ParseInput
-from assay.dbt.partial.change import Untrusted, trusted_change
-from assay.dbt.partial.outcome import is_sound
-from assay.dbt.partial.state import State, describe, read_state, write_state
+from assay.dbt.partial.change import trusted_change
+from assay.dbt.partial.outcome import is_parsed_afresh, is_sound, with_dangling_tests
+from assay.dbt.partial.state import State, Untrusted, describe, read_state, write_state
 from assay.workspace.cache import code_stamp, digest, origin
 
 # Is told whether to parse partially. Gives the manifest, or None and what dbt printed.
@@ -50,6 +50,10 @@ class PartialParser:
                 continue
             target_dir.mkdir(exist_ok=True)
             (target_dir / _MSGPACK).write_bytes(change.msgpack)
-            content, _ = run(True)
-            return content if content and is_sound(before, State(self._files, content, b""), change) else None
+            if (content := run(True)[0]) is None:
+                return None
+            if is_parsed_afresh(before, after := State(self._files, content, b"")):
+                return content
+            after = with_dangling_tests(before, after)
+            return after.manifest_json if is_sound(before, after, change) else None
         return None

@@ -18,6 +18,10 @@ _SECTIONS = ("nodes", "sources", "exposures", "metrics", "semantic_models", "sav
 _SHORTEST_SECRET = 4
 
 
+class Untrusted(Exception):
+    """The project must be parsed afresh."""
+
+
 @dataclass(frozen=True)
 class State:
     files: Mapping[str, str]  # the text of each YAML file, and the digest of any other
@@ -36,6 +40,11 @@ class State:
     @cached_property
     def disabled(self) -> list[Entry]:
         return [entry for entries in (self.manifest.get("disabled") or {}).values() for entry in entries]
+
+    @cached_property
+    def dangling(self) -> dict[str, Entry]:
+        """The tests that refer to a node which is missing or disabled. dbt turns them off where they are."""
+        return {key: node for key, node in self.manifest["nodes"].items() if not node["config"]["enabled"]}
 
     def file_of(self, entry: Entry) -> str | None:
         """None for a file of an installed package."""
