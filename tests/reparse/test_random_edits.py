@@ -17,6 +17,7 @@ FILES, CHOICES = (
 )
 EDITS = [(path, old, new) for path in CHOICES for old, news in CHOICES[path].items() for new in news]
 EDITS += [(path, "\n", "\r\n") for path, text in FILES.items() if "\n" in text and "\r" not in text]
+EDITS += [(path, "WHOLE", f"\ufeff{FILES[path]}") for path in ("macros/money.sql", "models/docs.md")]
 ORDERS, MARTS = "models/marts/orders.sql", "models/marts/marts.yml"
 USUAL = [
     (ORDERS, "['card', 'cash']", "['card']"),
