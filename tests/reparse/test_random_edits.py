@@ -29,6 +29,26 @@ USUAL = [
     (MARTS, "{id: 1}", "{id: 2}"),
     (ORDERS, "{# ORDERS #}", ""),
 ]
+NEW_MODEL = [("models/staging/fresh.sql", "WHOLE", "select * from {{ ref('leaf') }}")]
+SUBTLE = {
+    "a schema is named after plain SQL": [
+        ("macros/names.sql", "{# SCHEMA #}", "_{{ node.raw_code | length }}"),
+        (ORDERS, "{# ORDERS #}", "where true"),
+    ],
+    "a config is made of plain SQL": [
+        ("models/marts/leaf.sql", "{# LEAF #}", "{{ config(meta={'size': model.raw_code | length}) }}"),
+        ("models/marts/leaf.sql", "as id", "as number"),
+    ],
+    "a test's argument calls a macro that has a ref": [
+        ("macros/money.sql", "{# UNUSED #}", "{{ ref('leaf') }}"),
+        (MARTS, "# TESTS", '- {positive: {arguments: {least: "{{ unused() }}"}}}'),
+    ],
+    "a source is read twice": [
+        ("models/staging/stg_customers.sql", "{# STATIC #}", "{{ source('shop', 'customers') }} {{ this }}")
+    ],
+    "only Python refuses a macro": [("macros/money.sql", "unused()", "unused(a, a)")],
+    "a tab ends a YAML file": [(MARTS, "# MARTS", "\t")],
+}
 
 
 def edited(edits):
@@ -84,6 +104,30 @@ def checkout(tmp_path, monkeypatch):
 
 def test_each_edit_names_a_text_that_is_there():
     assert [edit for edit in EDITS + USUAL if edited([edit]) == FILES] == []
+
+
+def test_the_usual_edits_do_not_start_dbt(checkout):
+    assert held_parse(checkout.save([])).started_dbt
+    for count, edit in enumerate(USUAL, 1):
+        held = checkout.check(USUAL[:count])
+        assert (bool(held.facts), held.started_dbt) == (True, False), edit
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", SUBTLE)
+def test_an_edit_with_a_subtle_effect(checkout, name):
+    *first, last = SUBTLE[name]
+    assert held_parse(checkout.save(first)).facts
+    assert checkout.check([*first, last]).facts
+
+
+@pytest.mark.slow
+@pytest.mark.versions
+def test_each_version_of_dbt(checkout):
+    """Each start of another dbt takes seconds, so all the usual edits are one."""
+    assert held_parse(checkout.save([])).facts
+    assert checkout.check([*USUAL[:-1], *NEW_MODEL]).facts
+    assert checkout.check([*USUAL[:-1], *NEW_MODEL, ("dbt_project.yml", "staged", "early")]).facts
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 7))])

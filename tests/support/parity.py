@@ -12,6 +12,7 @@ from assay.dbt.program import find_program
 from assay.reparse.load import load_project
 
 ABSENT = "(absent)"
+FROM_SETS = ("/tags", "/sources", "/depends_on/nodes", "/parents")  # two runs of dbt order these differently
 
 
 @dataclass
@@ -73,7 +74,8 @@ def _node_facts(node):
         depends_on = {**node.entry["depends_on"], "nodes": sorted(node.entry["depends_on"]["nodes"])}
         entry = {**node.entry, "sources": sorted(node.entry["sources"]), "depends_on": depends_on}
         node = replace(node, entry=entry, parents=tuple(sorted(node.parents)))
-    return {name: value for name, value in vars(node).items() if name != "config"}  # the entry has it
+    facts = {name: list(value) if isinstance(value, tuple) else value for name, value in vars(node).items()}
+    return facts | {"config": None}  # the entry has it
 
 
 def disagreements(held, fresh):
@@ -90,6 +92,8 @@ def _differences(ours, theirs, place):
         for key in {**ours, **theirs}:
             yield from _differences(ours.get(key, ABSENT), theirs.get(key, ABSENT), f"{place}/{key}")
     elif isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs):
+        if place.endswith(FROM_SETS):
+            ours, theirs = sorted(ours, key=repr), sorted(theirs, key=repr)
         for at, pair in enumerate(zip(ours, theirs, strict=True)):
             yield from _differences(*pair, f"{place}/{at}")
     elif ours != theirs or type(ours) is not type(theirs):  # in Python, True equals 1

@@ -92,6 +92,11 @@ def slim(content: bytes, path: str) -> bytes:
     return "\n".join(json.dumps(part, separators=(",", ":")) for part in (core, rest)).encode()
 
 
+def distinct(sources: list[list[str]]) -> list[list[str]]:
+    """dbt lists a source once if its static parser read the model, and once for each call if not."""
+    return [list(each) for each in dict.fromkeys(map(tuple, sources))]
+
+
 def _is_core(entry: Mapping[str, Any]) -> bool:
     kind = entry.get("resource_type")
     return kind in _CORE_TYPES or (kind == "test" and not entry.get("test_metadata"))
@@ -102,6 +107,8 @@ def _slim_entry(entry: Mapping[str, Any]) -> dict[str, Any]:
     kept |= {key: kept[key].replace("\\", "/") for key in _PATHS if kept.get(key)}  # as written on Windows
     if entry["resource_type"] == "snapshot" and entry["original_file_path"].endswith((".yml", ".yaml")):
         kept["raw_code"] = entry.get("raw_code")  # dbt writes this query itself, so no file holds it
+    if "sources" in kept:
+        kept["sources"] = distinct(kept["sources"])
     if "depends_on" in kept:
         kept["depends_on"] = {key: kept["depends_on"].get(key) or [] for key in ("macros", "nodes")}
     return kept

@@ -32,6 +32,7 @@ _TEMPLATE_ROLES = ("model", "test", "analysis")
 _ENV_VAR = re.compile(rb"""\benv_var\s*\((?:\s*[\\'"]+([\w.-]+)[\\'"]+\s*[,)])?|=\s*env_var\b(?!\s*\()""")
 _WITHOUT_DEFAULT = re.compile(r"""\benv_var\s*\(\s*['"](\w+)['"]\s*\)""")
 _NO_TESTS = "unit_tests: []"
+_READS_CODE = re.compile(rb"""(?:node|model)(?:\.|\[['"]|\.get\(['"])(?:raw_code|checksum)""")
 _SHELL_NOISE = frozenset({"_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES"})
 
 
@@ -45,6 +46,7 @@ class ParseInput:
     test_spans: dict[str, list[int]] = field(default_factory=dict)  # where a YAML file has its unit tests
     env_names: set[str] = field(default_factory=set)
     computes_env_names: bool = False
+    reads_code: bool = False  # then a model's plain SQL can change the parse too
     source_env_names: set[str] = field(default_factory=set)
     project_env_names: set[str] = field(default_factory=set)
 
@@ -103,6 +105,7 @@ def read_parse_input(workspace: Workspace, packages: Sequence[Package], memo: Me
                 _add(inputs, file, workspace.read_bytes(file.path), memo)
     for package in packages[1:]:
         inputs.package_paths.update((package.path_of(PROJECT_FILE), *(file.path for file in package.files)))
+    _key_plain_sql_if_read(inputs)
     # From 1.12 on, dbt wants each installed package listed. As `local:` ones, they need no download or token.
     listed = [{"local": package.prefix} for package in packages[1:]]
     _add(inputs, ProjectFile("packages.yml", "project"), json.dumps({"packages": listed}).encode(), memo)
@@ -131,6 +134,16 @@ def _add(inputs: ParseInput, file: ProjectFile, content: bytes, memo: Memo) -> N
         if file.is_yaml and file.role != "project" and b"sources" in content:
             work_out_names = partial(_source_env_names, content, file.path)
             inputs.source_env_names.update(memo.get(f"env {file.path}", content, work_out_names))
+
+
+def _key_plain_sql_if_read(inputs: ParseInput) -> None:
+    """A macro may name a table after its model's text, or after the checksum of that."""
+    own = {path: inputs.contents[path] for path in inputs.contents if path not in inputs.package_paths}
+    suspects = (text for text in own.values() if b"raw_code" in text or b"checksum" in text)
+    inputs.reads_code = any(map(_READS_CODE.search, suspects))
+    for path in own if inputs.reads_code else ():
+        if inputs.roles[path] == "model" and path.endswith(".sql"):
+            inputs.digests[path] = digest(own[path])
 
 
 def _project_file(package: Package) -> bytes:

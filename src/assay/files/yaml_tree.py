@@ -149,6 +149,8 @@ class Mapping(Item):
 
 def parse_yaml(text: str, path: str) -> Item:
     """The file's one document. An empty file is a null."""
+    end = len(text.rstrip())
+    text = text[:end] + text[end:].replace("\t", " ")  # dbt strips a file, and so takes a tab at its end
     try:
         events = yaml.parse(text, Loader=yaml.CSafeLoader)
         builder = _Builder(path, events)

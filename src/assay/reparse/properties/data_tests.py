@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from assay.dbt.manifest import distinct
 from assay.dbt.rendering import SettingRenderer
 from assay.project.build import node_of
 from assay.project.model import Node, Project
@@ -66,9 +67,9 @@ class DataTests:
             "depends_on": {"macros": list(dict.fromkeys([macro_id, *found.macros])), "nodes": []},
         }
         if macro_id not in _NOT_RENDERED:
-            node |= {"refs": found.refs, "sources": found.sources}
+            node |= {"refs": found.refs, "sources": distinct(found.sources)}
         self._place(node)
-        node |= {"refs": found.refs, "sources": found.sources, **self._render.described(vars(test))}
+        node |= {"refs": found.refs, "sources": distinct(found.sources), **self._render.described(vars(test))}
         if not entry.source:
             node |= {"attached_node": owner.unique_id, "group": owner.entry["group"]}
         node["depends_on"]["nodes"] = self._parents(node)
@@ -123,6 +124,8 @@ class DataTests:
                 else:
                     is_as_typed = key == "column_name" and isinstance(value, str)
                     arguments[key] = value if is_as_typed else _argument(parsing, value)
+            if any(not key.endswith(".get_where_subquery") for key in parsing.registered.macros):
+                raise NeedsDbt("an argument calls a macro, which dbt may not know while it parses")
             namespace = test.metadata["namespace"]
             (parsing.scope[namespace] if namespace else parsing.scope)[f"test_{test.metadata['name']}"](
                 **arguments

@@ -83,7 +83,7 @@ def _check(project: Project, name: str, path: str, block: Block) -> None:
     """dbt reads every macro, also one that nothing calls, and looks up what it dispatches to."""
     try:
         compile_plain(block.whole)
-    except TemplateSyntaxError as error:
+    except (TemplateSyntaxError, SyntaxError) as error:
         raise NeedsDbt(f"the macro {name} in {path} is not valid: {error}") from error
     dispatched = _LITERAL_DISPATCH.findall(block.body)
     if len(dispatched) != len(re.findall(r"\bdispatch\s*\(", block.body)) or "dbt_macro__" in name:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from assay.dbt.manifest import distinct
 from assay.files.text import decode
 from assay.project.model import REFABLE, Node
 from assay.project.selection import reach
@@ -219,16 +220,14 @@ class Nodes:
 
     def _put(self, entry: Entry, parsing: Parsing, text: str) -> None:
         found = _with_hooks(parsing, entry["config"])
-        sources = found.sources
-        if entry["resource_type"] == "model" and not found.macros and "{%" not in text:
-            sources = [
-                list(each) for each in dict.fromkeys(map(tuple, sources))
-            ]  # as dbt's static parser does
+        sources = distinct(found.sources)
         depends_on = {"macros": found.macros, "nodes": entry["depends_on"]["nodes"]}
         entry = {**entry, "refs": found.refs, "sources": sources, "depends_on": depends_on}
-        if not (node := self._before.nodes.get(entry["unique_id"])) or repr(entry) != repr(node.entry):
-            if node:
-                self._configs.check_names(node)
+        node = self._before.nodes.get(entry["unique_id"])
+        is_changed = not node or repr(entry) != repr(node.entry)
+        if node and (is_changed or self._draft.inputs.reads_code):
+            self._configs.check_names(node)
+        if is_changed:
             self._unlinked[entry["unique_id"]] = entry
             self._draft.put_node(entry["unique_id"], entry)
 
