@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +29,7 @@ DEFAULT_FOLDERS = {
     "docs": None,
 }
 _ENDINGS = (".sql", ".yml", ".yaml", ".csv", ".py", ".md", ".js", ".j2", ".jinja", ".jinja2")
+_is_normal = re.compile(r"[^./\\][^/\\]*(?:/[^./\\][^/\\]*)*").fullmatch
 
 RenderSetting = Callable[[str], Any]
 
@@ -64,6 +66,8 @@ class Package:
 
     def path_of(self, own_path: str) -> str:
         """A path relative to this package, made relative to the root project."""
+        if not self.prefix and _is_normal(own_path):  # asked for every file and node, at every start
+            return own_path
         return posixpath.normpath(posixpath.join(self.prefix, own_path.replace("\\", "/")))
 
     @cached_property

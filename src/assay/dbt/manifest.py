@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from assay.core.errors import AssayError, Position
@@ -39,11 +39,18 @@ class Manifest:
     @cached_property
     def core(self) -> Mapping[str, Any]:
         """dbt_version, adapter_type, nodes (with the sources), disabled and macros."""
-        return changed(json.loads(self.content[: self.content.index(b"\n")]), self.core_changes)
+        return changed(_line(self.content, 0), self.core_changes)
 
     @cached_property
     def rest(self) -> Mapping[str, Mapping[str, Any]]:
-        return changed(json.loads(self.content[self.content.index(b"\n") :]), self.rest_changes)
+        return changed(_line(self.content, 1), self.rest_changes)
+
+
+@lru_cache(maxsize=2)
+def _line(content: bytes, number: int) -> Any:
+    """`--watch` applies each save to the same parse."""
+    end = content.index(b"\n")
+    return json.loads(content[end:] if number else content[:end])
 
 
 def changed(sections: Mapping[str, Any], changes: Changes) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from assay.workspace.base import Kind, Workspace, check_size, unreadable
 class Disk(Workspace):
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._prefix = os.path.join(root, "")  # noqa: PTH118
 
     def kind(self, path: str) -> Kind | None:
         file = self.root / path
@@ -31,7 +32,8 @@ class Disk(Workspace):
     def read_bytes(self, path: str) -> bytes:
         try:
             # Every start reads every file, and making a Path for each takes as long as reading it.
-            with open(os.path.join(self.root, path), "rb", buffering=0) as file:  # noqa: PTH118, PTH123
+            is_whole = path.startswith(("/", "\\")) or path[1:2] == ":"
+            with open(self.root / path if is_whole else self._prefix + path, "rb", 0) as file:  # noqa: PTH123
                 check_size(os.fstat(file.fileno()).st_size, path)
                 return file.read()
         except OSError as error:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import TypeAlias
 
 from assay.workspace.base import Kind, Workspace
 
 
-class Read(Enum):
+class Read(IntEnum):  # which hashes several times faster than an Enum
     FILE = auto()  # by path
     FIXTURE = auto()  # a name that was looked up among the fixture files, found or not
     NODE = auto()  # what other nodes see of one, such as its table and config; by unique id
