@@ -11,6 +11,8 @@ from assay.dbt.layout import Package
 from assay.dbt.manifest import Manifest
 from assay.project.model import Macro, Node, Project
 
+_last: tuple[object, Mapping[str, Node]] = None, {}
+
 
 def with_manifest(project: Project, manifest: Manifest) -> Project:
     packages, entries = project.packages, manifest.core["nodes"]
@@ -18,11 +20,24 @@ def with_manifest(project: Project, manifest: Manifest) -> Project:
         project,
         parse_key=manifest.key,
         dbt_version=manifest.core["dbt_version"],
-        nodes={key: node_of(entry, packages, entries) for key, entry in entries.items()},
+        nodes=_nodes(entries, packages),
         disabled=tuple(node_of(entry, packages, entries) for entry in manifest.core["disabled"]),
         macros={key: macro_of(key, entry, packages) for key, entry in manifest.core["macros"].items()},
         load_rest=lambda: manifest.rest,
     )
+
+
+def _nodes(entries: Mapping[str, Mapping[str, Any]], packages: Mapping[str, Package]) -> dict[str, Node]:
+    """`--watch` asks at each save, with nearly all the very same entries."""
+    global _last
+    basis = [(name, package.prefix) for name, package in packages.items()], list(entries)
+    last_basis, last = _last
+    kept = (
+        {key: node for key, node in last.items() if node.entry is entries[key]} if basis == last_basis else {}
+    )
+    nodes = {key: kept.get(key) or node_of(entry, packages, entries) for key, entry in entries.items()}
+    _last = basis, nodes
+    return nodes
 
 
 def macro_of(unique_id: str, entry: Sequence[str], packages: Mapping[str, Package]) -> Macro:

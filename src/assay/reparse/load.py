@@ -24,7 +24,7 @@ from assay.project.settings import read_settings
 from assay.project.target import choose_target
 from assay.reparse.store import NeedsDbt, ParseStore
 from assay.workspace.base import Workspace
-from assay.workspace.cache import Memo, digest
+from assay.workspace.cache import digest
 from assay.workspace.disk import Disk
 from assay.workspace.write_lock import check_whole
 
@@ -58,7 +58,7 @@ def load_project(
     target_path = env.get("DBT_TARGET_PATH") or render.if_set(own.config.get("target-path")) or "target"
     caches = root / target_path / "assay"
     cache_dir = caches / workspace.cache_name
-    inputs = read_parse_input(workspace, packages, Memo(cache_dir / "files"))
+    inputs = read_parse_input(workspace, packages, workspace.memo(cache_dir / "files"))
     for package in packages:  # a fix may have begun meanwhile, or been made in a local package
         check_whole(package.root)
     stand_ins = inputs.stand_ins(env)

@@ -48,7 +48,7 @@ def outdated_reads(before: Snapshot, now: Snapshot, changed: set[str]) -> Reads 
         stale.add((Read.DATA_TESTS, ""))
     for key in old.nodes.keys() | new.nodes.keys():
         was, node = old.nodes.get(key), new.nodes.get(key)
-        if was and node and (was.parents, was.entry) == (node.parents, node.entry):
+        if was is node or (was and node and (was.parents, was.entry) == (node.parents, node.entry)):
             continue
         versions = [each for each in (was, node) if each]
         if versions[0].resource_type not in _FOUND_ONLY_BY_REF and _place(was) != _place(node):

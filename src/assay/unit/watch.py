@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from importlib import import_module
 
 from assay.core.errors import AssayError
 from assay.dbt.layout import find_root
@@ -21,6 +22,8 @@ from assay.unit.runner import TESTS_WORTH_WORKERS, Runner, by_model
 from assay.unit.suite import select_tests
 from assay.workspace.disk import FrozenDisk
 from assay.workspace.reads import Read, Reads, Recorded, note, recording
+
+_PATCHERS = ("edits", "registering", "properties.patching", "properties.data_tests", "templates.macros")
 
 
 @dataclass(frozen=True)
@@ -122,9 +125,14 @@ class Watcher:
         return self._last[2]
 
     def prepare(self) -> None:
-        """Workers do a large run. This has the watcher's own engine started, and used once, before a save."""
+        """Does what can be done before the next save."""
+        for memo in self._workspace.memos.values():
+            memo.flush()
+        # Workers do a large run, and leave this process with no engine and little imported.
         if self._last and len(tests := self._last[2].tests) >= TESTS_WORTH_WORKERS:
             self._last[1].run(tests[0])
+        for module in _PATCHERS:
+            import_module(f"assay.reparse.{module}")
 
     def _snapshot(self) -> Snapshot:
         # Frozen, so that a file which is saved during a run still counts as changed at the next.

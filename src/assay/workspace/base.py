@@ -9,6 +9,7 @@ from pathlib import Path
 
 from assay.core.errors import AssayError, Position
 from assay.files.text import MOST_BYTES, decode
+from assay.workspace.cache import Memo
 
 
 class Kind(Enum):
@@ -33,6 +34,9 @@ class Workspace(ABC):
 
     @abstractmethod
     def read_bytes(self, path: str) -> bytes: ...
+
+    def memo(self, file: Path) -> Memo:
+        return Memo(file)
 
     def read_text(self, path: str) -> str:
         return decode(self.read_bytes(path), path)

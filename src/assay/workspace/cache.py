@@ -91,6 +91,26 @@ class Memo:
             self._is_unsaved = False
 
 
+class HeldMemo(Memo):
+    """For a process that asks the same again and again. It is written only by `flush`."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__(file)
+        self._last: dict[str, tuple[bytes, Any]] = {}
+
+    def get(self, name: str, source: bytes, work_out: Callable[[], Any]) -> Any:
+        last = self._last.get(name)
+        if last is None or last[0] != source:
+            last = self._last[name] = source, super().get(name, source, work_out)
+        return last[1]
+
+    def save(self) -> None:
+        pass
+
+    def flush(self) -> None:
+        super().save()
+
+
 @cache
 def code_stamp() -> str:
     """A build from git can differ under the same version. A new install of the same code does not."""

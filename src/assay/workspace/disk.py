@@ -10,6 +10,9 @@ from pathlib import Path
 
 from assay.workspace.base import Kind, Workspace, check_size, unreadable
 
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_SMALL_FILE = 64 * 1024
+
 
 class Disk(Workspace):
     def __init__(self, root: Path) -> None:
@@ -30,12 +33,18 @@ class Disk(Workspace):
             return {}
 
     def read_bytes(self, path: str) -> bytes:
+        # Every start reads every file, and making a Path or a file object takes as long as reading.
+        is_whole = path.startswith(("/", "\\")) or path[1:2] == ":"
         try:
-            # Every start reads every file, and making a Path for each takes as long as reading it.
-            is_whole = path.startswith(("/", "\\")) or path[1:2] == ":"
-            with open(self.root / path if is_whole else self._prefix + path, "rb", 0) as file:  # noqa: PTH123
-                check_size(os.fstat(file.fileno()).st_size, path)
-                return file.read()
+            file = os.open(self.root / path if is_whole else self._prefix + path, _READ_BYTES)
+            try:
+                parts = [os.read(file, _SMALL_FILE)]
+                while more := os.read(file, _SMALL_FILE):
+                    parts.append(more)
+                    check_size(os.fstat(file).st_size, path)
+                return b"".join(parts)
+            finally:
+                os.close(file)
         except OSError as error:
             raise unreadable(path, error.strerror) from None
 

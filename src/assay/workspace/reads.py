@@ -6,9 +6,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from enum import IntEnum, auto
+from pathlib import Path
 from typing import TypeAlias
 
 from assay.workspace.base import Kind, Workspace
+from assay.workspace.cache import HeldMemo, Memo
 
 
 class Read(IntEnum):  # which hashes several times faster than an Enum
@@ -55,6 +57,12 @@ class Recorded(Workspace):
 
     def __init__(self, beneath: Workspace) -> None:
         self.root, self.beneath = beneath.root, beneath
+        self.memos: dict[Path, HeldMemo] = {}
+
+    def memo(self, file: Path) -> Memo:
+        if file not in self.memos:
+            self.memos[file] = HeldMemo(file)
+        return self.memos[file]
 
     def kind(self, path: str) -> Kind | None:
         return self.beneath.kind(path)

@@ -19,7 +19,6 @@ from assay.project.model import REFABLE, Node, Project
 from assay.unit.case import Case, Listing
 from assay.unit.formats.extended_case import ExtendedReader, stand_in_model
 from assay.unit.formats.yaml_case import CaseReader
-from assay.workspace.cache import Memo
 
 Entries = Callable[[], list[yaml_tree.Item]]
 IsWanted = Callable[[str, str, str], bool]  # given a test's file, name and model
@@ -56,7 +55,7 @@ def list_yaml_tests(project: Project, is_wanted: IsWanted | None = None) -> list
 
 def _test_files(project: Project) -> Iterator[_TestFile]:
     # The heads of the tests are remembered by file contents, so that running one test parses one file.
-    memo = Memo(project.cache_dir / "tests")
+    memo = project.workspace.memo(project.cache_dir / "tests")
     for package in project.packages.values():
         files = {file.path: file for file in (*package.files, *package.assay_files) if file.is_yaml}
         for path, file in files.items():
