@@ -68,7 +68,7 @@ docs: .venv/installed
 	$(BIN)/python -m assay.lint.reference > docs/rules.md
 	$(BIN)/python -m assay.warehouses.support > docs/functions.md
 
-# For example: make bench ARGS="--only edit watch --repeats 5"
+# For example: make bench ARGS="--only edits --sizes 600"
 bench: .venv/installed
 	$(BIN)/python benchmarks/unit_tests.py $(ARGS)
 

@@ -42,8 +42,8 @@ class Editor:
 
     def ref(self, breaks: bool) -> Saved:
         """A ref added or removed"""
-        unmocked = f"-- depends_on: {{{{ ref('{LAYERS[0]}_000') }}}}\n"
-        return self._save_sql(breaks, ref=f"{{% set serial = {self._next()} %}}\n{unmocked * breaks}")
+        unmocked = f", (select max(amount) from {{{{ ref('{LAYERS[0]}_000') }}}})"
+        return self._save_sql(breaks, ref=f"{{% set serial = {self._next()} %}}{unmocked * breaks}")
 
     def macro(self, breaks: bool) -> Saved:
         """A macro's body"""
@@ -104,8 +104,8 @@ class Editor:
 
     def _save_sql(self, breaks: bool, **changed: str) -> Saved:
         parts = self._parts = self._parts | changed
-        head = f"{parts['config']}{parts['ref']}{{% set caps = [{AMOUNT_CAP}, {parts['listed']}] %}}\n"
-        caps = f"< least({parts['plain']}, {{{{ caps | min }}}}, {{{{ amount_cap() }}}})"
+        head = f"{parts['config']}{{% set caps = [{AMOUNT_CAP}, {parts['listed']}] %}}\n"
+        caps = f"< least({parts['plain']}, {{{{ caps | min }}}}, {{{{ amount_cap() }}}}{parts['ref']})"
         write(self._file, head + self._sql.replace(f"< {AMOUNT_CAP}", caps))
         return replace(self._saved, passes=not breaks)
 

@@ -169,7 +169,7 @@ def read_options() -> argparse.Namespace:
 
 def main() -> int:
     options = read_options()
-    print(f"{options.models} models, assay as {options.adapter}, median of {options.repeats}")
+    print(f"assay as {options.adapter}, median of {options.repeats}")
     met = []
     with tempfile.TemporaryDirectory(prefix="assay-bench-") as scratch:
         folder = options.keep or Path(scratch)
