@@ -104,6 +104,15 @@ def test_a_fault_is_placed_in_the_query_and_spoils_no_later_run(engines, adapter
     assert engine.run(sql, [table(engine, "t", [(3, "1")])]).rows == [(3,)]
 
 
+def test_earlier_plans_leave_memory_for_the_next_query():
+    engine = NativeEngine(Limits(memory_mb=150), ("db", "main"), {})
+    tables = [table(engine, "t", [(1, "a")])]
+    for count in range(1_000_000, 1_000_020):  # each holds about 12 MB
+        rows = f"with c as materialized (select n, range from db.main.t, range({count}))"
+        sql = f"{rows} select count(n) from c where range < (select max(range) from c)"
+        assert engine.run(sql, tables).rows == [(count - 1,)]
+
+
 def test_the_clock_is_not_kept(engines):
     engine, sql = engines["duckdb"], "select current_localtimestamp() from db.main.t"
     tables = [table(engine, "t", [(1, "a")])]

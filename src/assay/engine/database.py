@@ -65,6 +65,7 @@ class Database:
         self._deadline = deadline = time.monotonic() + self.limits.seconds
         try:
             with memory_cap(self.limits.memory_mb), alarm(self.limits.seconds):
+                self.plans.hold_to(self.limits.memory_mb / 16)
                 yield
         except Exception as error:
             if (

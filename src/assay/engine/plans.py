@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import re
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 50  # of one parameter. Past this, planning is the smaller cost.
 _MOST_PLANS = 64
+_SECONDS_BETWEEN_CHECKS = 0.05  # too short to fill much memory
 # DuckDB reads the clock while it plans. It then plans each run again, or keeps a time that has passed.
 _READS_THE_CLOCK = re.compile(
     r"localtime|current_(date|time)|transaction_timestamp|\b(now|today|ago|age\w*)\s*[(#]", re.IGNORECASE
@@ -43,6 +45,19 @@ class Plans:
     def __init__(self, connection: DuckDBPyConnection) -> None:
         self._connection = connection
         self._numbers: dict[str, int] = {}  # by SQL, the last used last
+        self._checked = time.monotonic()
+
+    def hold_to(self, megabytes: float) -> None:
+        """A plan keeps the CTEs that its last run materialized, and they count against the next query."""
+        if not self._numbers or time.monotonic() < self._checked + _SECONDS_BETWEEN_CHECKS:
+            return
+        ((held,),) = self._connection.execute(
+            "select sum(memory_usage_bytes) from duckdb_memory()"
+        ).fetchall()
+        if held > megabytes * 1024**2:
+            self._connection.execute(";".join(f"deallocate assay_plan_{n}" for n in range(_MOST_PLANS)))
+            self._numbers.clear()
+        self._checked = time.monotonic()
 
     def execute(self, sql: str, arguments: Mapping[str, str]) -> DuckDBPyConnection:
         if (number := self._numbers.pop(sql, None)) is None:
