@@ -1,16 +1,17 @@
 """The cached parses.
 
 Each has a small record, `state-KEY`: its files' digests, and how it differs from the parse of dbt's that it
-grew from. That one is `parse-KEY`, and `texts-KEY` holds the files that dbt was given for it.
+grew from. That one is `parse-KEY`, and `texts-N-KEY` hold the files that dbt was given for it.
 """
 
 from __future__ import annotations
 
 import json
+import os
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from assay.workspace.cache import code_stamp, digest, read_cached, write_cached
 
 _PARSES_KEPT = 4  # enough to switch between targets or branches
 _STATES_KEPT = 8
+_SHARES = 16  # of the texts, so that one edit does not read them all
 
 
 class NeedsDbt(Exception):
@@ -49,14 +51,12 @@ class Earlier:
         """None if there was no such file. Its plain SQL and unit tests may be of another day."""
         if path not in self.state.digests:
             return None
-        if (text := (self.state.texts if path in self.state.texts else self._texts).get(path)) is None:
+        texts = self.state.texts
+        if path not in texts:
+            texts = json.loads(read_cached(self.folder / f"texts-{_share(path)}-{self.state.base}") or "{}")
+        if path not in texts:
             raise NeedsDbt(f"the earlier text of {path} was not kept")
-        return text.encode("latin-1")
-
-    @cached_property
-    def _texts(self) -> Mapping[str, str]:
-        texts: Mapping[str, str] = json.loads(read_cached(self.folder / f"texts-{self.state.base}") or "{}")
-        return texts
+        return texts[path].encode("latin-1")
 
 
 class ParseStore:
@@ -86,9 +86,12 @@ class ParseStore:
 
     def save(self, content: bytes) -> Manifest:
         """Keeps what dbt has parsed."""
-        own = self.inputs.contents.keys() - self.inputs.package_paths
         write_cached(self._folder / f"parse-{self.key}", content)
-        write_cached(self._folder / f"texts-{self.key}", json.dumps(self._texts(own)).encode())
+        shares: dict[int, list[str]] = {}
+        for path in self.inputs.contents.keys() - self.inputs.package_paths:
+            shares.setdefault(_share(path), []).append(path)
+        for share, paths in shares.items():
+            write_cached(self._folder / f"texts-{share}-{self.key}", json.dumps(self._texts(paths)).encode())
         self._write(State(self.key, self._context, self.inputs.digests))
         return Manifest(content, self.key)
 
@@ -108,11 +111,7 @@ class ParseStore:
             bases = [file.name.removeprefix("parse-") for file in parses]
             # The record of one of dbt's parses lasts as long as that parse.
             states = [f for f in self._folder.glob("state-*") if f.name.removeprefix("state-") not in bases]
-            old = [
-                self._folder / f"{k}-{base}"
-                for base in bases[_PARSES_KEPT:]
-                for k in ("parse", "texts", "state")
-            ]
+            old = [file for base in bases[_PARSES_KEPT:] for file in self._folder.glob(f"*-{base}")]
             for file in (*old, *_newest_first(states)[_STATES_KEPT:]):
                 file.unlink(missing_ok=True)
 
@@ -128,6 +127,10 @@ class ParseStore:
             if content := read_cached(file):
                 return Earlier(state, Manifest(content, self.key, state.core, state.rest), file.parent)
         return None
+
+
+def _share(path: str) -> int:
+    return zlib.crc32(os.fsencode(path)) % _SHARES
 
 
 def _merged(old: Changes, new: Changes) -> Changes:
