@@ -9,7 +9,7 @@ import pytest
 
 from assay.engine.base import Limits, RowsTable
 from assay.engine.translated import TranslatingEngine
-from assay.sql.problems import MissingTable, SqlError
+from assay.sql.problems import LimitExceeded, MissingTable, SqlError
 from assay.sql.tables import TableName
 from assay.sql.types import Column, Kind
 from assay.warehouses import warehouse_for
@@ -111,6 +111,14 @@ def test_earlier_plans_leave_memory_for_the_next_query():
         rows = f"with c as materialized (select n, range from db.main.t, range({count}))"
         sql = f"{rows} select count(n) from c where range < (select max(range) from c)"
         assert engine.run(sql, tables).rows == [(count - 1,)]
+
+
+def test_a_kept_plan_is_stopped_in_time_and_the_engine_goes_on():
+    engine = NativeEngine(Limits(seconds=0.2), ("db", "main"), {})
+    sql = "with recursive r as (select n from db.main.t union all from r where n > 0) select max(n) from r"
+    with pytest.raises(LimitExceeded, match="seconds"):
+        engine.run(sql, [table(engine, "t", [(1, "a")])])
+    assert engine.run(sql, [table(engine, "t", [(0, "a")])]).rows == [(0,)]
 
 
 def test_the_clock_is_not_kept(engines):

@@ -78,7 +78,7 @@ def test_ctrl_c_during_a_query_ends_the_run(playground):
     def interrupt_the_query():
         frame = None
         while not (
-            frame and frame.f_code.co_name == "_run" and frame.f_code.co_filename.endswith("engine.py")
+            frame and frame.f_code.co_name == "_result" and frame.f_code.co_filename.endswith("engine.py")
         ):
             time.sleep(0.2)
             frame = sys._current_frames()[threading.main_thread().ident]

@@ -116,7 +116,7 @@ class NativeEngine:
             return None
         if not (rewritten := reading_ctes(sql, tuple(table.name for table in plain))):
             return None
-        (query, names), ctes, arguments = rewritten, [], {}
+        (query, names), ctes, arguments = rewritten, [], dict[str, str]()
         for place, name in names.items():
             parameter = f"{CTE_PREFIX}{place}"
             body, argument = _from_parameter(plain[place], parameter)
