@@ -2,12 +2,12 @@
 
 import json
 import re
-import subprocess
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from queue import Empty, Queue
+from subprocess import DEVNULL, PIPE, Popen
 from threading import Thread
 
 from edits import Saved
@@ -40,7 +40,7 @@ def watching(project: GeneratedProject) -> Iterator[Callable[[Callable[[], Saved
         require_passes("assay --watch", others, len(others))
         return Sample(seconds, peak_megabytes(process.pid))
 
-    with subprocess.Popen(command, cwd=project.folder, stdout=subprocess.PIPE, text=True) as process:
+    with Popen(command, cwd=project.folder, stdout=PIPE, stderr=DEVNULL, text=True) as process:
         Thread(target=forward, args=(process.stdout, lines), daemon=True).start()
         try:
             statuses = [result["status"] for result in next_results(lines)]
