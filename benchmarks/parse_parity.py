@@ -41,7 +41,7 @@ def last_commits(root, count):
 def fresh_parse_at(commit, options):
     """git writes the files, so that a fault in assay's reading of a commit shows too."""
     with tempfile.TemporaryDirectory(prefix="assay-commit-") as folder:
-        wanted = [*parsed_paths(Revision(options.project_dir, commit)), "dbt_packages"]
+        wanted = [*parsed_paths(Revision(options.project_dir, commit)), "packages.yml", "dbt_packages"]
         paths = git(options.project_dir, "ls-tree", "--name-only", commit, *wanted).splitlines()
         archive = subprocess.check_output(["git", "archive", commit, *paths], cwd=options.project_dir)
         subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
