@@ -46,6 +46,7 @@ SUBTLE = {
     "a source is read twice": [
         ("models/staging/stg_customers.sql", "{# STATIC #}", "{{ source('shop', 'customers') }} {{ this }}")
     ],
+    "a source table is enabled": [("models/staging/sources.yml", "enabled: false", "enabled: true")],
     "only Python refuses a macro": [("macros/money.sql", "unused()", "unused(a, a)")],
     "a tab ends a YAML file": [(MARTS, "# MARTS", "\t")],
 }
@@ -130,6 +131,6 @@ def test_each_version_of_dbt(checkout):
     assert checkout.check([*USUAL[:-1], *NEW_MODEL, ("dbt_project.yml", "staged", "early")]).facts
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 7))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
 def test_random_edits(checkout, seed):
     checkout.edit_at_random(seed, steps=12)

@@ -65,7 +65,7 @@ def trusted_change(before: State, files: Mapping[str, str], inputs: ParseInput) 
         nodes.update(_reconfigured(before, before.files[PROJECT_FILE], files[PROJECT_FILE]))
         # dbt would parse everything for any edit to this file. It is told of the models instead.
         msgpack = msgpack.replace(_checksum(before.files[PROJECT_FILE]), _checksum(files[PROJECT_FILE]))
-    if any(each["name"] in names for each in before.disabled):
+    if any(each.get("source_name", each["name"]) in names for each in before.disabled):
         raise Untrusted
     if any(before.file_of(test) in paths for test in before.dangling.values()):
         raise Untrusted
