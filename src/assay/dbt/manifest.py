@@ -17,6 +17,7 @@ _REST_SECTIONS = ("exposures", "metrics", "groups", "semantic_models", "saved_qu
 # Bodies are read from disk, and the other fields describe one run of dbt.
 _DROPPED = frozenset(
     {"raw_code", "compiled_code", "checksum", "created_at", "root_path", "build_path", "compiled_path"}
+    | {"generated_sql_file"}
 )
 _PATHS = ("path", "original_file_path", "patch_path")
 
