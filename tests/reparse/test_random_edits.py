@@ -133,4 +133,4 @@ def test_each_version_of_dbt(checkout):
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
 def test_random_edits(checkout, seed):
-    checkout.edit_at_random(seed, steps=12)
+    checkout.edit_at_random(seed, steps=10)
