@@ -9,7 +9,7 @@ from support import cli
 from support.projects import write_files, write_project
 from support.servers import ROOT
 
-from assay.generate.spelling import as_jinja_text
+from assay.templating import as_jinja_text
 
 MINE = """\
 models:

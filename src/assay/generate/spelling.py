@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from assay.project.model import Node
+from assay.templating import as_jinja_text
 from assay.warehouses.base import Warehouse
 
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_STARTS_JINJA = re.compile(r"{[{%#]|[#}%]}")  # dbt renders a text that has any of these
 # Words that sqlglot's lists lack, and that some warehouse refuses or reads as a function.
 _ALSO_RESERVED = """
     account alter anti asof connect connection constraint current_catalog current_date current_path
@@ -20,13 +20,6 @@ _ALSO_RESERVED = """
     session_user show start summarize system_user trigger try_cast uescape unpack unpivot update user values
     view whenever
 """
-
-
-def as_jinja_text(text: str) -> str:
-    """Jinja that renders to `text`. It would drop a last line end, and change a carriage return."""
-    if not _STARTS_JINJA.search(text):
-        return text
-    return re.sub(r"{|\r|\n\Z", lambda found: f"{{{{ {found[0]!r} }}}}", text)
 
 
 def is_plain(name: str) -> bool:

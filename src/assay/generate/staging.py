@@ -12,10 +12,11 @@ from assay.execution.context import RunContext
 from assay.generate.model_yaml import YamlHomes
 from assay.generate.naming import entity_of, simple_name, unused
 from assay.generate.plan import Data, Plan
-from assay.generate.spelling import Spelling, as_jinja_text, source_call
+from assay.generate.spelling import Spelling, source_call
 from assay.lint.context import Lint
 from assay.lint.layers import Layer
 from assay.project.model import Node, Project
+from assay.templating import as_jinja_text
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,11 @@ from assay.generate import FILL_IN
 from assay.generate.model_yaml import YamlHomes
 from assay.generate.plan import Data, Plan
 from assay.generate.reads import Read, inputs_of, outputs_of
-from assay.generate.spelling import Spelling, as_jinja_text, source_call
+from assay.generate.spelling import Spelling, source_call
 from assay.project.model import Node, Project
 from assay.schema.guess import choose_type
 from assay.sql.types import Kind
+from assay.templating import as_jinja_text
 from assay.unit.formats.yaml_listing import list_yaml_tests
 
 _LOG_MACROS = {f"macro.assay.{name}" for name in ("log_to_scd", "log_to_latest", "stg_dedup")}

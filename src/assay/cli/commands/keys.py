@@ -97,7 +97,7 @@ def _tree(steps_of: Mapping[str, list[str | None]], rows: list[dict[str, Any]]) 
 
 def _select(table: Table, found: Mapping[str, Any], where: str | None) -> str:
     """For a node it is a model's SQL, in which a key must not be read as Jinja."""
-    from assay.generate.spelling import as_jinja_text
+    from assay.templating import as_jinja_text
 
     if not found["expressions"]:
         raise AssayError("The column holds no object's keys, so there is nothing to select.")
