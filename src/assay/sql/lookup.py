@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sqlglot import exp
 
@@ -21,11 +22,20 @@ _DATE_PARTS = frozenset({"year", "quarter", "month", "week", "day", "hour", "min
 class Source(FromItem):
     shape: Shape
     pseudo: frozenset[str] = frozenset()  # the columns that it may have outside of *, in lower case
+    node: exp.Expr | None = None  # as it stands in FROM, or the pivot that follows it there
 
 
 @dataclass(eq=False, slots=True)
 class Item(SelectItem):
     output: Output = field(kw_only=True)
+
+
+class Reference(NamedTuple):
+    """The first step from a name towards the inputs."""
+
+    to: Source | Item | None
+    column: str | None = None  # None for an item, or for a source's whole row
+    fields: Sequence[str] = ()
 
 
 class Lookup:
@@ -36,6 +46,8 @@ class Lookup:
         self.was_unsure = False  # a name could belong to more than one open table
         self.may_guess = False
         self.problems: dict[int | None, QueryProblem] = {}  # by offset
+        self.references: dict[int, Reference] = {}  # by the id of a path's first name
+        self.last_found: tuple[Source | Item | None, str | None] = None, None
 
     def name(self, identifier: exp.Expr) -> str:
         return self.syntax.stored_name(
@@ -66,16 +78,18 @@ class Scope(Names[Source, Item, Output]):
 
     def columns(self, name: str, source: Source | None = None) -> Sequence[Output]:
         """At most one. USING may have merged namesakes, and the engine says if they are ambiguous."""
-        shapes = [each.shape for each in ([source] if source else self.sources)]
-        for first in shapes:
-            if found := first.find(name):
+        sources = [source] if source else self.sources
+        for first in sources:
+            if found := first.shape.find(name):
                 is_guess = found.passes is not None and not found.passes.is_listed
-                for other in shapes:
-                    if other is not first and (is_guess or other.has(name)):
-                        found = found.also_from(other.origins(name))
+                for other in sources:
+                    if other.shape is not first.shape and (is_guess or other.shape.has(name)):
+                        found = found.also_from(other.shape.origins(name))
+                self.lookup.last_found = first, name
                 return (found,)
-        for each in [source] if source else self.sources:
+        for each in sources:
             if name.lower() in each.pseudo:
+                self.lookup.last_found = each, name
                 return (Output(name, each.shape.origins(name)),)
         return ()
 
@@ -88,6 +102,7 @@ class Scope(Names[Source, Item, Output]):
         return self._assumed(name, source.shape.may_have(name))
 
     def aliased(self, item: Item) -> Output:
+        self.lookup.last_found = item, None
         # An open table may have a column of that name, which would win.
         return item.output.also_from(NOWHERE.union(*(r.origins(item.name) for r in self._rests(item.name))))
 
@@ -95,6 +110,7 @@ class Scope(Names[Source, Item, Output]):
         return self._row(source) if self.syntax.has_whole_rows else None
 
     def _row(self, source: Source) -> Output:
+        self.lookup.last_found = source, None
         return Output(source.name or "", packed(source.shape.made_from), is_uncertain=True, row=source.shape)
 
     def is_source(self, name: str) -> bool:
@@ -117,6 +133,7 @@ class Scope(Names[Source, Item, Output]):
                 problem.offset = offset_of(parts[path.index(problem.name)])
                 self.lookup.problems[problem.offset] = problem
             return Output(path[-1], UNFOLLOWED, is_uncertain=True)
+        self.lookup.references[id(parts[0])] = Reference(*self.lookup.last_found, path[used:])
         if (column := output.passes) is not None:
             if column.is_assumed and column.name.lower() == path[used - 1].lower():
                 column.name = path[used - 1]  # quoted names differ by case, and only the SQL knows it
@@ -183,10 +200,12 @@ class Scope(Names[Source, Item, Output]):
             NOWHERE.union(*(rest.origins(name) for rest in rests)),
             [r for r in rests if r.tables],
         )
+        rest, sources = (tables or rests)[0], (each for scope in self.chain() for each in scope.sources)
+        self.lookup.last_found = next((each for each in sources if rest in each.shape.rests), None), name
         if len(tables) > 1 and not self.lookup.may_guess:
             self.lookup.was_unsure = True
             return Output(name, origins, is_uncertain=True)
-        return (tables or rests)[0].assume(name).also_from(origins)
+        return rest.assume(name).also_from(origins)
 
 
 def _may_be_syntax(name: str, identifier: exp.Expr) -> bool:

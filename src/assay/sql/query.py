@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from sqlglot import exp
 
 from assay.sql.dialect import Syntax
+from assay.sql.lookup import Reference, Source
 from assay.sql.outline.clauses import Query
 from assay.sql.problems import QueryProblem
 from assay.sql.resolver import Resolver
@@ -88,6 +89,18 @@ class Resolved:
     def shape_of(self, node: exp.Expr) -> Shape | None:
         """The columns of a query, a CTE or an item of FROM."""
         return self._own.shapes.get(id(node))
+
+    def reference(self, name: exp.Expr) -> Reference | None:
+        """The item of FROM or of the select list that a path means, by the path's first name."""
+        return self._own.lookup.references.get(id(name))
+
+    def sources_in(self, select: exp.Expr) -> Sequence[Source]:
+        """The items of its FROM, with those of joins in brackets."""
+        return self._own.sources.get(id(select), ())
+
+    def makers_in(self, select: exp.Expr) -> Sequence[exp.Expr | Source]:
+        """For each item of its shape, the expression, or the source from which a star takes it."""
+        return self._own.makers.get(id(select), ())
 
     def source_of(self, column: exp.Column) -> str:
         """The name, in lower case, of the item of FROM that a column is known to belong to."""

@@ -52,6 +52,8 @@ class Resolver:
         self.expressions = reader(self.syntax, self._query, lambda *table: self._table(*table)[0])
         self.meanings = self.expressions.meanings
         self.shapes: dict[int, Shape] = {}  # of queries, CTEs and items of FROM
+        self.sources: dict[int, list[Source]] = {}  # of each select
+        self.makers: dict[int, list[exp.Expr | Source]] = {}  # of each item of a select's shape
         self.array_paths: set[int] = set()  # as in BigQuery's `from t, t.items`
         self._unions: list[list[Shape]] = []
 
@@ -128,6 +130,7 @@ class Resolver:
             filtered_by |= self._add_source(lateral, scope, shared)
         if match := node.args.get("match"):
             scope.sources = [Source(match.alias or None, None, opaque(scope.row))]
+        self.sources[id(node)] = scope.sources
         items = self._select_list(node, scope, shared)
         for clause in node.iter_expressions():
             if clause.arg_key not in _BEFORE_FILTERS:
@@ -139,10 +142,13 @@ class Resolver:
 
     def _select_list(self, node: exp.Select, scope: Scope, shared: list[str]) -> list[Output | Rest]:
         items: list[Output | Rest] = []
+        makers = self.makers[id(node)] = []
         scope.part, is_value = Clause.SELECT, node.args.get("kind") == "VALUE"
         for scope.place, written in enumerate(node.expressions):
             if star := star_of(written):
-                items += self._starred(written, star, scope, shared)
+                for item, maker in self._starred(written, star, scope, shared):
+                    items.append(item)
+                    makers.append(maker)
                 continue
             value = written.unalias()
             output = self._named(self.expressions.read(value, scope), written, value)
@@ -158,6 +164,7 @@ class Resolver:
             ):
                 needs_struct = is_spread and not is_value and isinstance(written, exp.Alias)
                 items.append(Rest(made_from=output.made_from, needs_struct=needs_struct))
+            makers += [value] * (len(items) - len(makers))
             scope.items[self.syntax.name_key(output.name)] = Item(
                 output.name, value, scope.place, output=output
             )
@@ -179,7 +186,7 @@ class Resolver:
 
     def _starred(
         self, written: exp.Expr, star: exp.Star, scope: Scope, shared: list[str]
-    ) -> list[Output | Rest]:
+    ) -> list[tuple[Output | Rest, exp.Expr | Source]]:
         inner, table = scope.only(scope.sources), written.text("table").lower()
         if written is not star:
             inner.sources = [each for each in scope.sources if table and (each.name or "").lower() == table]
@@ -189,7 +196,7 @@ class Resolver:
                 self.expressions.row_under(written, scope),
             )
             if row is None:
-                return [Rest(made_from=made_from)]
+                return [(Rest(made_from=made_from), written)]
             inner.sources = [Source(None, None, Shape([item.also_from(made_from) for item in row.items]))]
         left_out = {column.name.lower() for column in star.args.get("except_") or ()}
         for column in star.args.get("except_") or ():
@@ -205,17 +212,20 @@ class Resolver:
                 self.expressions.read(item.unalias(), inner), item, item.this
             )
         hidden = left_out | changed.keys()
-        items: list[Output | Rest] = []
+        items: list[tuple[Output | Rest, exp.Expr | Source]] = []
         for source, each in ((one, item) for one in inner.sources for item in one.shape.items):
             if isinstance(each, Rest):
                 pseudo = set(filter(source.shape.has, source.pseudo))
-                items.append(replace(each, hidden=each.hidden | hidden | pseudo))
+                items.append((replace(each, hidden=each.hidden | hidden | pseudo), source))
             elif (name := each.name.lower()) not in left_out and name not in source.pseudo:
                 if name in shared and written is star:
                     left_out.add(name)
                     each = inner.columns(each.name)[0]
-                items.append(changed.pop(name, each))
-        return [*items, *changed.values()] if not star.args.get("ilike") else [Rest(made_from=inner.row)]
+                new = changed.pop(name, None)
+                items.append((new, new.node or source) if new else (each, source))
+        if star.args.get("ilike"):
+            return [(Rest(made_from=inner.row), written)]
+        return [*items, *((new, new.node or written) for new in changed.values())]
 
     def _join(self, join: exp.Expr, scope: Scope, shared: list[str]) -> Origins:
         """Adds to `shared` the names of the columns that the join merges."""
@@ -259,7 +269,7 @@ class Resolver:
         else:
             shape = self._function(node, scope)
         shape = self.shapes[id(node)] = self._renamed(shape, alias.parent if alias else node)
-        scope.sources.append(Source(name, table, shape, pseudo))
+        scope.sources.append(Source(name, table, shape, pseudo, node))
         for pivot in node.args.get("pivots") or ():
             self._pivot(pivot, scope)
         return shape.filtered_by.union(*(self._join(j, scope, shared) for j in node.args.get("joins") or ()))
@@ -308,7 +318,7 @@ class Resolver:
                 self.expressions.read(part, scope)
         last = scope.sources.pop()
         name = self.lookup.name(pivot.args["alias"].this) if pivot.alias else last.name
-        scope.sources.append(Source(name, None, opaque(last.shape.made_from)))
+        scope.sources.append(Source(name, None, opaque(last.shape.made_from), node=pivot))
 
     def _renamed(self, shape: Shape, node: exp.Expr | None) -> Shape:
         """As in `t (a, b)`."""
