@@ -1,0 +1,1 @@
+"""Searches for small input rows that meet a goal."""
