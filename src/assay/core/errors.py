@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
+
+from assay.core.records import record
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Position:
     """A place in a user's file. The path is relative to the project, with forward slashes."""
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property, lru_cache
 from typing import Any
 
 from assay.core.errors import AssayError, Position
+from assay.core.records import record
 
 SCHEMA = "v12"
 _CORE_TYPES = frozenset({"model", "seed", "snapshot", "source", "analysis", "function"})
@@ -25,7 +26,7 @@ _PATHS = ("path", "original_file_path", "patch_path")
 Changes = Mapping[str, Mapping[str, Any]]
 
 
-@dataclass(frozen=True)
+@record
 class Manifest:
     """Two lines of JSON: what every command needs, then the much larger rest.
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
+
+from assay.core.records import record
 
 
 class User:
@@ -28,7 +30,7 @@ class User:
         return None
 
 
-@dataclass(frozen=True)
+@record
 class ProjectOptions:
     project_dir: Path | None = None  # by default, the nearest project at or above the working folder
     profiles_dir: Path | None = None

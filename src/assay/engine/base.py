@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import Protocol, TypeAlias
 
 from assay.core.errors import Position
+from assay.core.records import record
 from assay.engine.values import Row
 from assay.sql.dialect import Dialect
 from assay.sql.tables import TableName
 from assay.sql.types import Column, Kind
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class RowsTable:
     name: TableName
     columns: tuple[Column, ...]
@@ -25,7 +26,7 @@ class RowsTable:
         return any(row[place] is not None for place in zoned for row in self.rows)
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class QueryTable:
     """A table that holds the result of a query on the tables listed before it."""
 
@@ -37,13 +38,13 @@ class QueryTable:
 Table: TypeAlias = RowsTable | QueryTable
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class ResultSet:
     columns: tuple[Column, ...]
     rows: Sequence[Row]
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Needed:
     """The part of a result that is looked at. The rest may hold values that cannot be computed."""
 
@@ -51,7 +52,7 @@ class Needed:
     in_order: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Session:
     """The settings on which a result may depend. None is not known: the engine stops where it matters."""
 
@@ -74,7 +75,7 @@ UNSETTLED = Session()
 LIKELIEST = Session(collation="C")  # for what needs some answer, and decides no verdict
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Limits:
     """What one query may cost."""
 

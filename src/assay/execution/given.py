@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from enum import Enum
 from typing import Generic, TypeAlias, TypeVar
 
 from assay.core.errors import Position
+from assay.core.records import record
 from assay.files.cells import Cell
 from assay.files.csv_table import CsvTable
 from assay.project.model import Node, Project
@@ -18,7 +19,7 @@ from assay.schema.seeds import read_seed
 Value = TypeVar("Value")
 
 
-@dataclass(frozen=True)
+@record
 class Rows:
     position: Position
     columns: Mapping[str, Position]  # each with the place that first names it
@@ -26,7 +27,7 @@ class Rows:
     sometimes_omitted: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
+@record
 class Query:
     """Rows that are written as SQL, which may hold Jinja."""
 
@@ -34,7 +35,7 @@ class Query:
     text: str
 
 
-@dataclass(frozen=True)
+@record
 class Sql:
     """Rows as SQL that has been rendered already."""
 
@@ -48,7 +49,7 @@ class Sql:
 Fixture: TypeAlias = Rows | Query | Sql
 
 
-@dataclass(frozen=True)
+@record
 class Mock:
     node: Node
     fixture: Fixture
@@ -66,7 +67,7 @@ class Unmocked(Enum):
     EMPTY = "empty"  # every parent is empty
 
 
-@dataclass(frozen=True)
+@record
 class Setting(Generic[Value]):
     """A value with the place that sets it, for the message if it turns out to be wrong."""
 
@@ -74,7 +75,7 @@ class Setting(Generic[Value]):
     position: Position
 
 
-@dataclass(frozen=True)
+@record
 class Scenario:
     model: Node
     given: tuple[Mock, ...]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from assay.core.records import record
 from assay.engine.base import QueryTable, RowsTable, Table
 from assay.execution.columns import convert_rows, match_columns
 from assay.execution.convert import Converter
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 BEFORE_FIXTURE = "with _assay_fixture as ("  # it comes first, so that an error's offset needs a fixed shift
 
 
-@dataclass(frozen=True)
+@record
 class Mocked:
     node: Node
     schema: Schema
@@ -43,7 +43,7 @@ class Mocked:
         return {name for name, t in guessed if t.kind in loose and "(" not in t.name}  # a size is a cast's
 
 
-@dataclass(frozen=True)
+@record
 class TypedMock:
     """A mock as one query sees it. Its cells are still as written, so it can be made with other types."""
 

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Protocol, runtime_checkable
 
 from assay.core.errors import Position
+from assay.core.records import record
 from assay.engine.base import UNSETTLED, ResultSet, Session
 from assay.sql.tables import TableName
 from assay.sql.types import Column
 
 
-@dataclass(frozen=True)
+@record
 class Overrides:
     """A unit test's replacements, with dbt's meaning."""
 
@@ -43,7 +44,7 @@ class Trusting(Protocol):
     def assumes(self, table: TableName) -> bool: ...
 
 
-@dataclass(frozen=True)
+@record
 class Span:
     """A stretch of output, from `start` to the next span, and where in the file it came from.
 
@@ -55,7 +56,7 @@ class Span:
     source_offset: int | None  # set where the output is the file's own text, character for character
 
 
-@dataclass(frozen=True)
+@record
 class Rendered:
     sql: str
     path: str

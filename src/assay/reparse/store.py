@@ -11,10 +11,11 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
+from assay.core.records import record
 from assay.dbt.manifest import Changes, Manifest
 from assay.dbt.parse_input import ParseInput
 from assay.workspace.cache import code_stamp, digest, read_cached, write_cached
@@ -28,7 +29,7 @@ class NeedsDbt(Exception):
     """Only dbt can say what an edit does. The message says why."""
 
 
-@dataclass(frozen=True)
+@record
 class State:
     base: str  # the key of dbt's parse
     context: str  # stands for the program, the target, the vars and the environment
@@ -39,7 +40,7 @@ class State:
     rest: Changes = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@record
 class Earlier:
     """A cached parse of other files than today's."""
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from assay.core.records import record
 from assay.sql.types import Column, Kind, SqlType
 
 # Stands before a name that means the warehouse's own table, never a test's. White space is safe in a comment.
@@ -13,7 +14,7 @@ REAL_TABLE = " \t\t \t\t "
 PLACEHOLDER = "_assay_row"  # a column for a table of which none is known. No message may name it.
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class TableName:
     """SQL finds a table by these parts in any letter case, and may leave out the leading ones."""
 
@@ -29,7 +30,7 @@ class TableName:
         return [part.lower() for part in self.parts[-len(written) :]] == [part.lower() for part in written]
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class KnownColumn:
     name: str
     type: SqlType | None  # None where nothing says
@@ -37,7 +38,7 @@ class KnownColumn:
     is_stated: bool = field(default=False, compare=False)  # or on a model's YAML, which nothing enforces
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Schema:
     columns: tuple[KnownColumn, ...] = ()
     is_open: bool = True  # the table may have other columns too

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from enum import Enum
+
+from assay.core.records import record
 
 
 class Kind(Enum):
@@ -34,7 +35,7 @@ NUMBERS = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT})
 INSTANTS = frozenset({Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ})
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class SqlType:
     kind: Kind
     name: str  # as its warehouse spells it in a cast
@@ -59,7 +60,7 @@ class GuessedName(str):
     """For a column with no alias, which the warehouse may well call something else."""
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Column:
     name: str  # exactly as the warehouse would store it
     type: SqlType

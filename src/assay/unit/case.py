@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from decimal import Decimal
 
 from assay.core.errors import Position
+from assay.core.records import record
 from assay.execution.given import Fixture, Query, Scenario, Setting
 
 
-@dataclass(frozen=True)
+@record
 class ExpectedError:
     position: Position
     text: str  # a part of the message, in any letter case
 
 
-@dataclass(frozen=True)
+@record
 class Comparison:
     tolerances: Mapping[str, Setting[Decimal]] = field(default_factory=dict)  # by column
     is_ordered: bool = False
@@ -26,7 +27,7 @@ class Comparison:
     trailing_space: str = " "
 
 
-@dataclass(frozen=True, kw_only=True)
+@record(kw_only=True)
 class Case(Scenario):
     expect: Fixture | ExpectedError
     comparison: Comparison = field(default_factory=Comparison)
@@ -37,7 +38,7 @@ class Case(Scenario):
     table_after_run: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Listing:
     """As much of a test as selecting it needs. Only a selected test is read in full."""
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import NoReturn
 
 from assay.core.errors import AssayError, Position
+from assay.core.records import record
 from assay.project.model import OUTPUT, Node, Project
 from assay.project.selection import Selectable, Selector
 from assay.unit.case import Listing
@@ -17,7 +17,7 @@ from assay.unit.formats.yaml_listing import IsWanted, list_yaml_tests
 from assay.unit.jinja.listing import has_cases, list_jinja_tests
 
 
-@dataclass(frozen=True)
+@record
 class Selection:
     tests: Sequence[Listing]
     warnings: Sequence[str] = ()

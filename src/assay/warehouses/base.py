@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from assay.core.records import record
 from assay.engine.base import UNSETTLED, Session
 from assay.engine.literals import quote_text
 from assay.sql.dialect import Syntax
@@ -26,7 +27,7 @@ Pairs = Sequence[tuple[str, str]]
 PARTS = ("database", "schema", "identifier")
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Policy:
     """A yes or no for each part of a relation's name."""
 

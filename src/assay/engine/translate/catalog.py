@@ -15,10 +15,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from typing import Any, TypeVar
+
+from assay.core.records import record
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _SIGNATURE = re.compile(r"(.+?)\((.*)\) -> (.+)")
@@ -42,7 +43,7 @@ class Known(Enum):
     UNIQUE = "unique"  # it is never NULL, and each call gives another
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Overload:
     name: str
     parameters: tuple[str, ...]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from assay.core.records import record
 from assay.engine.translate import zones
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.catalog import Overload, Role
@@ -23,7 +24,7 @@ _GENERIC = ("any", "T", "T[]")
 _PLACEHOLDER = re.compile(r"\{(\w+)(?::([^}]*))?\}|<<|>>")
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Clauses:
     """What an aggregate or window call has besides its arguments."""
 
@@ -32,7 +33,7 @@ class Clauses:
     tail: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Call:
     overload: Overload
     args: list[Typed]

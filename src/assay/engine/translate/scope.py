@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
+from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.catalog import Role
@@ -23,7 +24,7 @@ from assay.sql.syntax.nodes import offset_of
 from assay.sql.types import Unnamed
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Source(FromItem):
     alias: str  # in the emitted SQL
     fields: tuple[Field, ...]
@@ -34,7 +35,7 @@ class Source(FromItem):
     pseudo: tuple[Field, ...] = ()  # columns that can be named, and are no part of * or of the row
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Joined:
     sql: str = ""
     sources: tuple[Source, ...] = ()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from assay.core.records import record
 from assay.sql.types import UNKNOWN, Kind, SqlType
 
 # Until a query is finished its column references are fenced by two characters that no emitted literal
@@ -15,7 +16,7 @@ REFERENCE = re.compile(f"{_OPEN}(t\\d+)\\.\\w+{_CLOSE}")
 _RESERVED = re.compile("[\x00-\x02]")
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Typed:
     sql: str  # safe to use as an operand without more brackets
     type: SqlType
@@ -35,7 +36,7 @@ NULL = Typed("NULL", UNKNOWN, untyped=True)
 ABSENT = Typed("NULL", UNKNOWN)
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Field:
     name: str
     value: Typed
@@ -49,7 +50,7 @@ def is_open(fields: Sequence[Field]) -> bool:
     return any(each.name == OPEN.name and each.value.is_absent for each in fields)
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Relation:
     """A query whose columns are called c0, c1 and so on."""
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from assay.core.errors import AssayError, Position, Unsupported
+from assay.core.records import record
 from assay.engine.base import Engine, ResultSet
 from assay.execution.job import Job
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Answer:
     label: str  # it follows "If", as in "amount is numeric"
     apply: Callable[[Job], Job] = lambda job: job
@@ -26,7 +27,7 @@ def in_session(label: str, **settings: Any) -> Answer:
     return Answer(label, lambda job: replace(job, session=replace(job.session, **settings)))
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Doubt:
     key: str  # the same wherever it is met again
     about: str  # a sentence that says what the result depends on
@@ -37,7 +38,7 @@ class Doubt:
     advice_on_error: str = ""  # for a query that stops with an error even under the likeliest answer
 
 
-@dataclass(frozen=True)
+@record
 class Question:
     """What is asked of a query. A doubt that cannot reach it is no doubt."""
 
@@ -52,7 +53,7 @@ class Question:
 Foresight: TypeAlias = Callable[[Question], Iterable[Doubt]]
 
 
-@dataclass(frozen=True)
+@record
 class Outcome:
     job: Job
     result: ResultSet | AssayError

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum
 from functools import lru_cache
 
+from assay.core.records import record
 from assay.sql.order import parts
 from assay.sql.outline.clauses import Query, Select, is_query
 from assay.sql.outline.elements import (
@@ -50,7 +51,7 @@ class Rows(Enum):
     OUTPUT = "output"  # those of the whole query, which the edits make a subquery
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Site:
     what: str  # as the message names it
     offset: int
@@ -66,7 +67,7 @@ class Site:
         return self.wrapped or self.select.query
 
 
-@dataclass(frozen=True)
+@record
 class Call:
     name: str
     start: int

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
 
+from assay.core.records import record
 from assay.sql.order import parts
 from assay.sql.outline.clauses import Query, Select
 from assay.sql.outline.elements import Phrase, after, conjuncts, names_in, spelling, split, words_of
@@ -17,7 +17,7 @@ _Column: TypeAlias = tuple[str, str]
 _PLAIN_JOINS = frozenset({"JOIN", "INNER", "LEFT", "OUTER", "CROSS"})
 
 
-@dataclass(frozen=True)
+@record
 class _Source:
     alias: str
     query: Query | None
@@ -25,7 +25,7 @@ class _Source:
     using: Collection[str]
 
 
-@dataclass(frozen=True)
+@record
 class _Reading:
     """What a proof needs of a select. A model's tests all share it."""
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+
+from assay.core.records import record
 
 FLAGS = re.IGNORECASE | re.DOTALL
 _COMMENT = r"(?P<comment>--[^\n]*|/\*.*?\*/)"
@@ -18,7 +19,7 @@ _ESCAPING = re.compile(
 QUOTED = "'"  # in a mask, each character of a string or a quoted name
 
 
-@dataclass(frozen=True, slots=True)
+@record(slots=True)
 class Text:
     sql: str  # with spaces for its comments
     mask: str

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from jinja2 import Undefined
 
 from assay.core.errors import AssayError, Position, Unsupported
+from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.project.model import Macro, Node, Project
 from assay.render.context import CHANGEABLE, Rendering
@@ -38,7 +39,7 @@ _PARAMETERS = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Part:
     """A mock or an expectation."""
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 from assay.core.errors import AssayError
+from assay.core.records import record
 from assay.render.interface import Rendered, Span
 from assay.warehouses import warehouse_for
 
@@ -15,14 +16,14 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _HIDDEN = "\0"
 
 
-@dataclass(frozen=True)
+@record
 class Separators:
     column: str = ","
     line: str = "\n"
     type: str = "::"
 
 
-@dataclass(frozen=True)
+@record
 class _Piece:
     start: int
     text: str
