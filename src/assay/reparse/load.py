@@ -12,7 +12,6 @@ from assay.dbt.environment import Environment
 from assay.dbt.layout import MissingPackages, Package, find_root, installed_packages, read_package
 from assay.dbt.manifest import Manifest, slim
 from assay.dbt.options import ProjectOptions
-from assay.dbt.parse import parse
 from assay.dbt.parse_input import read_parse_input
 from assay.dbt.profile import Target
 from assay.dbt.program import find_program
@@ -99,6 +98,8 @@ def load_project(
         return apply_edits(empty, store)
     except NeedsDbt as reason:
         options.user.explain(f"dbt is needed: {reason}")
+    from assay.dbt.parse import parse
+
     content = parse(inputs, program, target, options.vars, parse_env, caches, on_parse)
     return with_manifest(empty, store.save(content))
 
