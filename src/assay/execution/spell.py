@@ -8,18 +8,23 @@ from __future__ import annotations
 import json
 import math
 import re
+from ast import literal_eval
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
 from assay.core.errors import AssayError
 from assay.engine.values import CastText, Json, Months, Value, show
+from assay.files.cells import Cell, cell_from_yaml
+from assay.files.yaml_tree import parse_yaml
 from assay.sql.types import Kind, SqlType
-from assay.templating import as_jinja_text
+from assay.templating import as_jinja_text, has_jinja
 from assay.warehouses.base import Warehouse
 
 _WORDS = re.compile(r"[^\W\d](?:[\w .@/-]*[\w.])?")
 _NOT_TEXT = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
+_ESCAPE = re.compile(r"{{ ('[^']+') }}")  # as `as_jinja_text` writes one
+_MOST_EXACT_DIGITS = 15
 _DOCUMENTS_AS_YAML = ("variant", "object", "array")  # Snowflake casts text to these as text
 
 
@@ -37,6 +42,12 @@ def yaml_cell(value: Value, type_: SqlType, warehouse: Warehouse, *, for_dbt: bo
     if for_dbt and cell is not None:
         cell = _as_dbt_needs(cell, value, type_, warehouse)
     return _yaml(cell, in_list=False)
+
+
+def read_back(value: Value, type_: SqlType, warehouse: Warehouse, *, for_dbt: bool = True) -> Cell:
+    """What a test that has the `yaml_cell` is given."""
+    item = parse_yaml(yaml_cell(value, type_, warehouse, for_dbt=for_dbt), "")
+    return cell_from_yaml(item, lambda scalar: _ESCAPE.sub(lambda found: literal_eval(found[1]), scalar.text))
 
 
 def csv_cell(value: Value, type_: SqlType, warehouse: Warehouse, *, for_dbt: bool = True) -> str:
@@ -78,7 +89,13 @@ def _cell(value: Value, type_: SqlType, warehouse: Warehouse) -> Any:
         return by_name.get(warehouse.name, escaped)
     text = _text(value)
     is_bare = isinstance(value, (bool, int)) or type_.kind is Kind.DATE
-    if isinstance(value, (float, Decimal)) and re.fullmatch(r"-?\d+(\.\d+)?", text):
+    if isinstance(value, Decimal) and type_.scale is None and warehouse.name == "postgres":
+        # A plain numeric keeps its trailing zeros, and dbt takes 1.50 and 1.5 for different values.
+        text = f"{value:f}"
+        is_bare = value.is_finite() and ("." not in text or repr(float(text)) == text)
+    elif isinstance(value, float) and len(text) > _MOST_EXACT_DIGITS:
+        is_bare = False  # SQL would read it as a decimal first, and may then round it otherwise
+    elif isinstance(value, (float, Decimal)) and re.fullmatch(r"-?\d+(\.\d+)?", text):
         # YAML makes a float of it, which must lose no digit.
         is_bare = "." not in text or (
             "e" not in repr(float(text)) and Decimal(repr(float(text))) == Decimal(text)
@@ -223,7 +240,7 @@ def _yaml(cell: Any, *, in_list: bool) -> str:
         return "null"
     if isinstance(cell, _Bare) and not (in_list and "-" in cell[1:]):
         return str(cell)
-    text = as_jinja_text(cell)
+    text = as_jinja_text(cell) if has_jinja(cell) or "\r" in cell else cell  # a lone }} is text to Jinja
     if text == cell and text.endswith("\n"):  # Jinja drops a last line end
         text = text[:-1].replace("{", "{{ '{' }}") + "{{ '\\n' }}"
     return _scalar(text)

@@ -15,9 +15,8 @@ from assay.engine.values import Value
 from assay.execution.clock import stop_clock
 from assay.execution.given import Mock, Rows, Scenario
 from assay.execution.job import Job
-from assay.execution.spell import Unspellable, yaml_cell
-from assay.files.cells import Cell, cell_from_yaml
-from assay.files.yaml_tree import parse_yaml
+from assay.execution.spell import Unspellable, read_back
+from assay.files.cells import Cell
 from assay.project.model import Node
 from assay.render.interface import Overrides, Rendered
 from assay.schema.infer import placeholder
@@ -126,10 +125,9 @@ class Subject:
             return None
         value, warehouse = _fitted(value, type_), warehouse_for(self.dialect.name)
         try:
-            text = yaml_cell(value, type_, warehouse)
+            return read_back(value, type_, warehouse)
         except Unspellable:
-            text = yaml_cell(value, type_, warehouse, for_dbt=False)
-        return cell_from_yaml(parse_yaml(text, ""), lambda scalar: scalar.text)
+            return read_back(value, type_, warehouse, for_dbt=False)
 
     def _table(self, name: str, example: Example) -> RowsTable:
         columns = self._columns[name]
