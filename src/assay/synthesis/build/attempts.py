@@ -1,0 +1,152 @@
+"""Drafts an example, solves it, and revises the choices behind the demands that were not met."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from assay.engine.values import Value
+from assay.synthesis.build.aim import Aim, AimKind
+from assay.synthesis.build.draft import About, Causes, Choice, Choices, Draft, Need, World
+from assay.synthesis.build.guards import let_decide, show
+from assay.synthesis.build.layout import Layout, Step
+from assay.synthesis.build.rows import Row
+from assay.synthesis.build.select import SelectRow, row_of
+from assay.synthesis.solve.solver import solve
+from assay.synthesis.solve.terms import Cell, Demand, Want, cells_of, same
+from assay.synthesis.space.example import Example
+
+_MOST_REVISIONS = 8
+_OF_JOINS = (AimKind.MATCHED, AimKind.UNMATCHED, AimKind.NEAR_MISS, AimKind.FAN_OUT)
+
+
+class _Attempt(NamedTuple):
+    choices: Choices
+    rows: dict[str, list[dict[str, Value]]]
+    unmet: list[Causes]
+
+
+def example_for(aim: Aim, rng: Random, first_row: int) -> Example:
+    layout, shown = aim.layout, aim.situation.shown
+    if isinstance(shown, exp.Expr):
+        clauses = layout.clauses(aim.query)
+        shown = clauses.items.get(id(clauses.top_of[id(shown)]))
+    route = layout.route(aim.query, shown) or layout.route(aim.query)
+    steps = route.steps if route else ()
+    # What it takes to get any row along the route is found once, and in the same way whichever aim asks.
+    if (way := tuple(id(step.via) for step in steps)) not in layout.learned:
+        plain = _revised(layout, None, [step._replace(use=None) for step in steps], {}, 0, Random(0), 0)
+        layout.learned[way] = plain.choices, len(plain.unmet)
+    best = _revised(layout, aim, steps, *layout.learned[way], rng, first_row)
+    return layout.space.repaired(Example(best.rows))
+
+
+def _revised(
+    layout: Layout,
+    aim: Aim | None,
+    steps: Sequence[Step],
+    choices: Choices,
+    tolerated: int,
+    rng: Random,
+    first_row: int,
+) -> _Attempt:
+    best, tried = _attempt(layout, aim, steps, choices, rng, first_row), set[tuple[Choice, int]]()
+    for _ in range(_MOST_REVISIONS):
+        if len(best.unmet) <= tolerated or not (changes := _changes(best, tried)):
+            break
+        tried.update(changes.items())
+        attempt = _attempt(layout, aim, steps, best.choices | changes, rng, first_row)
+        best = attempt if len(attempt.unmet) < len(best.unmet) else best
+    return best
+
+
+def _changes(attempt: _Attempt, tried: set[tuple[Choice, int]]) -> Choices:
+    """The likeliest one, or all of its kind where each serves a demand of its own."""
+    options = (min(_options(attempt, causes, tried), key=_cost, default=None) for causes in attempt.unmet)
+    if not (firsts := list(filter(None, options))):
+        return {}
+    choice, option = min(firsts, key=_cost)
+    if choice.about is not About.SHARING:
+        return {choice: option}
+    return {each: option for each, option in firsts if each.about is About.SHARING}
+
+
+def _cost(change: tuple[Choice, int]) -> tuple[int, About]:
+    choice, option = change
+    return max(option - (choice.about is About.SIZE), 1), choice.about
+
+
+def _options(
+    attempt: _Attempt, causes: Causes, tried: set[tuple[Choice, int]]
+) -> Iterator[tuple[Choice, int]]:
+    for choice in causes:
+        if isinstance(choice, Choice):
+            others = (each for each in range(choice.options) if each != attempt.choices.get(choice, 0))
+            if (option := next((each for each in others if (choice, each) not in tried), None)) is not None:
+                yield choice, option
+
+
+def _attempt(
+    layout: Layout, aim: Aim | None, steps: Sequence[Step], choices: Choices, rng: Random, first_row: int
+) -> _Attempt:
+    arranged: list[Row] = []
+    followed: list[tuple[SelectRow, exp.Expr]] = []
+
+    def arrange(row: Row) -> None:
+        if row.world != World():
+            return
+        if isinstance(row, SelectRow) and row.step and row.step.use is not None:
+            followed.append((row, row.step.use))
+        if aim and row.node is aim.query and not arranged:
+            arranged.append(row)
+            aim.situation.arrange(row)
+            if isinstance(row, SelectRow) and aim.kind in _OF_JOINS:
+                _show(row, aim.situation.shown)
+
+    draft = Draft(layout, choices, {id(step.reader): step for step in steps}, arrange, first_row)
+    assert layout.root is not None
+    row_of(draft, layout.root, World())
+    for row, use in reversed(followed):
+        _show(row, use)
+    for forbid in list(draft.deferred):
+        forbid()
+    demands = sorted(draft.demands, key=lambda each: each[0])
+    causes: dict[Demand, Causes] = {}
+    for _, demand, own in demands:
+        causes[demand] = causes.get(demand, {}) | own
+    solution = solve([*causes, *_likeness(draft)], layout.space, rng)
+    rows: dict[str, list[dict[str, Value]]] = {}
+    for slot, _ in draft.numbers:
+        if isinstance(slot.name, str):
+            rows.setdefault(slot.name, []).append({})
+    for cell, value in solution.values.items():
+        if cell.row - first_row < len(rows.get(cell.table, ())):
+            rows[cell.table][cell.row - first_row][cell.column] = value
+    return _Attempt(choices, rows, [causes[each] for each in solution.unmet if each.is_hard])
+
+
+def _show(row: SelectRow, shown: exp.Expr | int | None) -> None:
+    if isinstance(shown, exp.Expr):
+        let_decide(row, shown, Need.SOFT)
+        show(row, shown)
+    if shown is not None:
+        row.want(shown, Want.NOT_NULL, need=Need.SOFT)
+
+
+def _likeness(draft: Draft) -> Iterator[Demand]:
+    """A twin takes after its original, so that it too passes the joins and filters that follow."""
+    if not draft.twins:
+        return
+    needed = (each for need, each, _ in draft.demands if need is Need.HARD or draft.is_copying)
+    cells = list(cells_of(*(term for each in needed for term in (each.term, each.other))))
+    for (slot, twins), number in draft.numbers.items():
+        original = draft.numbers.get((slot, twins[:-1])) if twins else None
+        if original is not None and isinstance(slot.name, str):
+            for cell in cells:
+                if cell.table == slot.name and cell.row == original + draft.first_row:
+                    yield Demand(
+                        same(cell, Cell(cell.table, number + draft.first_row, cell.column)), is_hard=False
+                    )
