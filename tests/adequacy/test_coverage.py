@@ -93,7 +93,7 @@ CASES = {
         f"with e as (select n from {SOURCE}),\nidle as (select coalesce(n, 0) as n from e)\n"
         "select n from e where false\nunion all\n(select n from e)",
         [{"n": 1}],
-        [(2, "coalesce", False), (2, "coalesce", False), (3, "union", False), (5, "union", True)],
+        [(5, "union", True)],
     ),
     "a correlated subquery with CTEs of its own": (
         f"select (with e as (select n from {SOURCE})\n select 1 from e where e.n > o.n) as v from {SOURCE} o",

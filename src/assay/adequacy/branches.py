@@ -21,7 +21,16 @@ from assay.adequacy.sites import (
 from assay.adequacy.stages import matters_beyond_its_stage, only_if
 from assay.adequacy.words import joined_to, matched, quoted, row_of, unmatched
 from assay.sql.outline.clauses import Query, Select, Source
-from assay.sql.outline.elements import Element, Phrase, conjuncts, holds, is_constant, spelling, words_of
+from assay.sql.outline.elements import (
+    Element,
+    Phrase,
+    conjuncts,
+    holds,
+    is_constant,
+    spelling,
+    split,
+    words_of,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +59,10 @@ class Branches:
     probes: list[Probe] = field(default_factory=list)
     conditions: list[tuple[Phrase, Sequence[int]]] = field(default_factory=list)
     choices: list[tuple[Choice, Sequence[int]]] = field(default_factory=list)
+    unmatched: list[tuple[Select, Source, int]] = field(default_factory=list)
+    arms: list[tuple[Select, int]] = field(default_factory=list)  # of unions
+    # Two rows that meet: in a partition with these keys or, for None, in a group.
+    meetings: list[tuple[Select, Sequence[Phrase] | None, int]] = field(default_factory=list)
 
     @cached_property
     def regions(self) -> list[tuple[Phrase, Sequence[int]]]:
@@ -145,6 +158,7 @@ def _groups(branches: Branches, select: Select) -> None:
         number = branches.add(call[0], "group", f"two rows for {quoted(text(call))}")
     else:
         return
+    branches.meetings.append((select, None, number))
     branches.probes.append(
         Probe(select, only_if("count(*) > 1", number), (number,), "HAVING", grouping=grouping)
     )
@@ -158,6 +172,7 @@ def _partitions(branches: Branches, select: Select) -> None:
     for keys, site in first_uses.items():
         same = f"with the same {quoted(keys)}" if keys else "in this window"
         number = branches.add(site.element, "partition", f"two rows {same}")
+        branches.meetings.append((select, split(partition_of(window_of(site) or ()), (",",)), number))
         count = f"count(*) over (partition by {keys})" if keys else "count(*) over ()"
         branches.probes.append(Probe(select, only_if(f"{count} > 1", number), (number,), site.clause))
 
@@ -179,6 +194,8 @@ def _join(branches: Branches, select: Select, source: Source) -> None:
     add("matches", matched(other, source), f"{count('inner')} > 0")
     if "RIGHT" not in kinds:
         add("left", unmatched(other, source), f"{count('left')} > {count('inner')}")
+        if source in select.sources:
+            branches.unmatched.append((select, source, len(branches.found)))
     if kinds & {"RIGHT", "FULL"}:
         add("right", unmatched(source, other), f"{count('right')} > {count('inner')}")
 
@@ -192,5 +209,6 @@ def _union_arms(branches: Branches, query: Query) -> None:
             what = " ".join(row_of(select.sources[0])) if select and select.sources else "a row"
             body = select.body if select else arm[0].inner if arm[0].word == "(" else arm
             number = branches.add(body[0], "union", f"{what} that this arm of the union gives")
+            branches.arms += [(select, number)] if select else []
             source = f"({query.text(body)}) as assay_arm"
             branches.probes.append(Probe(select or query, str(number), (number,), "", source=source))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from assay.adequacy.survey import WHOLE_MODEL, Branch, Key, Progress, Surveyor, merge, models_of
@@ -11,6 +12,7 @@ from assay.project.selection import Selector
 from assay.unit.case import Listing
 from assay.unit.result import Result
 from assay.unit.runner import Runner
+from assay.workspace.cache import digest
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,9 @@ class ModelCoverage:
     model: Node
     branches: Sequence[Branch]
     is_tested: bool
+    unreachable: Sequence[Branch] = ()  # these two kinds are left out of `branches`
+    accepted: Sequence[Branch] = ()
+    settled: frozenset[Key] = frozenset()  # those that need no further test
 
     @property
     def covered(self) -> int:
@@ -48,14 +53,49 @@ def measure(
         for reach in (*each.reaches, *each.unreached):
             for key, branch in reach.branches.items():
                 merge(found[reach.model], key, branch)
+    accepted = runner.project.settings.accepted_branches
     return results, sorted(
-        (_finished(m, found[m.unique_id]) for m in models), key=lambda each: each.model.path
+        (_finished(m, found[m.unique_id], accepted) for m in models), key=lambda each: each.model.path
     )
 
 
-def _finished(model: Node, found: dict[Key, Branch]) -> ModelCoverage:
+def _finished(model: Node, found: dict[Key, Branch], accepted: Container[str]) -> ModelCoverage:
     """A model with no branch has one, which any test covers."""
     whole = replace(found.pop(WHOLE_MODEL, Branch(1, "model", "")), missing="a run of this model")
+    counted, unreachable, excused, settled = [], [], [], set()
+    for key, branch in named_branches(model, found).items():
+        if branch.is_covered or (branch.is_possible and branch.name not in accepted):
+            counted.append(branch)
+        elif branch.is_possible:
+            excused.append(branch)
+        else:
+            unreachable.append(branch)
+        if branch.is_covered or not branch.is_possible or branch.name in accepted:
+            settled.add(key)
     return ModelCoverage(
-        model, sorted(found.values(), key=lambda branch: branch.line) or [whole], whole.is_covered
+        model, counted or [whole], whole.is_covered, unreachable, excused, frozenset(settled)
     )
+
+
+def named_branches(model: Node, found: Mapping[Key, Branch]) -> dict[Key, Branch]:
+    """In the order of the file. Users keep the names in assay.yml, so they must not change."""
+
+    def place(key: Key) -> tuple[int, bool, int, int]:
+        return found[key].line, isinstance(key[0], str), 0 if isinstance(key[0], str) else key[0], key[2]
+
+    named, seen = dict[Key, str](), Counter[str]()
+    for key in sorted(found, key=place):
+        seen[content := f"{found[key].identity}\n{found[key].kind}"] += 1
+        identity = f"{content}\n{seen[content]}"
+        named[key] = f"{model.label}-{found[key].kind}-{digest(identity.encode())[:6]}"
+    return {
+        key: replace(found[key], name=named[key]) for key in sorted(found, key=lambda key: found[key].line)
+    }
+
+
+def stale_acceptances(project: Project, measured: Sequence[ModelCoverage]) -> Iterator[str]:
+    used = {branch.name for each in measured for branch in each.accepted}
+    left_out = {node.label for node in project.nodes.values()} - {each.model.label for each in measured}
+    for name, (_, position) in project.settings.accepted_branches.items():
+        if name not in used and name.rsplit("-", 2)[0] not in left_out:
+            yield f"{position}: No branch '{name}' is uncovered. Remove it."

@@ -11,6 +11,9 @@ from typing import Any, TypeAlias
 from assay.adequacy.branches import Branches, branches_of
 from assay.adequacy.probes import Prober
 from assay.adequacy.source_map import SourceMap
+from assay.adequacy.unreachable.promises import promises_to
+from assay.adequacy.unreachable.proofs import unreachable_branches
+from assay.adequacy.unreachable.rows import Setting
 from assay.adequacy.usage import usage_of
 from assay.adequacy.words import quoted
 from assay.core.errors import AssayError, Unsupported
@@ -24,7 +27,9 @@ from assay.render.names import table_name
 from assay.render.sandbox import arms_of
 from assay.sql.dialect import Syntax
 from assay.sql.outline.clauses import Query
+from assay.sql.outline.elements import Element, spelling
 from assay.sql.syntax.parsing import parse
+from assay.templating import has_jinja
 from assay.templating.tokens import jinja_tags
 from assay.unit.attempt import Attempt
 from assay.unit.case import Listing
@@ -47,6 +52,9 @@ class Branch:
     missing: str  # what no test has, in words
     is_covered: bool = False
     is_measured: bool = True
+    is_possible: bool = True  # false if it is proved that no rows which pass the parents' tests reach it
+    identity: str = ""  # the same for as long as its line and its CTE are, wherever they move
+    name: str = ""  # what users accept it by; only a model's finished coverage has it
 
     @property
     def message(self) -> str:
@@ -79,6 +87,7 @@ class Surveyor:
 
     def __init__(self, runner: Runner, models: Collection[Node], *, in_full: bool) -> None:
         self._runner, self._models, self._in_full = runner, dict.fromkeys(models), in_full
+        self._proved: dict[tuple[str, str], set[int]] = {}
 
     def run(self, tests: Sequence[Listing], progress: Progress) -> Iterable[Surveyed]:
         """Each test in order, then each model that may have branches which its tests do not render."""
@@ -182,17 +191,35 @@ class Surveyor:
         if taken and attempt and rendered is attempt.subject and not attempt.is_of_whole_model:
             taken &= _arms_in_cte(source, whole, places)
         found = dict(_jinja_arms(source, taken))
+        impossible = self._impossible(model, whole, places)
+        lines = source.split("\n")
         seen: Counter[tuple[int, str]] = Counter()
         for number, each in sorted(enumerate(branches.found, 1), key=lambda pair: pair[1].offset):
             own, start = places.origin(each.offset)
             seen[start, each.kind] += 1
-            branch = Branch(
-                places.line(each.offset), each.kind, each.row, number in reached, number not in unmeasured
-            )
+            line = places.line(each.offset)
+            identity = spelling(f"{whole.cte_at(each.offset)}:{lines[line - 1]}")
+            flags = number in reached, number not in unmeasured, number not in impossible
+            branch = Branch(line, each.kind, each.row, *flags, identity)
             place = f"{branch.line}: {each.row}" if own is None else own
             merge(found, (place, each.kind, seen[start, each.kind]), branch)
         found[WHOLE_MODEL] = Branch(1, "model", "", is_covered=attempt is not None)
         return Reach(model.unique_id, found)
+
+    def _impossible(self, model: Node, whole: Query, places: SourceMap) -> set[int]:
+        if (key := (model.unique_id, whole.sql)) not in self._proved:
+            self._proved[key] = impossible_branches(self._runner.project, model, whole, places)
+        return self._proved[key]
+
+
+def impossible_branches(project: Project, model: Node, whole: Query, places: SourceMap) -> set[int]:
+    """The numbers of those that no possible rows reach."""
+
+    def is_fixed(literal: Element) -> bool:
+        own = places.own_range(literal.start, literal.end)
+        return own is not None and not has_jinja(project.read(model.path)[own[0] : own[1]])
+
+    return unreachable_branches(whole, branches_of(whole), Setting(promises_to(project, model), is_fixed))
 
 
 def _tables_read(sql: str, syntax: Syntax) -> set[str]:
@@ -227,7 +254,10 @@ def merge(branches: dict[Key, Branch], key: Key, branch: Branch) -> None:
     else:
         is_covered = old.is_covered or branch.is_covered
         branches[key] = replace(
-            old, is_covered=is_covered, is_measured=old.is_measured and branch.is_measured
+            old,
+            is_covered=is_covered,
+            is_measured=old.is_measured and branch.is_measured,
+            is_possible=old.is_possible or branch.is_possible,
         )
 
 
@@ -242,7 +272,10 @@ def _jinja_arms(source: str, taken: Collection[int]) -> Iterator[tuple[Key, Bran
         if not on_line or not all(map(_NEVER_BOTH.fullmatch, on_line)):
             test = quoted(on_line[0]) if len(on_line) == 1 else "this `if`"
             missing = f"a run in which {test} is {'true' if arm.is_true else 'false'}"
-            yield (number, "jinja", 0), Branch(arm.line, "jinja", missing, number in taken)
+            yield (
+                (number, "jinja", 0),
+                Branch(arm.line, "jinja", missing, number in taken, identity=spelling(missing)),
+            )
 
 
 def _arms_in_cte(source: str, cut: Query, places: SourceMap) -> set[int]:

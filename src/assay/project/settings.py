@@ -33,6 +33,7 @@ class Settings:
     lint: Item | None = None  # read by the layer that knows the rules
     personal_tags: tuple[str, ...] = ()  # these mark personal data too
     accepted_mutants: Mapping[str, tuple[str, Position]] = field(default_factory=dict)  # reasons, by id
+    accepted_branches: Mapping[str, tuple[str, Position]] = field(default_factory=dict)
 
 
 def read_settings(workspace: Workspace) -> Settings:
@@ -51,6 +52,7 @@ def read_settings(workspace: Workspace) -> Settings:
             "ansi_mode",
             "catalog",
             "collation",
+            "coverage",
             "functions",
             "limits",
             "lint",
@@ -73,16 +75,17 @@ def read_settings(workspace: Workspace) -> Settings:
         time_zone=_time_zone(given.get("time_zone")),
         lint=given.get("lint"),
         personal_tags=_personal_tags(given.get("report")),
-        accepted_mutants=_accepted_mutants(given.get("mutate")),
+        accepted_mutants=_accepted(given.get("mutate"), "mutate", "catch"),
+        accepted_branches=_accepted(given.get("coverage"), "coverage", "reach"),
     )
 
 
-def _accepted_mutants(mutate: Item | None) -> dict[str, tuple[str, Position]]:
-    listed = mutate.as_mapping("'mutate'", ("accepted",)).get("accepted") if mutate else None
+def _accepted(section: Item | None, key: str, verb: str) -> dict[str, tuple[str, Position]]:
+    listed = section.as_mapping(f"'{key}'", ("accepted",)).get("accepted") if section else None
     accepted = {}
     for name, item in listed.as_mapping("'accepted'").entries.items() if listed else ():
         if item.is_null or not (reason := item.as_text("The reason").strip()):
-            raise item.error(f"Say why no test should catch it: `{name}: your reason`.")
+            raise item.error(f"Say why no test should {verb} it: `{name}: your reason`.")
         accepted[name.strip()] = (reason, item.position)
     return accepted
 

@@ -17,6 +17,10 @@ from assay.unit.formats.yaml_listing import IsWanted, list_yaml_tests
 from assay.unit.jinja.listing import has_cases, list_jinja_tests
 
 
+class NoTests(AssayError):
+    """The project or the selection has none that can run."""
+
+
 @record
 class Selection:
     tests: Sequence[Listing]
@@ -86,9 +90,9 @@ def _choose(
     tests = [test for test in every if not test.why_disabled]
     disabled = [test for test in every if test.why_disabled]
     if disabled and not tests:
-        raise AssayError(f"Every unit test is disabled. {_first(disabled)}")
+        raise NoTests(f"Every unit test is disabled. {_first(disabled)}")
     if not tests:
-        raise AssayError("The project has no unit tests. `assay generate test MODEL` writes one to fill in.")
+        raise NoTests("The project has no unit tests. `assay generate test MODEL` writes one to fill in.")
     if not select and not exclude:
         return Selection(tests, disabled=disabled)
     selector = Selector(project, map(_selectable, (*disabled, *tests)))
@@ -96,9 +100,9 @@ def _choose(
     selected = [test for test in tests if test.unique_id in chosen]
     disabled = [test for test in disabled if test.unique_id in chosen]
     if disabled and not selected:
-        raise AssayError(f"Every selected unit test is disabled. {_first(disabled)}")
+        raise NoTests(f"Every selected unit test is disabled. {_first(disabled)}")
     if not selected:
-        raise AssayError(" ".join(["No unit test is selected.", *selector.unmatched]))
+        raise NoTests(" ".join(["No unit test is selected.", *selector.unmatched]))
     # A test whose model is misspelt may be meant for a selected one, so it runs beside its neighbours.
     files = {test.position.path for test in selected}
     strays = [

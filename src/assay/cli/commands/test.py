@@ -20,7 +20,7 @@ from assay.dbt.options import ProjectOptions
 from assay.dbt.program import find_program
 from assay.project.model import Project
 from assay.unit.runner import Runner
-from assay.unit.suite import select_tests
+from assay.unit.suite import NoTests, Selection, select_tests
 
 if TYPE_CHECKING:
     from assay.adequacy.coverage import ModelCoverage
@@ -84,22 +84,40 @@ def command(
         return
     started = time.perf_counter()
     project = load(options)
-    selection = select_tests(project, select, exclude)
+    selection = _selection(project, select, exclude, for_coverage=coverage)
     printer = Printer(output_format, verbose, selection.disabled)
     for warning in selection.warnings:
         terminal.warn(warning)
     is_local = engine == "local"
     runner = Runner(project, keep_sql=show_sql) if is_local else _on_warehouse(project, options, show_sql)
     if coverage and isinstance(runner, Runner):
-        from assay.adequacy.coverage import chosen_models, measure
+        from assay.adequacy.coverage import chosen_models, measure, stale_acceptances
 
         models = chosen_models(project, selection.tests, select, exclude)
         results, measured = measure(runner, selection.tests, models, with_progress)
         has_passed = printer.print(project, results, started, measured)
+        for warning in stale_acceptances(project, measured):
+            terminal.warn(warning)
         has_passed &= _is_enough(measured, project, fail_under, cobertura)
     else:
         has_passed = printer.run(runner, selection.tests, started)
     click.get_current_context().exit(0 if has_passed else 1)
+
+
+def _selection(
+    project: Project, select: Sequence[str], exclude: Sequence[str], *, for_coverage: bool
+) -> Selection:
+    """Models with no test have a coverage all the same."""
+    try:
+        return select_tests(project, select, exclude)
+    except NoTests as error:
+        if not for_coverage:
+            raise
+        from assay.adequacy.coverage import chosen_models
+
+        if not chosen_models(project, (), select, exclude):
+            raise
+        return Selection((), [error.message])
 
 
 def _is_enough(

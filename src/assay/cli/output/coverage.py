@@ -24,10 +24,18 @@ def as_text(models: Sequence[ModelCoverage], *, verbose: bool) -> str:
     untested = [each for each in models if not each.is_tested]
     gaps = [
         f"{style(f'{each.model.path}:{branch.line}', fg='cyan')}: {printable(branch.message)}"
+        + (style(f" ({branch.name})", dim=True) if branch.name else "")
         for each in (models if verbose else tested)
         for branch in each.branches
         if not branch.is_covered
     ]
+    if verbose:
+        gaps += [
+            style(f"{each.model.path}:{branch.line}: {why}: {printable(branch.missing)}", dim=True)
+            for each in models
+            for why, branches in (("cannot be reached", each.unreachable), ("accepted", each.accepted))
+            for branch in branches
+        ]
     shown = sorted(
         [*tested, *untested[: None if verbose else _MOST_UNTESTED_LISTED]], key=lambda e: e.model.path
     )
@@ -50,7 +58,12 @@ def as_text(models: Sequence[ModelCoverage], *, verbose: bool) -> str:
 def summary(models: Sequence[ModelCoverage]) -> str:
     covered, total = totals(models)
     share = style(percent(covered, total), bold=True, fg="green" if covered == total else "yellow")
-    return f"Branch coverage: {share} ({covered:,} of {total:,})"
+    counts = {
+        "unreachable": sum(len(each.unreachable) for each in models),
+        "accepted": sum(len(each.accepted) for each in models),
+    }
+    left_out = " and ".join(f"{count:,} {why}" for why, count in counts.items() if count)
+    return f"Branch coverage: {share} ({covered:,} of {total:,})" + (left_out and f", without {left_out}")
 
 
 def as_data(models: Sequence[ModelCoverage]) -> list[dict[str, object]]:
@@ -61,7 +74,7 @@ def as_data(models: Sequence[ModelCoverage]) -> list[dict[str, object]]:
             "line": branch.line,
             "covered": branch.is_covered,
         }
-        | {"kind": branch.kind, "message": "" if branch.is_covered else branch.message}
+        | {"kind": branch.kind, "message": "" if branch.is_covered else branch.message, "id": branch.name}
         for each in models
         for branch in each.branches
     ]
@@ -69,11 +82,16 @@ def as_data(models: Sequence[ModelCoverage]) -> list[dict[str, object]]:
 
 def as_github(models: Sequence[ModelCoverage], root: Path) -> Iterator[str]:
     for each in models:
+        if not each.is_tested:
+            message = f"No test runs {each.model.label}."
+            yield annotation("notice", root, Position(each.model.path, 1), "Not covered", message)
         for branch in each.branches if each.is_tested else ():
             if not branch.is_covered:
-                yield annotation(
-                    "notice", root, Position(each.model.path, branch.line), "Not covered", branch.message
+                position, message = (
+                    Position(each.model.path, branch.line),
+                    f"{branch.message} ({branch.name})",
                 )
+                yield annotation("notice", root, position, "Not covered", message)
 
 
 def as_cobertura(models: Sequence[ModelCoverage], root: Path) -> str:

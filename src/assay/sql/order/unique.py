@@ -9,12 +9,13 @@ from typing import TypeAlias
 from assay.core.records import record
 from assay.sql.order import parts
 from assay.sql.outline.clauses import Query, Select
-from assay.sql.outline.elements import Phrase, after, conjuncts, names_in, spelling, split, words_of
+from assay.sql.outline.elements import Phrase, after, conjuncts, names_in, spelling, split, until, words_of
 
 # Whether the rows of the table with this name all differ in those of these columns that it has.
 IsKey: TypeAlias = Callable[[Sequence[str], Collection[str]], bool]
 _Column: TypeAlias = tuple[str, str]
 _PLAIN_JOINS = frozenset({"JOIN", "INNER", "LEFT", "OUTER", "CROSS"})
+_IS_ONE = " = 1"  # after a name among the keys: only the rows in which that column is 1 count
 
 
 @record
@@ -55,10 +56,49 @@ def is_unique_on(names: Collection[str], query: Query, is_key: IsKey) -> bool:
     if (reading := _reading(select := query.selects[0])).sources is None:
         return False
     keys = [reading.named[name] for name in names if name in reading.named]
+    if _keeps_one_row_for(names, select):
+        return True
     if reading.groups is not None or reading.star is None:
         return tells_results_apart(keys, select, is_key)
     starred = {(reading.star, name) for name in names if name not in reading.named}
     return _decides(starred.union(filter(None, map(parts.column_in, keys))), select, is_key)
+
+
+def _keeps_one_row_for(names: Collection[str], select: Select) -> bool:
+    """By DISTINCT, by an aggregate with no groups, or by keeping the first of each partition."""
+    items, text = parts.items_of(select), select.query.text
+    named = [item for item in items if item.name and item.name.name in names]
+    if len(select.distinct) == 1 and len(named) == len(items):
+        return True
+    is_one_group = "GROUP BY" not in select.clauses and not select.query.outer  # or it may be the outer one's
+    if is_one_group and any(parts.has_aggregate(item.value, select) for item in items):
+        return True
+    known = {text(item.value) for item in named}
+    renamed = {i.name.name for i in items if i.name and (parts.column_in(i.value) or "??")[1] != i.name.name}
+    if len(select.sources) == 1 and any(item.value[-1].word == "*" for item in items):
+        known.update(f"{table}{name}" for name in names for table in ("", f"{select.sources[0].alias}."))
+    numbered = {item.name.name: item.value for item in items if item.name}
+    firsts = [numbered.get(name.removesuffix(_IS_ONE), ()) for name in names if name.endswith(_IS_ONE)]
+    for value in _equal_to_one(select.clauses.get("QUALIFY", ()), text):
+        firsts.append(numbered.get(value[0].name, ()) if len(value) == 1 else value)
+    partitions = [
+        until(after(value[-1].inner, "PARTITION BY"), ("ORDER BY",))
+        for value in firsts
+        if words_of(value) == ["ROW_NUMBER", "(", "OVER", "("]
+        and words_of(value[-1].inner[:1]) in (["PARTITION BY"], ["ORDER BY"])
+    ]
+    partitions += [select.distinct[-1].inner] if len(select.distinct) > 1 else []
+    return any(
+        all(
+            text(key) in known and not key[0].literal and renamed.isdisjoint(names_in(key))
+            for key in split(each, (",",))
+        )
+        for each in partitions
+    )
+
+
+def _equal_to_one(condition: Phrase, text: Callable[[Phrase], str]) -> list[Phrase]:
+    return [each[:-2] for each in conjuncts(condition) if len(each) > 2 and spelling(text(each[-2:])) == "=1"]
 
 
 def _decides(known: set[_Column], select: Select, is_key: IsKey) -> bool:
@@ -66,6 +106,8 @@ def _decides(known: set[_Column], select: Select, is_key: IsKey) -> bool:
     if (sources := (reading := _reading(select)).sources) is None:
         return False
     decided: set[str] = set()
+    ones = map(parts.column_in, _equal_to_one(select.clauses.get("WHERE", ()), select.query.text))
+    known |= {(table, name + _IS_ONE) for table, name in filter(None, ones)}
     while len(decided) < len(sources):
         known |= {then for given, then in reading.equal if given in known or given[0] in decided}
         count = len(decided)

@@ -1,0 +1,1 @@
+"""Proves that no possible rows reach a branch. Where it cannot, the branch counts."""
