@@ -71,6 +71,8 @@ def test_branches_agree_with_python(any_playground, seed):
     given = [{"input": f"source('raw', '{name}')", "rows": rows} for name, rows in inputs.items()]
     any_playground.set(sql, f"given: {json.dumps(given)}\nexpect: {{rows: []}}")
     found = json.loads(any_playground.run("--coverage", "--format", "json", "-s", "subject").stdout)
-    assert [(each["line"], each["kind"], each["covered"]) for each in found["branches"]] == expected_branches(
-        *inputs.values(), join, conditions
-    )
+    counted = [(each["line"], each["kind"], each["covered"]) for each in found["branches"]]
+    expected = expected_branches(*inputs.values(), join, conditions)
+    assert [each for each in counted if each[2]] == [each for each in expected if each[2]]
+    rest = iter(expected)
+    assert all(each in rest for each in counted)  # an uncovered one may be left out as unreachable

@@ -48,3 +48,11 @@ def test_the_history_shows_both_runs(project):
     assert len(before) == 2
     assert runs() == before
     assert all(finished_at in page.read_text() for _, finished_at, *_ in before)
+
+
+def test_accepted_branches_keep_their_ids(playground):
+    shutil.copy(HERE / "branches" / "subject.sql", playground.folder / "models")
+    shutil.copy(HERE / "branches" / "assay.yml", playground.folder)
+    outcome = playground.run("--coverage", "-s", "subject")
+    assert "(0 of 1), without 14 accepted" in outcome.stdout
+    assert "Remove it" not in outcome.stderr

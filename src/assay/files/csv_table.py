@@ -28,6 +28,7 @@ class CsvTable:
     header: tuple[str, ...]
     header_line: int
     rows: list[tuple[int, list[str]]]  # each with its line, and as wide as the header
+    delimiter: str = ","
 
 
 def parse_csv(text: str, start: Position, *, delimiter: str | None = None, saved: bool = True) -> CsvTable:
@@ -57,7 +58,7 @@ def parse_exact_csv(text: str, start: Position, delimiter: str, *, strips_names:
         return CsvTable((), start.line or 1, [])
     (header_line, names), *rows = records
     names = [name.strip() if strips_names else name for name in names]
-    return _named_columns(names, header_line, rows, start.path)
+    return replace(_named_columns(names, header_line, rows, start.path), delimiter=delimiter)
 
 
 def _mark_maybe_grouped(table: CsvTable, *, is_european: bool) -> None:

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 @click.command("test", cls=SelectingCommand)
 @selection_options
 @click.option("--watch", is_flag=True, help="Keep going: run the tests that each saved file affects.")
+@click.option("--update", is_flag=True, help="Rewrite the expected rows of failing tests, and show the diff.")
 @click.option(
     "--engine",
     type=click.Choice(["local", "warehouse"]),
@@ -55,6 +56,7 @@ def command(
     select: tuple[str, ...],
     exclude: tuple[str, ...],
     watch: bool,
+    update: bool,
     engine: str,
     coverage: bool,
     fail_under: float | None,
@@ -69,11 +71,14 @@ def command(
     Examples:
       assay test
       assay test -s orders --watch
+      assay test -s orders --update
       assay test --coverage --fail-under 90
       assay test --format junit > results.xml
     """
     if watch and engine == "warehouse":
         raise click.UsageError("--watch runs only on the local engine. Leave out --engine warehouse.")
+    if update and (watch or engine == "warehouse"):
+        raise click.UsageError("--update rewrites tests in one offline run. Leave out --watch and --engine.")
     coverage = coverage or fail_under is not None or cobertura is not None
     if coverage and (watch or engine == "warehouse"):
         raise click.UsageError("Coverage is measured in one offline run. Leave out --watch and --engine.")
@@ -85,7 +90,15 @@ def command(
     started = time.perf_counter()
     project = load(options)
     selection = _selection(project, select, exclude, for_coverage=coverage)
-    printer = Printer(output_format, verbose, selection.disabled)
+    updates = None
+    if update:
+        from assay.cli.updating import update_tests
+
+        updates = update_tests(project, selection.tests, output_format)
+        if any(each["updated"] for each in updates):
+            project = load(options)
+            selection = select_tests(project, select, exclude)
+    printer = Printer(output_format, verbose, selection.disabled, updates)
     for warning in selection.warnings:
         terminal.warn(warning)
     is_local = engine == "local"

@@ -28,6 +28,7 @@ class Printer:
     output_format: str
     verbose: bool
     disabled: Sequence[Listing] = ()
+    updates: Sequence[object] | None = None  # for JSON
 
     def run(self, runner: Runner | WarehouseRunner, tests: Sequence[Listing], started: float) -> bool:
         results = list(with_progress(runner.run_all(tests), len(tests), "Testing"))
@@ -47,7 +48,8 @@ class Printer:
         if self.output_format == "json":
             branches = {} if measured is None else {"branches": coverage_output.as_data(measured)}
             disabled = disabled_as_data(self.disabled)
-            click.echo(json.dumps({"results": as_data(results), "disabled": disabled, **branches}))
+            updates = {} if self.updates is None else {"updates": self.updates}
+            click.echo(json.dumps({"results": as_data(results), "disabled": disabled, **branches, **updates}))
         elif self.output_format == "junit":
             click.echo(as_junit(results, project.name, seconds, self.disabled))
         elif self.output_format == "github":

@@ -1,0 +1,1 @@
+"""Rewrites the rows that failing tests expect."""
