@@ -82,7 +82,7 @@ class _Planner:
     def _with(self, edits: Sequence[Replace]) -> tuple[Runner, dict[str, Listing]]:
         steps = plan(self._project.root, edits)
         project = self._project.with_texts(
-            {path: new and decode(new.content, path) for path, (_, new) in steps.items()}
+            {path: decode(new.content, path) for path, (_, new) in steps.items() if new}
         )
         return Runner(project), {test.unique_id: test for test in list_tests(project)}
 

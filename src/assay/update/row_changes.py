@@ -66,9 +66,9 @@ def _in_order(difference: Difference) -> list[tuple[int, Mismatch]]:
     given = {name.lower(): each.value for name, each in difference.comparison.tolerances.items()}
     names = (column.name.lower() for column in difference.expected.columns)
     tolerances = {at: given[name] for at, name in enumerate(names) if name in given}
-    texts = [[str(list(map(str, row))) for row in rows] for rows in (expected, actual)]
+    old, new = [[str(list(map(str, row))) for row in rows] for rows in (expected, actual)]
     found = []
-    for _, start, end, first, last in SequenceMatcher(None, *texts, autojunk=False).get_opcodes():
+    for _, start, end, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         for one, other in zip_longest(range(start, end), range(first, last)):
             if one is None or other is None:
                 found.append((end, Mismatch(one, other)))

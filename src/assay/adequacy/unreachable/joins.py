@@ -33,7 +33,9 @@ def _equal_columns(row: Row, source: Source) -> list[tuple[Step | None, Step | N
     """Each pair has the joined table's column last."""
     if names := names_in(after(source.phrase, "USING")):
         first = source.earlier[0] if len(source.earlier) == 1 else None
-        return [(first and Step(row, first, name), Step(row, source, name)) for name in sorted(names)]
+        return [
+            (Step(row, first, name) if first else None, Step(row, source, name)) for name in sorted(names)
+        ]
     pairs: list[tuple[Step | None, Step | None]] = []
     for condition in conjuncts(source.on):
         steps = [step for step in map(row.step, split(condition, ("=",))) if step]

@@ -44,7 +44,7 @@ def _promises(project: Project) -> dict[str, Promises]:
     found: dict[str, Promises] = {}
     for test in project.load_rest()["nodes"].values():
         about, reads = test.get("test_metadata"), test["depends_on"]["nodes"]
-        owner = test.get("attached_node") or (reads[-1] if reads else None)
+        owner = str(test.get("attached_node") or (reads[-1] if reads else ""))
         if about and owner in project.nodes and _allows_no_failure(test.get("config") or {}):
             own = found.setdefault(owner, Promises(owner))
             _add(own, about["name"], about["kwargs"], next((key for key in reads if key != owner), owner))

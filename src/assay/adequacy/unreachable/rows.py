@@ -92,7 +92,7 @@ class Row:
         if source not in self._inner:
             query = parts.query_read(source, self.select)
             select = only_select(query) if query and len(self._family) < _MOST_ROWS else None
-            self._inner[source] = select and Row(select, self.setting, self)
+            self._inner[source] = Row(select, self.setting, self) if select else None
         return self._inner[source]
 
     def table(self, source: Source) -> tuple[str, ...]:
