@@ -29,7 +29,7 @@ def unused_in(parsed: Parsed) -> Unused:
         return Unused([], [])
     live = {id(node): node for node in _live_nodes(tree, parsed)}
     ctes = [cte for cte in tree.find_all(exp.CTE) if id(cte) not in live]
-    tracer = _ItemTracer(parsed)
+    tracer = ItemTracer(parsed)
     result = tracer.resolve()
     if id(tree) not in tracer.shapes:
         return Unused(ctes, [])
@@ -38,7 +38,7 @@ def unused_in(parsed: Parsed) -> Unused:
     items = [node for node in live.values() if id(node) in tracer.items]
     doubtful = (tracer.items[id(item)].made_from for item in items if _may_be_called(item, unfollowed))
     used = {each.column for each in result.made_from.union(*doubtful, *map(tracer.deciding, live.values()))}
-    return Unused(ctes, [item for item in items if _key(item) not in used])
+    return Unused(ctes, [item for item in items if item_key(item) not in used])
 
 
 def _may_be_called(item: exp.Expr, names: set[str]) -> bool:
@@ -59,7 +59,7 @@ def _live_nodes(tree: exp.Expr, parsed: Parsed) -> Iterator[exp.Expr]:
                 waiting.append(cte)
 
 
-def _key(item: exp.Expr) -> str:
+def item_key(item: exp.Expr) -> str:
     return str(id(item))
 
 
@@ -73,7 +73,7 @@ class _WithoutExists(Expressions):
         )
 
 
-class _ItemTracer(Resolver):
+class ItemTracer(Resolver):
     """Makes each select item an origin, so that lineage says which items a column passes through."""
 
     def __init__(self, parsed: Parsed) -> None:
@@ -83,7 +83,7 @@ class _ItemTracer(Resolver):
     def _named(self, output: Output, written: exp.Expr, value: exp.Expr | None) -> Output:
         output = super()._named(output, written, value)
         if isinstance(written.parent, exp.Select):
-            output = self.items[id(written)] = output.also_from(frozenset({Origin(None, _key(written))}))
+            output = self.items[id(written)] = output.also_from(frozenset({Origin(None, item_key(written))}))
         return output
 
     def deciding(self, node: exp.Expr) -> Origins:
