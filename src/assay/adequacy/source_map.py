@@ -63,6 +63,16 @@ class SourceMap:
                 shift = span.source_offset - span.start
                 yield max(start, span.start) + shift, min(end, stop) + shift
 
+    def offsets_of(self, own: int | None, line: int) -> list[int]:
+        """Where a character of the file is, in each copy. With none, where the line's tags wrote."""
+        if own is None:
+            return [s.start for s in self._rendered.spans if s.source_offset is None and s.line == line]
+        return [
+            span.start + own - span.source_offset
+            for span, following in pairwise(self._spans)
+            if span.source_offset is not None and 0 <= own - span.source_offset < following.start - span.start
+        ]
+
     def _index(self, offset: int) -> int:
         return max(bisect_right(self._starts, offset) - 1, 0)
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from assay.synthesis.space.example import Example
+from assay.synthesis.space.example import Example
 
 
 class Goal(Protocol):

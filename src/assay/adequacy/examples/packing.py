@@ -1,0 +1,68 @@
+"""Folds drafts into one another, where a model would otherwise have more tests than anybody reads."""
+
+from __future__ import annotations
+
+from assay.adequacy.examples.drafts import MOST_ROWS, Draft, Drafter
+from assay.synthesis.columns import Columns, is_possible
+from assay.synthesis.space.example import Example, Row
+from assay.synthesis.stable import is_sure
+from assay.synthesis.trials import Trials
+
+# The more tests there still are, the larger each may grow: tests, then rows of an input, then output columns.
+_STEPS = ((4, MOST_ROWS, 6), (8, MOST_ROWS, 12), (12, 2 * MOST_ROWS, 20), (20, 4 * MOST_ROWS, 30))
+_MOST_TRIED = 3  # of the drafts before one
+
+
+def packed(drafter: Drafter, trials: Trials) -> list[Draft]:
+    drafts = sorted(drafter.drafts, key=lambda draft: draft.targets[0].place)
+    for most, rows, columns in _STEPS:
+        kept: list[Draft] = []
+        for at, draft in enumerate(drafts):
+            has_room = (each for each in kept if len({*each.shown, *draft.shown}) <= columns)
+            hosts = [each for each in has_room if _is_of_rows(each) == _is_of_rows(draft)][-_MOST_TRIED:]
+            is_crowded = len(kept) + len(drafts) - at > most
+            if not (is_crowded and any(_fold(drafter, trials, host, draft, rows) for host in reversed(hosts))):
+                kept.append(draft)
+        drafts = kept
+    return drafts
+
+
+def _is_of_rows(draft: Draft) -> bool:
+    return draft.targets[0].effect.decides_rows
+
+
+def _fold(drafter: Drafter, trials: Trials, host: Draft, guest: Draft, most_rows: int) -> bool:
+    stated = drafter.stated_by(host), drafter.stated_by(guest)
+    both = _overlaid(host.example, guest.example, stated[0] & stated[1])
+    if max(map(len, both.tables.values()), default=0) > most_rows:
+        return False
+    if not is_possible(trials.subject.space, both):
+        return False
+    for draft in (host, guest):
+        own, together = trials.bag(draft.example, draft.shown), trials.bag(both, draft.shown)
+        if own is None or together is None or not own <= together:
+            return False
+    shown = list(dict.fromkeys([*host.shown, *guest.shown]))
+    if not is_sure(trials, both, shown):
+        return False
+    host.example, host.shown = both, shown
+    host.words += guest.words
+    host.targets += guest.targets
+    return True
+
+
+def _overlaid(one: Example, other: Example, shared: Columns) -> Example:
+    """Two rows become one if they agree on the columns that both examples care about."""
+    tables: dict[str, list[Row]] = {name: list(rows) for name, rows in one.tables.items()}
+    for table, rows in other.tables.items():
+        names = [column for name, column in shared if name == table]
+        own = tables.setdefault(table, [])
+        free = list(range(len(own)))
+        for row in rows:
+            at = next((at for at in free if all(own[at].get(n) == row.get(n) for n in names)), None)
+            if at is None:
+                own.append(row)
+            else:
+                free.remove(at)
+                own[at] = {**own[at], **row}
+    return Example(tables)

@@ -1,0 +1,219 @@
+"""Finds the tests of one rendering of a model, and checks each as it will be written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from assay.adequacy.branches import branches_of
+from assay.adequacy.examples.branch_judge import BranchJudge
+from assay.adequacy.examples.drafts import Draft, Drafter
+from assay.adequacy.examples.mutant_judge import MutantJudge
+from assay.adequacy.examples.packing import packed
+from assay.adequacy.examples.targets import Judge, Name, Target
+from assay.adequacy.mutants import Mutant
+from assay.adequacy.source_map import SourceMap
+from assay.adequacy.survey import keys_of
+from assay.core.errors import AssayError
+from assay.engine.base import ResultSet, RowsTable
+from assay.execution.context import RunContext
+from assay.execution.run import inputs_for
+from assay.sql.influence import Effect, Influence
+from assay.sql.outline.elements import holds_offset
+from assay.synthesis.columns import inputs_of
+from assay.synthesis.limit import TimeLimit
+from assay.synthesis.results import bag_of, computed, names_of
+from assay.synthesis.search import Effort, Search
+from assay.synthesis.shrink import with_fewer_columns
+from assay.synthesis.space.believable import identifies
+from assay.synthesis.space.example import Example
+from assay.synthesis.stable import Written, as_written, is_sure, sure_among
+from assay.synthesis.subject import Subject
+from assay.synthesis.trials import Trial
+
+_GIVES_NO_ROW = ("rejects", "left", "right")
+_MOST_PLAIN_COLUMNS = 8
+_MANY_TARGETS = 150
+
+
+@dataclass(frozen=True)
+class Checked:
+    example: Example
+    expected: ResultSet
+    words: Sequence[str]
+    about: Sequence[str]
+    met: Sequence[Name]
+
+
+class RenderingSearch:
+    """Raises an `AssayError` if the model runs on no rows at all."""
+
+    def __init__(
+        self, subject: Subject, context: RunContext, mutants: Sequence[Mutant], limit: TimeLimit
+    ) -> None:
+        assert subject.model is not None
+        self.search, self._context, self._limit = Search(subject), context, limit
+        self._subject, self._trials = subject, self.search.trials
+        self._source = context.project.read(subject.model.path)
+        self._places = SourceMap(subject.rendered, self._source)
+        self._mutants: Mapping[Name, Mutant] = {mutant.name: mutant for mutant in mutants}
+        self._plain = self._plain_trial()
+        self._influence = Influence(subject.query.parsed, names_of(self._plain.result))
+        inputs = inputs_for(subject.scenario(Example(), self._trials.now), context)
+        self._branch_judge = BranchJudge(self._trials, self._plain.job.rendered, self._source)
+        self.mutant_judge = MutantJudge(self._trials, inputs, self._source, self._mutants)
+        self._drafter = Drafter(self.search, self._outputs, self._labels, limit.is_late)
+        self.problem: AssayError | None = None  # why a draft could not be written
+
+    def draft(self, wanted: Callable[[Name], bool]) -> None:
+        """Branches first, since they are cheap, and their rows catch most mutants."""
+        branches = sorted(self._branches(wanted), key=lambda target: not target.effect.decides_rows)
+        mutants = self.mutant_judge.planned(self._mutant_targets(wanted))
+        is_large = len(branches) + len(mutants) > _MANY_TARGETS
+        met: set[Name] = set()
+        for target in (*branches, *mutants):
+            if self._limit.is_late():
+                return
+            if target.name in met or (self._is_mutant(target) and not self.mutant_judge.can_run(target, self._plain)):
+                continue
+            effort = Effort(12, 12) if is_large else Effort()
+            if self._drafter.seek(target, self._topic(target), self._judge(target), effort):
+                met.add(target.name)
+
+    def checked(self) -> Iterator[Checked]:
+        for draft in packed(self._drafter, self._trials):
+            if found := self._check(self._narrowed(draft)):
+                yield found
+
+    def plain(self) -> Checked | None:
+        """For a rendering that needs a test, though nothing in its SQL asks for one."""
+        shown = list(self._outputs[:_MOST_PLAIN_COLUMNS])
+        wanted = bag_of(self._plain.result, shown)
+        example = with_fewer_columns(
+            self._plain.example,
+            self._subject.space,
+            lambda other: self._trials.bag(other, shown) == wanted,
+            inputs_of(self._subject, shown),
+        )
+        return self._check(Draft(None, example, shown, []))
+
+    def _plain_trial(self) -> Trial:
+        examples = [example for each in self.search.plain() if (example := self.search.made(each))]
+        trials = [trial for each in (*examples, Example()) if (trial := self._trials.of(each))]
+        if not trials:
+            raise self._trials.failed[Example()]
+        return next((trial for trial in trials if trial.result.rows), trials[0])
+
+    @cached_property
+    def _outputs(self) -> Sequence[str]:
+        """Without those that are in doubt even on a plain row, as a reading of the clock is."""
+        names, example = computed(self._plain.result), self._plain.example
+        if is_sure(self._trials, example, names) or not is_sure(self._trials, example, ()):
+            return names
+        return sure_among(names, lambda some: is_sure(self._trials, example, some))
+
+    @cached_property
+    def _labels(self) -> Sequence[str]:
+        """An id that is made of one input column, or else the simplest of the first few columns."""
+        cost = {name: len(inputs_of(self._subject, [name])) or 9 for name in self._outputs[:12]}
+        return sorted(cost, key=lambda name: cost[name] + (not identifies(name)) * 1.5)[:1]
+
+    def _branches(self, wanted: Callable[[Name], bool]) -> Iterator[Target]:
+        branches = branches_of(self._subject.query.outline)
+        for number, key in keys_of(branches, self._places).items():
+            if wanted(key):
+                branch = branches.found[number - 1]
+                yield Target(key, branch.offset, self._effect(branch.offset), branch.kind not in _GIVES_NO_ROW)
+
+    def _effect(self, offset: int) -> Effect:
+        """A branch in a column that cannot be expected is still reached."""
+        effect = self._influence.at(offset)
+        return effect if set(effect.outputs) & set(self._outputs) else Effect()
+
+    def _mutant_targets(self, wanted: Callable[[Name], bool]) -> Iterator[Target]:
+        for mutant in filter(lambda each: wanted(each.name), self._mutants.values()):
+            if places := self._places.offsets_of(mutant.anchor, mutant.line):
+                effects = [self._influence.at(place) for place in places]
+                outputs = tuple(dict.fromkeys(name for effect in effects for name in effect.outputs))
+                is_rough = mutant.anchor is None and len(places) > 1
+                yield Target(mutant.name, places[0], Effect(outputs, is_rough or any(e.decides_rows for e in effects)))
+
+    def _is_mutant(self, target: Target) -> bool:
+        return target.name in self._mutants
+
+    def _judge(self, target: Target) -> Judge:
+        return self.mutant_judge if self._is_mutant(target) else self._branch_judge
+
+    def _topic(self, target: Target) -> Hashable:
+        """The output column that it is about, or else its join or clause."""
+        if target.effect.outputs:
+            return target.effect.outputs[0]
+        if (select := self._subject.query.outline.select_at(target.place)) is None:
+            return None
+        joins = (each for each in select.joins if holds_offset([*each.joining, *each.phrase], target.place))
+        before = [word for word, element in select.keywords.items() if element.start <= target.place]
+        return next(joins, None) or (select, *before[-1:])
+
+    def _narrowed(self, draft: Draft) -> Draft:
+        """Some columns that might decide on rows do not, such as most keys of a long `group by`."""
+        wanted = self._trials.bag(draft.example, draft.shown)
+
+        def holds(other: Example) -> bool:
+            if self._limit.is_late() or self._trials.bag(other, draft.shown) != wanted:
+                return False
+            trial = self._trials.of(other)
+            return trial is not None and all(
+                self._judge(each).showing(each, trial, draft.shown) is not None for each in draft.targets
+            ) and is_sure(self._trials, other, draft.shown)
+
+        kept = inputs_of(self._subject, draft.shown) | self._drafter.columns_near(draft)
+        draft.example = with_fewer_columns(draft.example, self._subject.space, holds, kept)
+        return draft
+
+    def _check(self, draft: Draft) -> Checked | None:
+        try:
+            written = as_written(self._subject, draft.example, draft.shown, self._context)
+            met = list(self._met(draft, written))
+        except AssayError as error:
+            self.problem = self.problem or error
+            return None
+        shown = names_of(written.expected)
+        topics = (each.effect.outputs[0] for each in draft.targets if each.effect.outputs)
+        about = [name for name in dict.fromkeys(topics) if name in shown]
+        is_of_rows = bool(draft.targets) and not draft.targets[0].effect.outputs
+        return Checked(draft.example, written.expected, list(dict.fromkeys(draft.words)), [] if is_of_rows else about, met)
+
+    def _met(self, draft: Draft, written: Written) -> Iterable[Name]:
+        """A test's types are guessed from its rows. Where they are the space's own, the kept plans serve."""
+        shown, trial = names_of(written.expected), self._trials.of(draft.example)
+        mutants = [target for target in draft.targets if self._is_mutant(target)]
+        branch_judge, mutant_judge = self._branch_judge, self.mutant_judge
+        if trial is None or not _is_alike(trial, written):
+            trial = Trial(draft.example, written.job, self._trials.run(written.job))
+            branch_judge = BranchJudge(self._trials, written.job.rendered, self._source)
+            mutant_judge = MutantJudge(self._trials, written.inputs, self._source, self._mutants)
+            mutants = mutant_judge.planned(mutants)
+        yield from sorted(branch_judge.reached(trial), key=str)
+        for target in mutants:
+            if not self._limit.is_over() and mutant_judge.showing(target, trial, shown) is not None:
+                yield target.name
+
+
+def _is_alike(trial: Trial, written: Written) -> bool:
+    """Whether the test has the trial's SQL and result, and its type in each column that has a value."""
+
+    def types(tables: Iterable[object]) -> set[object]:
+        return {
+            (table.name, column.name.lower(), column.type.kind)
+            for table in tables
+            if isinstance(table, RowsTable)
+            for at, column in enumerate(table.columns)
+            if any(row[at] is not None for row in table.rows)
+        }
+
+    return (
+        trial.job.rendered.sql == written.job.rendered.sql
+        and types(trial.job.tables) == types(written.job.tables)
+        and bag_of(trial.result, names_of(written.expected)) == bag_of(written.expected)
+    )

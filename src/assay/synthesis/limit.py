@@ -1,0 +1,25 @@
+"""The backstop for a search. Its steps are counted, so that only this makes two runs differ."""
+
+from __future__ import annotations
+
+import time
+
+_SHARE_FOR_SEEKING = 0.7  # the rest is for checking what was found
+
+
+class TimeLimit:
+    def __init__(self, seconds: float) -> None:
+        self._start, self._seconds = time.monotonic(), seconds
+        self.was_hit = False
+
+    def is_late(self) -> bool:
+        """Whether to stop seeking."""
+        return self._is_past(_SHARE_FOR_SEEKING)
+
+    def is_over(self) -> bool:
+        return self._is_past(1)
+
+    def _is_past(self, share: float) -> bool:
+        is_past = time.monotonic() - self._start > share * self._seconds
+        self.was_hit |= is_past
+        return is_past
