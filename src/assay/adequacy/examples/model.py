@@ -1,0 +1,106 @@
+"""Finds the tests that a model lacks, in each of its renderings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from assay.adequacy.coverage import named_branches
+from assay.adequacy.examples.failures import failures_in
+from assay.adequacy.examples.findings import Findings, Found, Known, Raised
+from assay.adequacy.examples.rendering import Checked, RenderingSearch
+from assay.adequacy.examples.targets import Name
+from assay.adequacy.mutants import Mutant, mutants_of
+from assay.adequacy.source_map import SourceMap
+from assay.adequacy.survey import WHOLE_MODEL, Branch, Key, branches_in, impossible_branches, jinja_arms, merge
+from assay.core.errors import AssayError
+from assay.execution.context import RunContext
+from assay.project.model import Node, Project
+from assay.synthesis.limit import TimeLimit
+from assay.synthesis.renderings import subjects_of
+from assay.synthesis.subject import Subject
+
+SECONDS = 30  # for one model
+
+
+def examples_for(model: Node, context: RunContext, known: Known, seconds: float = SECONDS) -> Findings:
+    limit, project = TimeLimit(seconds), context.project
+    try:
+        subjects = subjects_of(model, context)
+    except AssayError as error:
+        return Findings(model, problem=error)
+    source = project.read(model.path)
+    branches = _branches(project, model, subjects)
+    mutants = mutants_of(model, source, [each.rendered for each in subjects], context.engine.dialect)
+    mutants = [each for each in mutants if each.name not in project.settings.accepted_mutants]
+    ledger = _Ledger(branches, mutants, known)
+    raised: dict[object, Raised] = {}
+    problem = None
+    for subject in subjects:
+        arms = [key for key, arm in jinja_arms(source, subject.rendered.arms) if arm.is_covered]
+        try:
+            search = RenderingSearch(subject, context, mutants, limit)
+        except AssayError as error:
+            problem = problem or error
+            continue
+        search.draft(ledger.is_open)
+        before = len(ledger.found)
+        for checked in search.checked():
+            ledger.enter(subject, checked, [WHOLE_MODEL, *arms])
+        if any(map(ledger.is_open, [WHOLE_MODEL, *arms])) and (plain := search.plain()):
+            ledger.enter(subject, plain, [WHOLE_MODEL, *arms])
+        ledger.leave_out(search.mutant_judge.unviable)
+        problem = problem or (search.problem if len(ledger.found) == before else None)
+        for each in () if limit.is_over() else failures_in(search.search, context):
+            raised.setdefault((each.error.position, each.error.message), each)
+    findings = Findings(model, ledger.found, list(raised.values()), problem=problem)
+    return replace(ledger.counted(findings), is_cut_short=limit.was_hit)
+
+
+def _branches(project: Project, model: Node, subjects: Sequence[Subject]) -> dict[Key, Branch]:
+    """Those that coverage counts."""
+    source, found = project.read(model.path), dict[Key, Branch]()
+    for subject in (each for each in subjects if each.query.parsed.tree):
+        whole, places = subject.query.outline, SourceMap(subject.rendered, source)
+        impossible = impossible_branches(project, model, whole, places)
+        for key, branch in (*jinja_arms(source, ()), *branches_in(whole, places, source, impossible=impossible)):
+            merge(found, key, branch)
+    named, accepted = named_branches(model, found), project.settings.accepted_branches
+    counted = {key: each for key, each in named.items() if each.is_possible and each.name not in accepted}
+    return counted or {WHOLE_MODEL: Branch(1, "model", "a run of this model")}
+
+
+class _Ledger:
+    """What is still to be met, and the tests that have met the rest."""
+
+    def __init__(self, branches: dict[Key, Branch], mutants: Sequence[Mutant], known: Known) -> None:
+        self._branch_count, self._mutant_count = len(branches), len(mutants)
+        self._branches: dict[Name, Branch] = {k: b for k, b in branches.items() if k not in known.branches}
+        self._mutants: dict[Name, Mutant] = {m.name: m for m in mutants if m.name not in known.mutants}
+        self.found: list[Found] = []
+
+    def is_open(self, name: Name) -> bool:
+        return name in self._branches or name in self._mutants
+
+    def enter(self, subject: Subject, test: Checked, also: Sequence[Name]) -> None:
+        """Unless it adds nothing."""
+        branches = [self._branches.pop(name) for name in (*test.met, *also) if name in self._branches]
+        mutants = [self._mutants.pop(name) for name in test.met if name in self._mutants]
+        if branches or mutants:
+            self.found.append(
+                Found(subject, test.example, test.expected, test.words, test.about, branches, mutants)
+            )
+
+    def leave_out(self, unviable: set[Name]) -> None:
+        for name in unviable.intersection(self._mutants):
+            del self._mutants[name]
+            self._mutant_count -= 1
+
+    def counted(self, findings: Findings) -> Findings:
+        return replace(
+            findings,
+            branches=self._branch_count,
+            mutants=self._mutant_count,
+            unreached=list(self._branches.values()),
+            missed=list(self._mutants.values()),
+        )
