@@ -190,19 +190,10 @@ class Surveyor:
         taken = rendered.arms if attempt else frozenset()
         if taken and attempt and rendered is attempt.subject and not attempt.is_of_whole_model:
             taken &= _arms_in_cte(source, whole, places)
-        found = dict(_jinja_arms(source, taken))
+        found = dict(jinja_arms(source, taken))
         impossible = self._impossible(model, whole, places)
-        lines = source.split("\n")
-        seen: Counter[tuple[int, str]] = Counter()
-        for number, each in sorted(enumerate(branches.found, 1), key=lambda pair: pair[1].offset):
-            own, start = places.origin(each.offset)
-            seen[start, each.kind] += 1
-            line = places.line(each.offset)
-            identity = spelling(f"{whole.cte_at(each.offset)}:{lines[line - 1]}")
-            flags = number in reached, number not in unmeasured, number not in impossible
-            branch = Branch(line, each.kind, each.row, *flags, identity)
-            place = f"{branch.line}: {each.row}" if own is None else own
-            merge(found, (place, each.kind, seen[start, each.kind]), branch)
+        for place, branch in branches_in(whole, places, source, reached, unmeasured, impossible):
+            merge(found, place, branch)
         found[WHOLE_MODEL] = Branch(1, "model", "", is_covered=attempt is not None)
         return Reach(model.unique_id, found)
 
@@ -210,6 +201,35 @@ class Surveyor:
         if (key := (model.unique_id, whole.sql)) not in self._proved:
             self._proved[key] = impossible_branches(self._runner.project, model, whole, places)
         return self._proved[key]
+
+
+def keys_of(branches: Branches, places: SourceMap) -> dict[int, Key]:
+    """By number, in the order of the SQL."""
+    keys: dict[int, Key] = {}
+    seen: Counter[tuple[int, str]] = Counter()
+    for number, each in sorted(enumerate(branches.found, 1), key=lambda pair: pair[1].offset):
+        own, start = places.origin(each.offset)
+        seen[start, each.kind] += 1
+        place = f"{places.line(each.offset)}: {each.row}" if own is None else own
+        keys[number] = place, each.kind, seen[start, each.kind]
+    return keys
+
+
+def branches_in(
+    whole: Query,
+    places: SourceMap,
+    source: str,
+    reached: Collection[int] = (),
+    unmeasured: Collection[int] = (),
+    impossible: Collection[int] = (),
+) -> Iterator[tuple[Key, Branch]]:
+    branches, lines = branches_of(whole), source.split("\n")
+    for number, key in keys_of(branches, places).items():
+        each = branches.found[number - 1]
+        line = places.line(each.offset)
+        identity = spelling(f"{whole.cte_at(each.offset)}:{lines[line - 1]}")
+        flags = number in reached, number not in unmeasured, number not in impossible
+        yield key, Branch(line, each.kind, each.row, *flags, identity)
 
 
 def impossible_branches(project: Project, model: Node, whole: Query, places: SourceMap) -> set[int]:
@@ -261,7 +281,7 @@ def merge(branches: dict[Key, Branch], key: Key, branch: Branch) -> None:
         )
 
 
-def _jinja_arms(source: str, taken: Collection[int]) -> Iterator[tuple[Key, Branch]]:
+def jinja_arms(source: str, taken: Collection[int]) -> Iterator[tuple[Key, Branch]]:
     tests: dict[int, list[str]] = {}
     for tag in jinja_tags(source, up_to="{%"):
         if tag.keyword in ("if", "elif") and tag.tokens[1:]:

@@ -135,7 +135,8 @@ class Subject:
             tuple(_fitted(row[each.name], each.type) if each.name in row else None for each in columns)
             for row in example.rows(name)
         ]
-        return RowsTable(self.names[name], columns, rows)
+        read = frozenset(at for at, each in enumerate(self.space.tables[name].fields) if each.is_read)
+        return RowsTable(self.names[name], columns, rows, read)
 
     @cached_property
     def _columns(self) -> Mapping[str, tuple[Column, ...]]:

@@ -29,7 +29,7 @@ def rows_sql(
 ) -> str:
     """Given `arguments`, it may read the rows from a parameter, which it adds to them."""
     types = [column.type for column in table.columns]
-    if not table.rows:
+    if not table.rows and not (table.varied and arguments is not None):
         return f"SELECT {select_list([constant(None, type_) for type_ in types]) or 'NULL'} WHERE false"
     if not types:
         return f"SELECT NULL FROM range({len(table.rows)})"
@@ -59,6 +59,7 @@ def rows_sql(
     # Each cell costs DuckDB time, so the columns that are NULL throughout share one. A constant would not
     # do: DuckDB skips a call's other arguments if one is a constant NULL.
     empty = [index for index, column in enumerate(texts) if column.count(None) == len(column)]
+    empty = [index for index in empty if index not in table.varied]
     kept = [index for index in range(len(types)) if index not in empty[1:]]
     sources = [at if at in kept else empty[0] for at in range(len(types))]
     if arguments is not None and is_parameter:
