@@ -47,9 +47,13 @@ class Trial:
 
 
 class Mutation:
-    def __init__(self, project: Project, models: Sequence[Node], progress: Progress) -> None:
+    """With `tests`, it runs only those."""
+
+    def __init__(
+        self, project: Project, models: Sequence[Node], progress: Progress, tests: Sequence[Listing] = ()
+    ) -> None:
         self._project, self._models, self._progress = project, models, progress
-        self._tests: Sequence[Listing] = tests_that_may_run(project, list_tests(project), models)
+        self._tests: Sequence[Listing] = tests_that_may_run(project, tests or list_tests(project), models)
         self._sources = {model.unique_id: project.read(model.path) for model in models}
         self._reaches: dict[str, list[tuple[int | None, Reach]]] = {key: [] for key in self._sources}
         self._runner = Runner(project)

@@ -28,7 +28,7 @@ def known_of(project: Project, models: Sequence[Node], progress: Progress) -> di
         for reach in each.reaches:
             covered = (key for key, branch in reach.branches.items() if branch.is_covered)
             reached.setdefault(reach.model, set()).update(covered)
-    mutation = Mutation(project, [model for model in models if reached.get(model.unique_id)], progress)
+    mutation = Mutation(project, [model for model in models if reached.get(model.unique_id)], progress, tests)
     mutation.run_unmutated()
     noticed = [each.mutant for each in mutation.run() if each.status in _NOTICED]
     return {

@@ -86,6 +86,12 @@ class RenderingSearch:
             if found := self._check(self._narrowed(draft)):
                 yield found
 
+    def catching(self, mutant: Mutant) -> Checked | None:
+        """A test for this mutant alone."""
+        self._drafter.drafts.clear()
+        self.draft(lambda name: name == mutant.name)
+        return next((test for test in self.checked() if mutant.name in test.met), None)
+
     def plain(self) -> Checked | None:
         """For a rendering that needs a test, though nothing in its SQL asks for one."""
         shown = list(self._outputs[:_MOST_PLAIN_COLUMNS])

@@ -1,0 +1,58 @@
+"""Rows that would catch a mutant which the tests miss."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from assay.adequacy.examples.rendering import RenderingSearch
+from assay.adequacy.mutants import Mutant
+from assay.adequacy.survey import Progress
+from assay.core.errors import AssayError
+from assay.engine.base import ResultSet
+from assay.execution.context import RunContext
+from assay.project.model import Project
+from assay.render.interface import Overrides
+from assay.synthesis.limit import TimeLimit
+from assay.synthesis.renderings import subjects_of
+
+MOST_MUTANTS = 30
+_SECONDS = 10  # for one model
+
+
+@dataclass(frozen=True)
+class Catch:
+    given: Mapping[str, Sequence[Mapping[str, Any]]]  # by input, as a test names it
+    overrides: Overrides
+    expected: ResultSet
+
+
+def catches_for(project: Project, missed: Sequence[Mutant], progress: Progress) -> dict[str, Catch | None]:
+    """By name, for those that were searched for. None says that no rows were found."""
+    context = RunContext(project)
+    tasks = [list(group) for _, group in groupby(missed[:MOST_MUTANTS], key=lambda mutant: mutant.model)]
+    found = context.spread(lambda task: [_of_model(context, task)], tasks, in_workers=True)
+    return {name: catch for each in progress(found, len(tasks), "Finding rows") for name, catch in each.items()}
+
+
+def _of_model(context: RunContext, mutants: Sequence[Mutant]) -> dict[str, Catch | None]:
+    limit, catches = TimeLimit(_SECONDS), dict[str, Catch | None]()
+    for search in _searches(context, mutants, limit):
+        for mutant in (each for each in mutants if not catches.get(each.name)):
+            if test := search.catching(mutant):
+                subject = search.search.subject
+                catches[mutant.name] = Catch(test.example.tables, subject.overrides, test.expected)
+            elif not limit.was_hit:
+                catches[mutant.name] = None
+    return catches
+
+
+def _searches(context: RunContext, mutants: Sequence[Mutant], limit: TimeLimit) -> Iterator[RenderingSearch]:
+    """A rendering that cannot run on made-up rows only goes without advice."""
+    with suppress(AssayError):
+        for subject in subjects_of(context.project.nodes[mutants[0].model], context):
+            with suppress(AssayError):
+                yield RenderingSearch(subject, context, mutants, limit)
