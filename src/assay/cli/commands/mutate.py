@@ -15,6 +15,7 @@ from assay.adequacy.survey import models_of
 from assay.cli.loading import load, selected
 from assay.cli.options import format_option, project_options, selection_options
 from assay.cli.output import terminal
+from assay.cli.output.catches import Catches, catch_as_json, catch_lines
 from assay.cli.output.github import annotation
 from assay.cli.output.progress import with_progress
 from assay.cli.output.terminal import printable, style
@@ -80,15 +81,16 @@ def command(
     outcomes = mutation.run(lines)
     missed = [each for each in outcomes if each.status is MutantStatus.MISSED]
     survivors = [each for each in outcomes if each.status in (MutantStatus.MISSED, MutantStatus.UNCOVERED)]
+    catches = _catches(project, missed) if missed and output_format != "github" else {}
     summary = _summary(outcomes, time.perf_counter() - started)
     if output_format == "json":
-        click.echo(json.dumps({"mutants": [_as_json(project, each) for each in outcomes]}))
+        click.echo(json.dumps({"mutants": [_as_json(project, each, catches) for each in outcomes]}))
     elif output_format == "github":
         annotations = (_annotation(project, each) for each in survivors)
         click.echo("\n".join([*annotations, *_uncovered_note(project, outcomes), summary]))
     else:
-        blocks = [_as_text(project, each) for each in (outcomes if verbose else missed)]
-        click.echo("\n\n".join([*blocks, *_advice(missed), *_uncovered_note(project, outcomes), summary]))
+        blocks = [_as_text(project, each, catches) for each in (outcomes if verbose else missed)]
+        click.echo("\n\n".join([*blocks, *_advice(missed, catches), *_uncovered_note(project, outcomes), summary]))
     if unread := [model.label for model in mutation.unread()]:
         terminal.warn(
             f"Some SQL of {_first_few(unread)} could not be rendered or read, so it has no mutants."
@@ -108,15 +110,22 @@ def _chosen(project: Project, select: Sequence[str], exclude: Sequence[str]) -> 
     return sorted(models, key=lambda model: model.path)
 
 
+def _catches(project: Project, missed: Sequence[Outcome]) -> Catches:
+    from assay.adequacy.examples.advice import catches_for  # the search is slow to import
+
+    return catches_for(project, [each.mutant for each in missed], with_progress)
+
+
 def _position(project: Project, outcome: Outcome) -> Position:
     return Position(project.nodes[outcome.mutant.model].path, outcome.mutant.line)
 
 
-def _as_json(project: Project, outcome: Outcome) -> dict[str, object]:
+def _as_json(project: Project, outcome: Outcome, catches: Catches) -> dict[str, object]:
     mutant, model = outcome.mutant, project.nodes[outcome.mutant.model]
     place = {"model": model.label, "path": model.path, "line": mutant.line}
     change = {"before": mutant.before.strip(), "after": mutant.after.strip(), "status": outcome.status.value}
-    return place | change | {"id": mutant.name, "operator": mutant.operator, "note": outcome.note}
+    advice = {"example": catch_as_json(catches[mutant.name])} if mutant.name in catches else {}
+    return place | change | {"id": mutant.name, "operator": mutant.operator, "note": outcome.note} | advice
 
 
 def _annotation(project: Project, outcome: Outcome) -> str:
@@ -125,7 +134,7 @@ def _annotation(project: Project, outcome: Outcome) -> str:
     return annotation("error", project.root, _position(project, outcome), title, message)
 
 
-def _as_text(project: Project, outcome: Outcome) -> str:
+def _as_text(project: Project, outcome: Outcome, catches: Catches) -> str:
     mutant = outcome.mutant
     before, after = (printable(line.strip().expandtabs(1)) for line in (mutant.before, mutant.after))
     start = _shared_length(before, after)
@@ -138,7 +147,8 @@ def _as_text(project: Project, outcome: Outcome) -> str:
     badge = style(outcome.status.value.upper(), fg=_COLOURS.get(outcome.status), bold=True)
     about = ", ".join(filter(None, [mutant.operator.replace("_", " "), mutant.name, printable(outcome.note)]))
     head = f"{badge} {style(str(_position(project, outcome)), fg='cyan')} {style(f'({about})', dim=True)}"
-    return "\n".join([head, marked("-", before, "red"), marked("+", after, "green")])
+    advice = catch_lines(catches[mutant.name]) if mutant.name in catches else ()
+    return "\n".join([head, marked("-", before, "red"), marked("+", after, "green"), *advice])
 
 
 def _shared_length(one: str, other: str) -> int:
@@ -146,7 +156,9 @@ def _shared_length(one: str, other: str) -> int:
     return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
-def _advice(missed: Sequence[Outcome]) -> Iterator[str]:
+def _advice(missed: Sequence[Outcome], catches: Catches) -> Iterator[str]:
+    if rest := len(missed) - len(catches):
+        yield f"No rows were sought for {count_of(rest, 'missed mutant')}. `assay generate test` seeks them for all."
     if missed:
         yield style(
             "Add a test that fails with the change. If none could, accept it in assay.yml:\n"
