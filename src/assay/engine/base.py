@@ -19,7 +19,9 @@ class RowsTable:
     name: TableName
     columns: tuple[Column, ...]
     rows: Sequence[Row] = ()
-    varied: frozenset[int] = frozenset()  # columns that later runs may fill, so one plan should serve all rows
+    varied: frozenset[int] = (
+        frozenset()
+    )  # columns that later runs may fill, so one plan should serve all rows
 
     @property
     def has_instants(self) -> bool:

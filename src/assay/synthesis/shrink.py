@@ -61,7 +61,9 @@ def with_plainer_values(example: Example, space: Space, holds: Holds, like: Exam
         (table, at, column, plain)
         for table, rows in example.tables.items()
         for at, row in enumerate(rows)
-        for column, plain in ((like.rows(table)[at:] if like else ()) or [space.plain_row(table, at)])[0].items()
+        for column, plain in ((like.rows(table)[at:] if like else ()) or [space.plain_row(table, at)])[
+            0
+        ].items()
         if row.get(column) != plain and (like or column in row)
     ]
     for cell in cells[:_MOST_TRIES]:

@@ -81,7 +81,9 @@ def _values(
     own = example.rows(table)[at].get(column)
     yield None
     yield from (space.plain(table, column, nth) for nth in (at + 1, at + 2))
-    alike = [v for t, _, c, v in example.cells() if (t, c) in focus.columns and type(v) is type(own) and v != own]
+    alike = [
+        v for t, _, c, v in example.cells() if (t, c) in focus.columns and type(v) is type(own) and v != own
+    ]
     yield from alike[:3]
     yield from _neighbours(own, focus.literals, rng)
 

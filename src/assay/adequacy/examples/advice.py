@@ -35,7 +35,9 @@ def catches_for(project: Project, missed: Sequence[Mutant], progress: Progress) 
     context = RunContext(project)
     tasks = [list(group) for _, group in groupby(missed[:MOST_MUTANTS], key=lambda mutant: mutant.model)]
     found = context.spread(lambda task: [_of_model(context, task)], tasks, in_workers=True)
-    return {name: catch for each in progress(found, len(tasks), "Finding rows") for name, catch in each.items()}
+    return {
+        name: catch for each in progress(found, len(tasks), "Finding rows") for name, catch in each.items()
+    }
 
 
 def _of_model(context: RunContext, mutants: Sequence[Mutant]) -> dict[str, Catch | None]:

@@ -36,7 +36,9 @@ class BranchJudge:
         if trial not in self._reached:
             session = trial.job.session.over(LIKELIEST)
             try:
-                numbers, _ = self._prober.run(self._trials.subject.engine.under(session), trial.job.tables, ())
+                numbers, _ = self._prober.run(
+                    self._trials.subject.engine.under(session), trial.job.tables, ()
+                )
             except AssayError:  # past a limit
                 numbers = set()
             self._reached[trial] = {self._keys[number] for number in numbers}

@@ -68,7 +68,9 @@ class Drafter:
             return draft.topic != topic, min(abs(each.place - target.place) for each in draft.targets)
 
         outputs = set(target.effect.outputs)
-        able = [d for d in self.drafts if d.topic == topic or target.effect.decides_rows or outputs & {*d.shown}]
+        able = [
+            d for d in self.drafts if d.topic == topic or target.effect.decides_rows or outputs & {*d.shown}
+        ]
         for draft in sorted(able, key=distance)[:_MOST_ASKED]:
             shown = self._showing(target, judge, draft.example, draft.shown)
             if shown is None and draft.topic == topic:
@@ -137,7 +139,9 @@ class Drafter:
 
         if candidate.changes:
             parent = self._search.made(Candidate(candidate.aim, candidate.seed), first_id)
-            example = with_fewer_rows(with_plainer_values(example, self._space, is_met, parent), self._space, is_met)
+            example = with_fewer_rows(
+                with_plainer_values(example, self._space, is_met, parent), self._space, is_met
+            )
         wanted = self._trials.bag(example, shown)
         example = with_fewer_rows(example, self._space, is_alike)
         example = with_fewer_columns(example, self._space, is_alike, self.columns_for(shown))
@@ -154,4 +158,6 @@ class Drafter:
     def columns_near(self, draft: Draft) -> Columns:
         """A reader looks for those that the draft's own conditions name, even where NULL would do as well."""
         places = (target.place for target in draft.targets if target.effect.decides_rows)
-        return frozenset(each for place in places for each in self._search.surroundings.focus(place, 2).columns)
+        return frozenset(
+            each for place in places for each in self._search.surroundings.focus(place, 2).columns
+        )

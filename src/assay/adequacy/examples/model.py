@@ -12,7 +12,15 @@ from assay.adequacy.examples.rendering import Checked, RenderingSearch
 from assay.adequacy.examples.targets import Name
 from assay.adequacy.mutants import Mutant, mutants_of
 from assay.adequacy.source_map import SourceMap
-from assay.adequacy.survey import WHOLE_MODEL, Branch, Key, branches_in, impossible_branches, jinja_arms, merge
+from assay.adequacy.survey import (
+    WHOLE_MODEL,
+    Branch,
+    Key,
+    branches_in,
+    impossible_branches,
+    jinja_arms,
+    merge,
+)
 from assay.core.errors import AssayError
 from assay.execution.context import RunContext
 from assay.project.model import Node, Project
@@ -63,7 +71,10 @@ def _branches(project: Project, model: Node, subjects: Sequence[Subject]) -> dic
     for subject in (each for each in subjects if each.query.parsed.tree):
         whole, places = subject.query.outline, SourceMap(subject.rendered, source)
         impossible = impossible_branches(project, model, whole, places)
-        for key, branch in (*jinja_arms(source, ()), *branches_in(whole, places, source, impossible=impossible)):
+        for key, branch in (
+            *jinja_arms(source, ()),
+            *branches_in(whole, places, source, impossible=impossible),
+        ):
             merge(found, key, branch)
     named, accepted = named_branches(model, found), project.settings.accepted_branches
     counted = {key: each for key, each in named.items() if each.is_possible and each.name not in accepted}

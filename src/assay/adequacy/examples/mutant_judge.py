@@ -65,7 +65,10 @@ class MutantJudge:
                 return None
             result = self._result(batch, trial)
         if isinstance(result, AssayError):
-            is_on_a_value = isinstance(result, SqlError) and result.code in (Code.BAD_VALUE, Code.OUT_OF_RANGE)
+            is_on_a_value = isinstance(result, SqlError) and result.code in (
+                Code.BAD_VALUE,
+                Code.OUT_OF_RANGE,
+            )
             return () if is_on_a_value or isinstance(result, LimitExceeded) else None
         if len(result.rows) != len(trial.result.rows):
             return ()

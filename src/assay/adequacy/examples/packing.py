@@ -21,7 +21,9 @@ def packed(drafter: Drafter, trials: Trials) -> list[Draft]:
             has_room = (each for each in kept if len({*each.shown, *draft.shown}) <= columns)
             hosts = [each for each in has_room if _is_of_rows(each) == _is_of_rows(draft)][-_MOST_TRIED:]
             is_crowded = len(kept) + len(drafts) - at > most
-            if not (is_crowded and any(_fold(drafter, trials, host, draft, rows) for host in reversed(hosts))):
+            if not (
+                is_crowded and any(_fold(drafter, trials, host, draft, rows) for host in reversed(hosts))
+            ):
                 kept.append(draft)
         drafts = kept
     return drafts

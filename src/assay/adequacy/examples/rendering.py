@@ -75,7 +75,9 @@ class RenderingSearch:
         for target in (*branches, *mutants):
             if self._limit.is_late():
                 return
-            if target.name in met or (self._is_mutant(target) and not self.mutant_judge.can_run(target, self._plain)):
+            if target.name in met or (
+                self._is_mutant(target) and not self.mutant_judge.can_run(target, self._plain)
+            ):
                 continue
             effort = Effort(12, 12) if is_large else Effort()
             if self._drafter.seek(target, self._topic(target), self._judge(target), effort):
@@ -130,7 +132,9 @@ class RenderingSearch:
         for number, key in keys_of(branches, self._places).items():
             if wanted(key):
                 branch = branches.found[number - 1]
-                yield Target(key, branch.offset, self._effect(branch.offset), branch.kind not in _GIVES_NO_ROW)
+                yield Target(
+                    key, branch.offset, self._effect(branch.offset), branch.kind not in _GIVES_NO_ROW
+                )
 
     def _effect(self, offset: int) -> Effect:
         """A branch in a column that cannot be expected is still reached."""
@@ -143,7 +147,9 @@ class RenderingSearch:
                 effects = [self._influence.at(place) for place in places]
                 outputs = tuple(dict.fromkeys(name for effect in effects for name in effect.outputs))
                 is_rough = mutant.anchor is None and len(places) > 1
-                yield Target(mutant.name, places[0], Effect(outputs, is_rough or any(e.decides_rows for e in effects)))
+                yield Target(
+                    mutant.name, places[0], Effect(outputs, is_rough or any(e.decides_rows for e in effects))
+                )
 
     def _is_mutant(self, target: Target) -> bool:
         return target.name in self._mutants
@@ -169,9 +175,13 @@ class RenderingSearch:
             if self._limit.is_late() or self._trials.bag(other, draft.shown) != wanted:
                 return False
             trial = self._trials.of(other)
-            return trial is not None and all(
-                self._judge(each).showing(each, trial, draft.shown) is not None for each in draft.targets
-            ) and is_sure(self._trials, other, draft.shown)
+            return (
+                trial is not None
+                and all(
+                    self._judge(each).showing(each, trial, draft.shown) is not None for each in draft.targets
+                )
+                and is_sure(self._trials, other, draft.shown)
+            )
 
         kept = inputs_of(self._subject, draft.shown) | self._drafter.columns_near(draft)
         draft.example = with_fewer_columns(draft.example, self._subject.space, holds, kept)
@@ -188,7 +198,13 @@ class RenderingSearch:
         topics = (each.effect.outputs[0] for each in draft.targets if each.effect.outputs)
         about = [name for name in dict.fromkeys(topics) if name in shown]
         is_of_rows = bool(draft.targets) and not draft.targets[0].effect.outputs
-        return Checked(draft.example, written.expected, list(dict.fromkeys(draft.words)), [] if is_of_rows else about, met)
+        return Checked(
+            draft.example,
+            written.expected,
+            list(dict.fromkeys(draft.words)),
+            [] if is_of_rows else about,
+            met,
+        )
 
     def _met(self, draft: Draft, written: Written) -> Iterable[Name]:
         """A test's types are guessed from its rows. Where they are the space's own, the kept plans serve."""

@@ -90,7 +90,9 @@ def command(
         click.echo("\n".join([*annotations, *_uncovered_note(project, outcomes), summary]))
     else:
         blocks = [_as_text(project, each, catches) for each in (outcomes if verbose else missed)]
-        click.echo("\n\n".join([*blocks, *_advice(missed, catches), *_uncovered_note(project, outcomes), summary]))
+        click.echo(
+            "\n\n".join([*blocks, *_advice(missed, catches), *_uncovered_note(project, outcomes), summary])
+        )
     if unread := [model.label for model in mutation.unread()]:
         terminal.warn(
             f"Some SQL of {_first_few(unread)} could not be rendered or read, so it has no mutants."

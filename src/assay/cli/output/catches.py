@@ -18,7 +18,9 @@ def catch_lines(catch: Catch | None) -> Iterator[str]:
     if catch is None:
         yield style("  assay found no rows that catch it. It may change nothing.", dim=True)
         return
-    settings = [f"{name}: {show(value)}" for each in _overrides(catch).values() for name, value in each.items()]
+    settings = [
+        f"{name}: {show(value)}" for each in _overrides(catch).values() for name, value in each.items()
+    ]
     yield printable(f"  This test would catch it{', with ' * bool(settings)}{', '.join(settings)}:")
     parts = {**catch.given, "expect": _expected(catch)}
     for label, rows in parts.items():
