@@ -1,4 +1,4 @@
-"""Looks for an example that meets a goal: first among those built for the query's aims, then by varying them."""
+"""Looks for an example that meets a goal: among those built for the query's aims, then by varying them."""
 
 from __future__ import annotations
 

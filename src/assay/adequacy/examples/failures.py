@@ -40,8 +40,8 @@ def failures_in(search: Search, context: RunContext) -> Iterator[Raised]:
             return trials.of(other) is None and _place(trials.failed[other]) == place
 
         example = shrunk(example, subject.space, fails_there)
-        if error := _as_a_test_fails(search, example, context):
-            yield Raised(subject, example, error)
+        if confirmed := _as_a_test_fails(search, example, context):
+            yield Raised(subject, example, confirmed)
 
 
 def _with_zero_divisors(search: Search) -> Iterator[Example]:

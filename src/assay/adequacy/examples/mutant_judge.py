@@ -118,7 +118,7 @@ class MutantJudge:
 
 
 def _telling(one: ResultSet, other: ResultSet, own: Sequence[str], rest: Sequence[str]) -> list[str] | None:
-    """Few columns in which they differ. Values that only change rows need a second, to tell the rows apart."""
+    """Few columns in which they differ. Values that swap rows need a second, to tell the rows apart."""
 
     def differ(names: Sequence[str]) -> bool:
         return bag_of(one, names) != bag_of(other, names)
