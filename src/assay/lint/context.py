@@ -3,27 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
 from assay.lint.layers import Layer, layer_of
 from assay.lint.places import Places
 from assay.lint.presets import PRESETS
+from assay.project.data_tests import DataTest, data_tests, tests_by_node
 from assay.project.model import Node, Project
 
 Shared = TypeVar("Shared")
-
-
-@dataclass(frozen=True)
-class DataTest:
-    name: str  # of the generic test, without its package; "" for a singular test
-    namespace: str | None
-    column: str | None
-    arguments: Mapping[str, Any]
-    owner: str | None  # the unique id of the node that declares it; None for a singular test
-    reads: Sequence[str]
-    entry: Mapping[str, Any] = field(repr=False)  # the manifest's
 
 
 class Lint:
@@ -99,11 +88,7 @@ class Lint:
     @cached_property
     def tests(self) -> Sequence[DataTest]:
         """Every enabled data test."""
-        generic = (
-            entry for entry in self.project.load_rest()["nodes"].values() if entry.get("test_metadata")
-        )
-        singular = (node.entry for node in self.project.nodes.values() if node.resource_type == "test")
-        return [_data_test(entry) for entry in (*generic, *singular)]
+        return data_tests(self.project)
 
     @cached_property
     def exposures(self) -> Sequence[Mapping[str, Any]]:
@@ -128,20 +113,4 @@ class Lint:
 
     @cached_property
     def _tests_by_node(self) -> Mapping[str, list[DataTest]]:
-        by_node: dict[str, list[DataTest]] = {}
-        for test in self.tests:
-            for key in [test.owner] if test.owner else test.reads:
-                by_node.setdefault(key, []).append(test)
-        return by_node
-
-
-def _data_test(entry: Mapping[str, Any]) -> DataTest:
-    about, reads = entry.get("test_metadata") or {}, entry["depends_on"]["nodes"]
-    arguments = about.get("kwargs") or {}
-    owner = entry.get("attached_node")
-    if about and not owner:  # dbt attaches no source, but names it in the test's `model`
-        sources = [key for key in reads if key.startswith("source.")]
-        named = (key for key in sources if f"'{key.rpartition('.')[2]}'" in str(arguments.get("model")))
-        owner = next(named, sources[-1] if sources else None)
-    column = entry.get("column_name") or arguments.get("column_name")
-    return DataTest(about.get("name", ""), about.get("namespace"), column, arguments, owner, reads, entry)
+        return tests_by_node(self.tests)

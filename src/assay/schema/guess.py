@@ -40,7 +40,7 @@ _LOCAL_DATE = re.compile(
 def choose_type(
     column: InputColumn, cells_of: Callable[[InputColumn], Sequence[Cell]], dialect: Dialect
 ) -> SqlType:
-    group = _group(column)
+    group = same_typed(column)
     known = [each.type for each in group if each.type] + [peer for each in group for peer in each.peer_types]
     uses = {use for each in group for use in each.uses} | {_USES[t.kind] for t in known if t.kind in _USES}
     own = [cell for cell in cells_of(column) if cell is not None]
@@ -213,7 +213,8 @@ def _texts(cells: Sequence[Cell]) -> list[str]:
     return [cell.strip() for cell in distinct if not says_null(cell)]
 
 
-def _group(column: InputColumn) -> list[InputColumn]:
+def same_typed(column: InputColumn) -> list[InputColumn]:
+    """The column, and those that must have its type."""
     group = [column]
     for member in group:
         group += [peer for peer in member.peers if peer not in group and not member.type]

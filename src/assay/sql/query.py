@@ -17,6 +17,7 @@ from assay.sql.shapes import Input, Output, Shape
 from assay.sql.syntax.nodes import MARK, is_named, offset_of, sources_of
 from assay.sql.syntax.parsing import parse
 from assay.sql.tables import Schema, TableName
+from assay.sql.types import SqlType
 from assay.sql.unused import Unused, unused_in
 from assay.sql.usage import note_uses
 
@@ -85,6 +86,10 @@ class Resolved:
     def meaning(self, node: exp.Expr) -> Output | None:
         """What a column, or a subquery that is used as a value, refers to."""
         return self._own.meanings.get(id(node), (node, None))[1]
+
+    def cast_type(self, node: exp.Expr) -> SqlType | None:
+        """None if it is no cast, or one to a type that is not known."""
+        return self._resolver.expressions.cast_type(node)
 
     def shape_of(self, node: exp.Expr) -> Shape | None:
         """The columns of a query, a CTE or an item of FROM."""

@@ -2,45 +2,89 @@
 
 from __future__ import annotations
 
-from assay.core.errors import Position
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from assay.core.errors import AssayError
+from assay.engine.base import LIKELIEST
 from assay.execution.context import RunContext
-from assay.execution.given import Mock, Rows, Scenario
 from assay.execution.run import inputs_for
 from assay.project.model import Node
-from assay.render.interface import Overrides
-from assay.render.names import table_name
-from assay.schema.guess import choose_type
-from assay.sql.query import resolve
-from assay.sql.types import UNKNOWN, Kind
+from assay.render.interface import Overrides, Rendered
+from assay.render.sandbox import arms_of
+from assay.synthesis.probing import Probe, at_time
+from assay.synthesis.space.inputs import ModelInputs
 from assay.synthesis.space.space import Space
-from assay.synthesis.space.tables import Field, Table
-from assay.synthesis.subject import Subject
+from assay.synthesis.subject import CLOCKS, Subject
+from assay.synthesis.switches import switched
+
+_MOST_SUBJECTS = 8
 
 
 def subjects_of(model: Node, context: RunContext) -> list[Subject]:
-    """The plainest first. Raises an `AssayError` if the model cannot be rendered or read at all."""
-    runs = (
-        [{"is_incremental": each} for each in (False, True)] if model.materialized == "incremental" else [{}]
+    """The plainest first. Raises an `AssayError` if the model cannot be rendered at all."""
+    source = context.project.read(model.path)
+    is_incremental = model.materialized == "incremental"
+    # A test must give the same SQL in a later run, which has another id and may have other --vars.
+    plain = Overrides(
+        {"is_incremental": False} if is_incremental else {},
+        {name: value for name, value in context.project.cli_vars.items() if name in source},
     )
-    return [subject_of(model, context, Overrides(macros)) for macros in runs]
+    plain = replace(
+        plain, macros={**plain.macros, **({"invocation_id": "run_1"} if "invocation_id" in source else {})}
+    )
+    found = [subject_of(model, context, plain)]
+    if is_incremental or "is_incremental" in source:
+        with suppress(AssayError):  # the other run is still worth its tests
+            later = subject_of(
+                model, context, replace(plain, macros={**plain.macros, "is_incremental": True})
+            )
+            found += [later] * ((later.sql, later.rendered.arms) != (found[0].sql, found[0].rendered.arms))
+    reached, count = set().union(*(each.rendered.arms for each in found)), len(arms_of(source))
+    for subject in found:
+        for overrides in switched(source, subject.overrides):
+            if len(reached) == count or len(found) == _MOST_SUBJECTS:
+                return found
+            with suppress(AssayError):
+                if not Probe(model, context, overrides, CLOCKS[0]).rendered.arms <= reached:
+                    other = subject_of(model, context, overrides)
+                    other.job(other.space.plain_example()).describe(context.engine)
+                    found.append(other)
+                    reached |= other.rendered.arms
+    return found
 
 
 def subject_of(model: Node, context: RunContext, overrides: Overrides) -> Subject:
-    project, dialect = context.project, context.engine.dialect
-    parents = [project.nodes[key] for key in model.parents if project.nodes[key].resource_type != "function"]
-    nodes = {node.call: node for node in parents}
-    nodes |= {"this": model} if overrides.macros.get("is_incremental") else {}
-    given = tuple(Mock(node, Rows(Position(model.path), {}, ())) for node in nodes.values())
-    rendered = inputs_for(Scenario(model, given, overrides), context).render(model)
-    names = {name: table_name(project, node) for name, node in nodes.items()}
-    query = resolve(rendered.sql, dialect, tuple((names[n], context.schemas.of(p)) for n, p in nodes.items()))
-    tables = []
-    for name in nodes:
-        types = {
-            c: c.type or choose_type(c, lambda _: (), dialect) for c in query.inputs[names[name]].columns
-        }
-        text = dialect.type_of(Kind.TEXT)
-        tables.append(
-            Table(name, tuple(Field(c.name, text if t is UNKNOWN else t) for c, t in types.items()))
+    probe = Probe(model, context, overrides, CLOCKS[0])
+    subject = Subject(
+        probe.rendered,
+        Space(()),
+        context.engine,
+        probe.names,
+        model,
+        probe.nodes,
+        probe.overrides,
+        context.zone,
+    )
+
+    def problem_with(space: Space) -> AssayError | None:
+        try:
+            replace(subject, space=space).job(space.plain_example()).run(context.engine.under(LIKELIEST))
+        except AssayError as error:
+            return error
+        return None
+
+    def as_a_test_has_it(now: datetime) -> Rendered:
+        scenario = subject.scenario(subject.space.plain_example())
+        return inputs_for(replace(scenario, overrides=at_time(scenario.overrides, now)), context).render(
+            model
         )
-    return Subject(rendered, Space(tables), context.engine, names, model, nodes, overrides, context.zone)
+
+    inputs = ModelInputs(probe.rendered.sql, probe.nodes, probe.schemas, context)
+    subject = replace(subject, space=inputs.space(problem_with, probe.listed, probe.queried))
+    if probe.listed or probe.queried:
+        subject = replace(subject, rendered=as_a_test_has_it(CLOCKS[0]))
+    if as_a_test_has_it(CLOCKS[1]).sql != subject.sql:
+        subject = replace(subject, by_clock={now: as_a_test_has_it(now) for now in CLOCKS})
+    return subject

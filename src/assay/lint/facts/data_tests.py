@@ -8,11 +8,12 @@ from typing import Any
 from assay.dbt.layout import PROJECT_FILE
 from assay.edit.changes import CannotEdit, Change
 from assay.files import yaml_tree
-from assay.lint.context import DataTest, Lint
+from assay.lint.context import Lint
 from assay.lint.fixes.config_edits import yaml_file
 from assay.lint.folder_config import folder_subject
 from assay.lint.places import entries, name_of
 from assay.lint.rule import Finding
+from assay.project.data_tests import DataTest
 from assay.project.model import Node
 
 _KEYS = ("data_tests", "tests")

@@ -43,9 +43,11 @@ def candidates(field: Field, nth: int, place: int) -> Iterator[Value]:
         if listed and (nth < len(listed) or listed is field.accepted):
             yield from (listed[(nth + step) % len(listed)] for step in range(len(listed)))
     name = _name(field.name)
-    if field.holds and field.holds is not Kind.JSON:
-        yield as_text(believable(name, SqlType(field.holds, ""), nth, place))
-    yield {"key": f"value_{nth + 1}"} if field.holds_json else believable(name, field.type, nth, place)
+    if field.holds:
+        value = believable(name, SqlType(field.holds, ""), nth, place)
+        is_native = field.kind is Kind.JSON and field.holds not in INSTANTS
+        yield value if is_native or isinstance(value, (dict, list)) else as_text(value)
+    yield believable(name, field.type, nth, place)
     if field.kind in NUMBERS | INSTANTS:
         yield from _within_bounds(field, nth)
     yield from (nth + 1, chr(ord("a") + nth % 26), Decimal(nth % 9 + 1) / 10)
@@ -58,8 +60,8 @@ def believable(name: str, type_: SqlType, nth: int, place: int) -> Value:
     if kind in INSTANTS:
         day = _FIRST_DAY + timedelta(nth + 3 * place)
         return day if kind is Kind.DATE else datetime.combine(day, time(10))
-    if kind is Kind.ARRAY:
-        return [believable(name, type_.element, nth, place) if type_.element else nth + 1]
+    if kind is Kind.ARRAY or type_.name.lower() == "array":
+        return [believable(name, type_.element, nth, place) if type_.element else _text(name, nth)]
     if kind is Kind.MAP and type_.element:
         return {believable("key", type_.fields[0].type, 0, 0): believable(name, type_.element, nth, place)}
     if kind is Kind.STRUCT:

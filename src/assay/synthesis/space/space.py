@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from itertools import count, islice
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from assay.engine.values import Value
 from assay.sql.types import INSTANTS, NUMBERS
@@ -16,7 +15,7 @@ _MOST_TRIES = 12
 
 
 class Space:
-    """A column that is not read may be left out whatever its rules, as it is in a test that a person writes.
+    """A column that decides nothing may be left out whatever its rules, as in a test that a person writes.
 
     `passes` says whether a row passes the `checks` of its table.
     """
@@ -46,11 +45,15 @@ class Space:
         return self.repaired(Example({t: [self.plain_row(t, n) for n in range(rows)] for t in self.tables}))
 
     def allows(self, example: Example) -> bool:
-        for name, rows in example.tables.items():
-            table = self.tables[name]
-            if not (
+        for name, table in self.tables.items():
+            rows = example.rows(name)
+            if table.fixed is not None:
+                if rows != table.fixed:
+                    return False
+            elif (rows or table.named) and not (
                 all(table[column].allows(value) for row in rows for column, value in row.items())
-                and all(field.name in row for field in table.read if field.not_null for row in rows)
+                and all(field.name in row for field in _required(table, rows) for row in rows)
+                and all(any(column in row for row in rows) for column in table.named)
                 and not any(_repeats(table, key, rows) for key in table.keys)
                 and not any(self._orphans(example, table, link) for link in table.links)
                 and (not table.checks or not self._passes or all(self._passes(table, row) for row in rows))
@@ -60,7 +63,9 @@ class Space:
 
     def repaired(self, example: Example) -> Example:
         """As near to possible as small changes bring it. Ask `allows` whether they were enough."""
-        example = Example({name: self._mended(self.tables[name], r) for name, r in example.tables.items()})
+        example = Example(
+            {name: self._mended(table, example.rows(name)) for name, table in self.tables.items()}
+        )
         for _ in self.tables:  # a row that is added may need another
             before = example
             for table in self.tables.values():
@@ -72,20 +77,25 @@ class Space:
                 break
         return example
 
-    def _mended(self, table: Table, rows: Iterable[Row]) -> list[Row]:
+    def _mended(self, table: Table, rows: Sequence[Row]) -> Sequence[Row]:
+        if table.fixed is not None:
+            return table.fixed
+        if lacking := [name for name in table.named if not any(name in row for row in rows)]:
+            first, *others = rows or [{}]
+            rows = [{**first, **{name: self.plain(table.name, name) for name in lacking}}, *others]
         mended: list[Row] = []
+        required = _required(table, rows) if rows else []
         for nth, given in enumerate(rows):
             row = {table[name].name: value for name, value in given.items() if table[name].allows(value)}
-            needed = [*(table[name] for name in given), *(field for field in table.read if field.not_null)]
-            for field in needed:
+            for field in (*(table[name] for name in given), *required):
                 if field.name not in row and (value := self.plain(table.name, field.name, nth)) is not None:
                     row[field.name] = value
             for key in table.keys:
                 # What was left open changes first.
                 columns = sorted(key, key=lambda name: name not in given)[::-1]
-                others = ((name, n) for name in columns for n in islice(count(nth), nth + _MOST_TRIES))
-                while _repeats(table, key, [*mended, row]) and (other := next(others, None)):
-                    row[other[0]] = self.plain(table.name, *other)
+                changes = ((name, n) for name in columns for n in range(nth, nth + _MOST_TRIES))
+                while _repeats(table, key, [*mended, row]) and (change := next(changes, None)):
+                    row[change[0]] = self.plain(table.name, *change)
             mended.append(row)
         return mended
 
@@ -100,10 +110,18 @@ class Space:
         return found
 
 
-def _repeats(table: Table, key: tuple[str, ...], rows: Iterable[Row]) -> bool:
-    """A column of the key that is not read could tell any two rows apart."""
+def _is_left_out(field: Field, rows: Sequence[Row]) -> bool:
+    return (field.is_carried or not field.is_read) and not any(field.name in row for row in rows)
+
+
+def _required(table: Table, rows: Sequence[Row]) -> list[Field]:
+    return [field for field in table.read if field.not_null and not _is_left_out(field, rows)]
+
+
+def _repeats(table: Table, key: tuple[str, ...], rows: Sequence[Row]) -> bool:
+    """A column of the key that is left out could tell any two rows apart."""
     fields = [table[name] for name in key]
-    if not all(field.is_read for field in fields):
+    if len(rows) < 2 or any(_is_left_out(field, rows) for field in fields):
         return False
     values = [[_compared(row.get(field.name), field) for field in fields] for row in rows]
     return any(each != [None] and each in values[:at] for at, each in enumerate(values))

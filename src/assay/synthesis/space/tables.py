@@ -9,6 +9,7 @@ from functools import cached_property
 
 from assay.engine.values import Value
 from assay.sql.types import Kind, SqlType
+from assay.synthesis.space.example import Row
 from assay.synthesis.space.values import Misfit, fitted
 
 
@@ -19,6 +20,7 @@ class Field:
     name: str
     type: SqlType
     is_read: bool = True  # the query uses it, or passes it on to its output
+    is_carried: bool = False  # it only passes it on, so an example may leave it out whatever its rules
     not_null: bool = False
     accepted: tuple[Value, ...] | None = None  # the only values that it may have
     refused: tuple[Value, ...] = ()
@@ -26,7 +28,7 @@ class Field:
     high: Value = None
     patterns: tuple[str, ...] = ()  # regular expressions, each of which is found in every value
     usual: tuple[Value, ...] = ()  # real values, such as a seed's. Others are allowed too
-    holds: Kind | None = None  # what a column of text spells, if it is read as JSON, a number or a date
+    holds: Kind | None = None  # what a column of text or JSON holds, such as JSON, a number or a date
     is_guess: bool = False  # nothing declares its type
 
     @property
@@ -69,6 +71,9 @@ class Table:
     keys: tuple[tuple[str, ...], ...] = ()  # no two rows agree on all of one. NULL in a lone column may recur
     links: tuple[Link, ...] = ()
     checks: tuple[str, ...] = ()  # conditions in SQL on one row, none of which may be false
+    # The model's Jinja looks at the table, and writes other SQL unless these hold.
+    named: tuple[str, ...] = ()  # each of these columns has a value in some row
+    fixed: tuple[Row, ...] | None = None  # it has just these rows
 
     def find(self, column: str) -> Field | None:
         """In any letter case."""

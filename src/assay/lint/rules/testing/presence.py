@@ -9,7 +9,7 @@ from assay.core.errors import Position
 from assay.dbt.layout import PROJECT_FILE
 from assay.edit.changes import CannotEdit, Change
 from assay.files import yaml_tree
-from assay.lint.context import DataTest, Lint
+from assay.lint.context import Lint
 from assay.lint.facts.data_tests import (
     add_tests,
     comparing_package,
@@ -22,6 +22,7 @@ from assay.lint.fixes.config_edits import set_nested, set_on_node
 from assay.lint.layers import Layer
 from assay.lint.model_sql.models import sql_of
 from assay.lint.rule import Finding, Fix, rule
+from assay.project.data_tests import DataTest
 from assay.project.model import Node
 
 _ROW_COUNT_TESTS = ("equal_rowcount", "expect_table_row_count_to_equal_other_table")
