@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import field
 from enum import Enum
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+from sqlglot import exp
 
 from assay.core.records import record
-
-if TYPE_CHECKING:
-    from sqlglot import exp
-
-    from assay.synthesis.build.layout import Layout
+from assay.synthesis.build.layout import Layout
 
 
 class AimKind(Enum):

@@ -10,11 +10,12 @@ from sqlglot import exp
 
 from assay.engine.values import Value
 from assay.synthesis.build.aim import Aim, AimKind
-from assay.synthesis.build.draft import About, Causes, Choice, Choices, Draft, Need, World
+from assay.synthesis.build.choices import About, Choice, Choices
+from assay.synthesis.build.draft import Causes, Draft, Need, Row, World
 from assay.synthesis.build.guards import let_decide, show
 from assay.synthesis.build.layout import Layout, Step
-from assay.synthesis.build.rows import Row
-from assay.synthesis.build.select import SelectRow, row_of
+from assay.synthesis.build.select import SelectRow
+from assay.synthesis.build.walk import row_of
 from assay.synthesis.solve.solver import solve
 from assay.synthesis.solve.terms import Cell, Demand, Want, cells_of, same
 from assay.synthesis.space.example import Example

@@ -1,42 +1,21 @@
-"""One attempt at an example: its input rows, the demands on them, and the choices that led to each demand.
-
-A query can give a row in many ways: by any arm of a union, with or without a match, from a group of any
-size. Each is a `Choice`, taken the simplest way at first. A demand that cannot be met names those to revise.
-"""
+"""One attempt at an example: its input rows, the demands on them, and the choices that led to each demand."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from sqlglot import exp
+
+from assay.sql.shapes import Shape
+from assay.synthesis.build.choices import About, Choice, Choices
+from assay.synthesis.build.layout import Key, Layout, Step
 from assay.synthesis.solve.terms import NULL, Demand, Term, Want, all_of, same
-
-if TYPE_CHECKING:
-    from assay.synthesis.build.layout import Layout, Step
-    from assay.synthesis.build.rows import Row
-    from assay.synthesis.build.select import SelectRow
-
-
-class About(IntEnum):
-    """In the order in which they are worth revising."""
-
-    SIZE = 0  # of a group or a partition
-    MATCH = 1
-    SHARING = 2  # whether two readers of a table read the same row
-    TWIN = 3  # which input rows differ between two rows of a select
-    ARM = 4
-    ELEMENT = 5
-
-
-class Choice(NamedTuple):
-    about: About
-    node: int
-    lane: tuple[int, ...]
-    options: int
 
 
 class Slot(NamedTuple):
@@ -68,7 +47,6 @@ class Need(IntEnum):
     SOFT = 2
 
 
-Choices: TypeAlias = dict[Choice, int]
 Causes: TypeAlias = dict[Choice | Slot, None]  # a set that keeps its order
 
 
@@ -87,7 +65,7 @@ class Draft:
     demands: list[tuple[Need, Demand, Causes]] = field(default_factory=list)
     numbers: dict[tuple[Slot, tuple[int, ...]], int] = field(default_factory=dict)  # of input rows
     made: dict[tuple[int, World], Row] = field(default_factory=dict)  # of CTEs
-    merging: dict[Hashable, list[SelectRow]] = field(default_factory=dict)  # of selects that merge rows
+    merging: dict[Hashable, list[Callable[[], list[Term]]]] = field(default_factory=dict)  # keys of rows
     entered: list[int] = field(default_factory=list)  # the unions that are being made
     deferred: list[Callable[[], None]] = field(default_factory=list)
     twins: int = 0
@@ -159,3 +137,28 @@ class Draft:
 
 def _is_condition(need: Need, demand: Demand) -> bool:
     return need is Need.HARD and demand.want is Want.TRUE
+
+
+class Row(ABC):
+    """A symbolic row of a relation. Its terms are made only when they are asked for."""
+
+    def __init__(self, draft: Draft, node: exp.Expr, world: World) -> None:
+        self.draft, self.layout, self.node, self.world = draft, draft.layout, node, world
+        self.shape = draft.layout.shape_of(node)
+
+    @abstractmethod
+    def value(self, key: Key) -> Term: ...
+
+    @abstractmethod
+    def slots(self) -> Iterator[Slot]:
+        """Those that it is made from, the one that drives it first."""
+
+    def settle(self) -> None:  # noqa: B027
+        """Demands all that it takes for the row to be there."""
+
+    def column(self, shape: Shape, key: Key) -> Term:
+        """By its key in the shape under which a reader knows this relation."""
+        return self.value(self.layout.moved(key, shape, self.shape))
+
+    def choice(self, about: About, of: object, options: int = 2) -> Choice:
+        return Choice(about, id(of), self.world.lane, options)

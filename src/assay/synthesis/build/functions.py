@@ -9,11 +9,13 @@ from typing import TypeAlias
 from sqlglot import exp
 
 from assay.sql.syntax.nodes import function_name, unbracketed
+from assay.synthesis.build.choices import About
 from assay.synthesis.build.clauses import arguments_of
-from assay.synthesis.build.draft import About, Draft, Need, Slot, World
+from assay.synthesis.build.draft import Draft, Need, Row, Slot, World
 from assay.synthesis.build.layout import Key, name_at
-from assay.synthesis.build.rows import Row, unknown
-from assay.synthesis.solve.terms import Const, Op, Term, Want, equal, is_null, less, negated, part_of, size_of
+from assay.synthesis.build.rows import field_of, unknown
+from assay.synthesis.solve.spellings import step_into
+from assay.synthesis.solve.terms import Const, Term, Want, equal, is_null, less, negated, part_of, size_of
 
 Reader: TypeAlias = Callable[[exp.Expr], Term]
 _SERIES = re.compile(r"generate_(series|(date_|timestamp_)?array)|sequence|range|array_generate_range")
@@ -91,13 +93,13 @@ class ElementRow(Row):
 
     def _element_of(self, array: Term) -> None:
         self._key = self._place(array, 1)
-        self.element = part_of(array, self._key)
+        self.element = step_into(array, Const(self._key))
         self.draft.want(less(Const(self._key), size_of(array)))
 
     def _one_between(self, low: Term, high: Term, *_: Term) -> None:
         is_last = self._place(low, 2) % 2
         self.element = high if is_last else low
-        self.draft.want(Op("<=", low, high))
+        self.draft.want(negated(less(high, low)))
         # A short series keeps the result short.
         self.draft.want(low, Want.JUST_BELOW if is_last else Want.EQUAL, high, Need.SOFT)
 
@@ -113,7 +115,7 @@ class ElementRow(Row):
         if isinstance(self._key, int) and (is_offset or name in _PLACES or (key == 1 and len(named) == 2)):
             is_from_one = not is_offset and name not in ("index", "offset", "pos")
             return Const(self._key + is_from_one)
-        return part_of(self.element, name_at(self.shape, key))
+        return field_of(self.element, name_at(self.shape, key))
 
 
 def _inputs(call: exp.Expr) -> list[exp.Expr]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from sqlglot import exp
 
@@ -13,11 +13,9 @@ from assay.sql.expressions import QUERIES
 from assay.sql.lookup import Reference, Source
 from assay.sql.shapes import Output, Shape
 from assay.sql.syntax.nodes import is_named
+from assay.synthesis.build.choices import Choices
 from assay.synthesis.build.clauses import Clauses, inside
 from assay.synthesis.subject import Subject
-
-if TYPE_CHECKING:
-    from assay.synthesis.build.draft import Choices
 
 Key: TypeAlias = int | str  # a column's place in a shape, or its name if the shape cannot list it
 _Uses: TypeAlias = dict[tuple[int, Key], list[exp.Expr]]

@@ -11,6 +11,7 @@ from sqlglot import exp
 from assay.sql.lookup import Source
 from assay.sql.syntax.calls import kind_of
 from assay.synthesis.build.aim import AimKind, Situation
+from assay.synthesis.build.choices import About
 from assay.synthesis.build.clauses import (
     Clauses,
     Joined,
@@ -22,7 +23,7 @@ from assay.synthesis.build.clauses import (
     order_keys,
     reads_columns,
 )
-from assay.synthesis.build.draft import About, Need
+from assay.synthesis.build.draft import Need
 from assay.synthesis.build.guards import let_decide, show
 from assay.synthesis.build.layout import Layout
 from assay.synthesis.build.select import SelectRow

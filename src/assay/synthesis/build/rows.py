@@ -1,40 +1,21 @@
-"""A symbolic row of each kind of relation. Its terms are made only when they are asked for."""
+"""A symbolic row of an input table, and of a union."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from sqlglot import exp
 
-from assay.sql.shapes import Shape
-from assay.synthesis.build.draft import About, Choice, Draft, Need, Slot, World
+from assay.synthesis.build.choices import About, Choice
+from assay.synthesis.build.draft import Draft, Need, Row, Slot, World
 from assay.synthesis.build.layout import Key, arms_of, name_at
+from assay.synthesis.solve.spellings import step_into
 from assay.synthesis.solve.terms import NULL, Cell, Const, Op, Term, Want, all_of, same
 
 
-class Row(ABC):
-    def __init__(self, draft: Draft, node: exp.Expr, world: World) -> None:
-        self.draft, self.layout, self.node, self.world = draft, draft.layout, node, world
-        self.shape = draft.layout.shape_of(node)
-
-    @abstractmethod
-    def value(self, key: Key) -> Term: ...
-
-    @abstractmethod
-    def slots(self) -> Iterator[Slot]:
-        """Those that it is made from, the one that drives it first."""
-
-    def settle(self) -> None:  # noqa: B027
-        """Demands all that it takes for the row to be there."""
-
-    def column(self, shape: Shape, key: Key) -> Term:
-        """By its key in the shape under which a reader knows this relation."""
-        return self.value(self.layout.moved(key, shape, self.shape))
-
-    def choice(self, about: About, of: object, options: int = 2) -> Choice:
-        return Choice(about, id(of), self.world.lane, options)
+def field_of(whole: Term, name: str) -> Term:
+    return step_into(whole, Const(name), "field")
 
 
 def unknown(name: str) -> Term:

@@ -2,63 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from sqlglot import exp
 
-from assay.sql.expressions import QUERIES
-from assay.sql.lookup import Item, Source
-from assay.sql.syntax.calls import is_word
-from assay.synthesis.build import twins
-from assay.synthesis.build.clauses import Joined, Operand, Partition, is_aggregate
-from assay.synthesis.build.draft import About, Choice, Draft, Need, Slot, Traced, World
-from assay.synthesis.build.functions import ElementRow, PivotRow, ValuesRow, gives_rows
-from assay.synthesis.build.layout import Key, name_at
-from assay.synthesis.build.rows import Row, TableRow, UnionRow, unknown
-from assay.synthesis.solve.reading import aggregate_of, term_of, window_of
-from assay.synthesis.solve.terms import FALSE, NULL, TRUE, Const, Op, Term, Want, equal, part_of
-
-
-def row_of(draft: Draft, node: exp.Expr, world: World, outer: SelectRow | None = None) -> Row:
-    """A settled row of a query or of an item of FROM."""
-    layout = draft.layout
-    row: Row
-    read: Callable[[exp.Expr], Term] = outer.term if outer else lambda n: term_of(n, layout.syntax, _no_leaf)
-    if isinstance(node, exp.Pivot) and node.arg_key == "pivots" and node.parent:
-        row = PivotRow(draft, node, world, read, row_of(draft, node.parent, world, outer))
-    elif (body := layout.body_of(node)) is not None:
-        is_cte, world = isinstance(node, exp.Table), world.seen_by(layout.under(body))
-        if is_cte and (made := draft.made.get((id(body), world))):
-            return made
-        around = None if is_cte else outer
-        if isinstance(body, exp.SetOperation):
-            row = UnionRow(draft, body, world, lambda arm, within: row_of(draft, arm, within, around))
-        else:
-            row = SelectRow(draft, body, world, around)
-        draft.arrange(row)
-        row.settle()
-        if is_cte:
-            draft.made[id(body), world] = row
-        return row
-    elif table := layout.table_of(node):
-        row = TableRow(draft, node, world, table)
-    elif (values := _values_in(node, draft)) is not None:
-        row = ValuesRow(draft, node, world, read, values)
-    else:
-        row = ElementRow(draft, node, world, read)
-    row.settle()
-    return row
-
-
-def _no_leaf(node: exp.Expr) -> Term | None:
-    return unknown(node.name) if isinstance(node, (exp.Column, *QUERIES)) else None
-
-
-def _values_in(node: exp.Expr, draft: Draft) -> exp.Expr | None:
-    inner = (draft.layout.resolved.parsed.cte_of(node) or node).unnest()
-    inner = inner.this.unnest() if isinstance(inner, exp.CTE) else inner
-    return inner if isinstance(inner, exp.Values) and inner.expressions else None
+from assay.sql.lookup import Source
+from assay.synthesis.build.choices import About, Choice
+from assay.synthesis.build.clauses import Joined, Operand, Partition
+from assay.synthesis.build.draft import Draft, Need, Row, Slot, Traced, World
+from assay.synthesis.build.functions import gives_rows
+from assay.synthesis.build.layout import Key
+from assay.synthesis.build.rows import unknown
+from assay.synthesis.solve.terms import NULL, Term, Want, equal
 
 
 class SelectRow(Row):
@@ -79,7 +36,7 @@ class SelectRow(Row):
             self.present[id(self.step.via)] = True
 
     def another(self, world: World) -> SelectRow:
-        twin = SelectRow(self.draft, self.node, world, self.outer)
+        twin = type(self)(self.draft, self.node, world, self.outer)
         twin.present, twin.first, twin.is_twin = dict(self.present), self.first, True
         twin.waived = {id(each) for each in self.clauses.qualify}
         return twin
@@ -88,11 +45,6 @@ class SelectRow(Row):
         order = [self.clauses.places.get(key, len(self._rows)) for key in self._rows]
         for _, row in sorted(zip(order, self._rows.values(), strict=True), key=lambda pair: pair[0]):
             yield from row.slots() if row else ()
-
-    def settle(self) -> None:
-        self.gather()
-        self._filter(*self.clauses.having, *self.clauses.qualify)
-        twins.keep_apart(self)
 
     def gather(self) -> None:
         """Demands what comes before groups and windows, which may yet be given other rows."""
@@ -164,7 +116,7 @@ class SelectRow(Row):
         return [choice], self.world.apart(via) if self.draft.choose(choice) != is_self_join else self.world
 
     def _join(self, joined: Joined, world: World, is_first: bool = False) -> None:
-        self._rows[id(joined.node)] = row_of(self.draft, joined.node, world, self)
+        self._rows[id(joined.node)] = self._row_of(joined.node, world)
         if is_first:
             return
         self._filter(*joined.conditions)
@@ -174,7 +126,7 @@ class SelectRow(Row):
                     self.draft.want(self._tie(joined, name))
 
     def _try_join(self, joined: Joined, world: World) -> None:
-        trial = SelectRow(self.draft, self.node, self.world, self.outer)
+        trial = type(self)(self.draft, self.node, self.world, self.outer)
         trial._rows, trial.present = dict(self._rows), self.present | {id(joined.node): True}
         trial._join(joined, world)
 
@@ -203,9 +155,9 @@ class SelectRow(Row):
             self._rows[key] = None
             with draft.because_of(*match, *sharing):
                 if is_present:
-                    self._rows[key] = row_of(draft, node, world, self)
+                    self._rows[key] = self._row_of(node, world)
                 else:
-                    draft.forbid(partial(row_of, draft, node, world, self))
+                    draft.forbid(partial(self._row_of, node, world))
         return self._rows[key]
 
     def value(self, key: Key) -> Term:
@@ -228,81 +180,6 @@ class SelectRow(Row):
         self.draft.recall(traced.causes)
         return traced.term
 
-    def _value(self, key: Key) -> Term:
-        maker, name = self.layout.maker(self.clauses, key), name_at(self.shape, key)
-        if isinstance(maker, Source):
-            return self._named(maker, name, may_be_merged=True)
-        if maker is None or maker.is_star:
-            return unknown(name)
-        return self.term(maker) if isinstance(key, int) else part_of(self.term(maker), name)
-
-    def _term(self, node: exp.Expr) -> Term:
-        parent = node.parent
-        if node.arg_key == "using" and parent:
-            return self._tie(next(each for each in self.clauses.joined if each.join is parent), node.name)
-        if isinstance(node, exp.Table):
-            return self._column(node)
-        term = term_of(node, self.layout.syntax, self.leaf)
-        case = parent.parent if isinstance(parent, exp.If) and node.arg_key == "this" else None
-        if isinstance(case, exp.Case) and case.this and parent and parent.arg_key == "ifs":
-            return equal(self.term(case.this), term)
-        return term
-
-    def leaf(self, node: exp.Expr) -> Term | None:
-        syntax = self.layout.syntax
-        if isinstance(node, exp.Column):
-            return None if is_word(node, syntax) else self._column(node)
-        if isinstance(node, exp.Window) and (partition := self.clauses.partitions.get(id(node))):
-            peers = twins.peers_of(self, partition)
-            return window_of(node, syntax, [each.leaf for each in peers], peers.index(self))
-        if isinstance(node, exp.Exists) and isinstance(node.this, QUERIES):
-            return TRUE if self.subquery(node.this) else FALSE
-        if isinstance(node, exp.In) and (query := node.args.get("query")):
-            return self._is_in(node.this, query)
-        if isinstance(node, exp.Any | exp.All) and isinstance(node.this, QUERIES):
-            return self.leaf(node.this)
-        if isinstance(node, QUERIES):
-            row = self.subquery(node)
-            return row.value(0) if row and row.shape.items else Const(0) if self._counts(node) else NULL
-        if is_aggregate(node, syntax):
-            return aggregate_of(node, syntax, [each.leaf for each in twins.members_of(self)])
-        if gives_rows(node) and id(self.clauses.top_of.get(id(node))) in self.clauses.items:
-            if not isinstance(node.parent, exp.In) and id(node) not in self._rows:
-                self._rows[id(node)] = made = ElementRow(self.draft, node, self.world, self.term, self.node)
-                with self.draft.because_of():
-                    made.settle()
-            return row.value("value") if (row := self._rows.get(id(node))) else None
-        return None
-
-    def _counts(self, subquery: exp.Expr) -> bool:
-        body = self.layout.body_of(subquery)
-        items = body.expressions if isinstance(body, exp.Select) and not body.args.get("group") else []
-        return bool(items) and items[0].unalias().name.lower().startswith("count")
-
-    def _is_in(self, value: exp.Expr, query: exp.Expr) -> Term:
-        if (row := self.subquery(query)) is None:
-            return FALSE
-        listed: Sequence[exp.Expr] = value.expressions if isinstance(value, exp.Tuple) else [value]
-        pairs = [
-            equal(self.term(each), row.value(at)) for at, each in enumerate(listed[: len(row.shape.items)])
-        ]
-        return pairs[0] if len(pairs) == 1 else Op("and", *pairs)
-
-    def _column(self, node: exp.Expr) -> Term:
-        found = self.layout.reference(node)
-        if found is None or found.to is None:
-            return unknown(node.name)
-        name, fields = found.column, list(found.fields)
-        if isinstance(found.to, Item):
-            term = self.term(found.to.node) if found.to.node else unknown(node.name)
-        elif name is None and not fields:
-            term = self._named(found.to, name_at(found.to.shape, 0) if found.to.shape.items else "")
-        else:
-            term = self._named(found.to, name or fields.pop(0), may_be_merged=not node.args.get("table"))
-        for each in fields:
-            term = part_of(term, each)
-        return term
-
     def _named(self, source: Source, name: str, *, may_be_merged: bool = False) -> Term:
         if (place := self.clauses.places.get(id(source.node))) is None:
             return self.outer._named(source, name) if self.outer else unknown(name)
@@ -312,3 +189,16 @@ class SelectRow(Row):
                 if any(c.arg_key == "using" and c.name.lower() == name.lower() for c in later.conditions):
                     return self._named(later.source, name, may_be_merged=True)
         return self.of_source(joined, name)
+
+    @abstractmethod
+    def _row_of(self, node: exp.Expr, world: World) -> Row: ...
+
+    @abstractmethod
+    def _value(self, key: Key) -> Term: ...
+
+    @abstractmethod
+    def _term(self, node: exp.Expr) -> Term: ...
+
+    @abstractmethod
+    def leaf(self, node: exp.Expr) -> Term | None:
+        """The term of a column, a subquery, an aggregate or a window, and None for any other node."""

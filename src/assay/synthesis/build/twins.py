@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
+from assay.synthesis.build.choices import About
 from assay.synthesis.build.clauses import Operand, Partition
-from assay.synthesis.build.draft import About, Need, Slot, World
+from assay.synthesis.build.draft import Need, Slot, World
+from assay.synthesis.build.select import SelectRow
 from assay.synthesis.solve.terms import Want, same
-
-if TYPE_CHECKING:
-    from assay.synthesis.build.select import SelectRow
 
 _LARGEST_GROUP = 6
 _KEYS_OF_DISTINCT = 8  # enough to keep two rows apart, without making a term of every column
@@ -124,6 +122,6 @@ def keep_apart(row: SelectRow) -> None:
     if not keys:
         return
     earlier = draft.merging.setdefault((id(row.node), row.world.lane), [])
-    earlier.append(row)
+    earlier.append(lambda: [row.term(key) for key in keys[:_KEYS_OF_DISTINCT]])
     for each in earlier if earlier[1:] else ():  # a lone row needs no terms
-        draft.keep_apart((id(row.node), row.world.lane), [each.term(k) for k in keys[:_KEYS_OF_DISTINCT]])
+        draft.keep_apart((id(row.node), row.world.lane), each())
