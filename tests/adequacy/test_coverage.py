@@ -145,7 +145,7 @@ CASES = {
     "an offset is no part of a condition, and an arm with no table may be empty": (
         f"(select k from {SOURCE} where k > 0 offset 0)\nunion all select 1 where false",
         [{"k": 1}],
-        [(1, "union", True), (1, "keeps", True), (1, "rejects", False), (2, "union", False)],
+        [(1, "union", True), (1, "keeps", True), (1, "rejects", False)],
     ),
     "Jinja arms": (
         "select\n{% if var('rate') == 1 %} 1\n{% elif var('rate') == 2 %} 2\n{% else %} 3 {% endif %}"

@@ -89,7 +89,7 @@ def summary_of(statuses: Sequence[Status], seconds: float, note: str = "") -> st
         if counts[status]
     )
     noted = [style(note, fg="yellow", bold=True)] if note else []
-    return f"{', '.join([*parts, *noted])} ({seconds:.2f} s)"
+    return f"{', '.join([*parts, *noted]) or 'No tests'} ({seconds:.2f} s)"
 
 
 def suggest_target(target: Target, statuses: Sequence[Status]) -> None:
