@@ -8,11 +8,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
+class Cell(NamedTuple):
     table: str  # as the space names it
     row: int  # any number that tells the table's rows apart; a lower one gets earlier plain values
     column: str
@@ -26,11 +25,12 @@ class Const:
 class Op:
     """An operator or a function. One whose name has no rule is opaque: equal inputs give equal outputs."""
 
-    __slots__ = ("_hash", "args", "name")
+    __slots__ = ("_hash", "args", "cells", "name")
 
     def __init__(self, name: str, *args: Term) -> None:
         self.name = name
         self.args = args
+        self.cells: frozenset[Cell] = _NO_CELLS.union(*map(cells_in, args))
         self._hash = hash((name, args))
 
     def __hash__(self) -> int:
@@ -49,6 +49,7 @@ class Op:
 
 Term: TypeAlias = Cell | Const | Op
 
+_NO_CELLS: frozenset[Cell] = frozenset()
 NULL = Const(None)  # also each column of the unmatched side of a join
 TRUE = Const(True)
 FALSE = Const(False)
@@ -60,6 +61,7 @@ class Want(Enum):
     NOT_TRUE = "false or null"
     NULL = "null"
     NOT_NULL = "not null"
+    SAFE = "raises no error"
     # The rest compare the term with `Demand.other`, and neither may be NULL.
     EQUAL = "equal to"
     DIFFERENT = "different from"
@@ -124,6 +126,12 @@ def part_of(whole: Term, key: str | int) -> Term:
 
 def size_of(array: Term) -> Term:
     return Op("size", array)
+
+
+def cells_in(term: Term) -> frozenset[Cell]:
+    if isinstance(term, Op):
+        return term.cells
+    return frozenset((term,)) if isinstance(term, Cell) else _NO_CELLS
 
 
 def cells_of(*terms: Term) -> Iterator[Cell]:
