@@ -58,6 +58,13 @@ def left_out(sql, adapter="duckdb"):
         ("select coalesce(p.id, 0) from t left join people p on p.id = t.k", ""),
         ("select coalesce(id, 0) from people group by rollup (id)", ""),
         ("select k, coalesce(sum(n), 0) from t where n > 0 group by k", "coalesce"),
+        ("select coalesce(a.id, b.id, 0) from people a full join people b on a.id = b.id", "coalesce"),
+        ("select coalesce(a.k, b.k, 0) from t a full join t b on a.k = b.k", ""),
+        ("select coalesce(sum(id) over (order by id), 0) from people", "coalesce"),
+        (
+            "select coalesce(sum(id) over (rows between 2 preceding and 1 preceding), 0) from people",
+            "",
+        ),
         ("select coalesce(sum(n), 0) from t where n > 0", ""),
         ("select coalesce(cast(v -> 'a' as int), 0) from t where (v -> 'a') is not null", ""),
         ("select 1 from (select * from t where n > 5) where n > 0", "rejects"),
@@ -103,7 +110,7 @@ def test_no_arm_that_duckdb_takes_is_left_out():
     database.execute(f"create table t as select * from (values {rows}) as v(a, b)")
     for _ in range(150):
         inner = f"(select * from t where {condition(rng, 1)})"
-        join = rng.choice(["join", "left join", "full join"])
+        join = rng.choice(["join", "left join", "right join", "full join"])
         source = f"(select x.a, y.b from {inner} as x {join} {inner} as y on x.b = y.a)"
         sql = f"select case when {condition(rng, 2)} then 0 when {condition(rng, 1)} then 1 else 2 end"
         sql += f" from {source}"

@@ -3,6 +3,8 @@ import random
 
 import pytest
 import yaml
+from support import cli
+from support.projects import write_project
 
 HEAD = "unit_tests:\n  - name: it\n    model: subject\n    given: []\n"
 TWO = "select 1 as id, 'a' as v union all select 2, 'b'"
@@ -135,3 +137,16 @@ def test_random_rows_in_any_style_come_to_pass(playground):
     sql = "select id as a, code as b from {{ source('raw', 'typed') }}"
     outcome, _ = update(playground, sql, {"models/tests.yml": "unit_tests:\n" + "".join(tests)})
     assert outcome.exit_code == 0, outcome.stderr
+
+
+def test_an_output_seed_keeps_what_is_not_compared(tmp_path):
+    files = {
+        "models/payments.sql": "select 1 as id",
+        "models/orders.sql": "select id, id * 2 as twice from {{ ref('payments') }}",
+        "seeds/TEST_INPUT_payments.csv": "id\n7\n8\n",
+        "seeds/TEST_OUTPUT_orders.csv": "id,note,twice\n7,lucky,7\n",
+        "seeds/seeds.yml": "seeds: [{name: TEST_OUTPUT_orders, config: {meta: {exclude_columns: [note]}}}]",
+    }
+    project = write_project(tmp_path, files)
+    assert cli.run(project, "test", "--update").exit_code == 0
+    assert (project / "seeds/TEST_OUTPUT_orders.csv").read_text() == "id,note,twice\n7,lucky,14\n8,,16\n"

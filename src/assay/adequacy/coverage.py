@@ -22,7 +22,6 @@ class ModelCoverage:
     is_tested: bool
     unreachable: Sequence[Branch] = ()  # these two kinds are left out of `branches`
     accepted: Sequence[Branch] = ()
-    settled: frozenset[Key] = frozenset()  # those that need no further test
 
     @property
     def covered(self) -> int:
@@ -62,19 +61,15 @@ def measure(
 def _finished(model: Node, found: dict[Key, Branch], accepted: Container[str]) -> ModelCoverage:
     """A model with no branch has one, which any test covers."""
     whole = replace(found.pop(WHOLE_MODEL, Branch(1, "model", "")), missing="a run of this model")
-    counted, unreachable, excused, settled = [], [], [], set()
-    for key, branch in named_branches(model, found).items():
+    counted, unreachable, excused = [], [], []
+    for branch in named_branches(model, found).values():
         if branch.is_covered or (branch.is_possible and branch.name not in accepted):
             counted.append(branch)
         elif branch.is_possible:
             excused.append(branch)
         else:
             unreachable.append(branch)
-        if branch.is_covered or not branch.is_possible or branch.name in accepted:
-            settled.add(key)
-    return ModelCoverage(
-        model, counted or [whole], whole.is_covered, unreachable, excused, frozenset(settled)
-    )
+    return ModelCoverage(model, counted or [whole], whole.is_covered, unreachable, excused)
 
 
 def named_branches(model: Node, found: Mapping[Key, Branch]) -> dict[Key, Branch]:

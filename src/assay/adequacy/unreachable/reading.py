@@ -30,8 +30,12 @@ _PREDICATES = frozenset(
 )
 _VOLATILE = re.compile(r".*(rand|uuid|nextval|clock_timestamp).*|uniform|normal|seq\d")
 _RANKS = frozenset({"ROW_NUMBER", "RANK", "DENSE_RANK", "NTILE"})
-_KEEP_VALUES = frozenset({"LOWER", "UPPER", "TRIM", "MD5", "TO_HEX", "LENGTH", "CONCAT", "REPLACE"})
-_OF_ANY_VALUE = frozenset({"MIN", "MAX", "SUM", "AVG"})  # NULL only if every row of the group is
+_KEEP_VALUES = frozenset(
+    {"LOWER", "UPPER", "TRIM", "MD5", "TO_HEX", "LENGTH", "CONCAT", "REPLACE"}
+    | {"ABS", "ROUND", "DATE", "DATE_TRUNC"}
+)
+# These are NULL only if every row of the group or frame is.
+_OF_ANY_VALUE = frozenset({"MIN", "MAX", "SUM", "AVG", "BOOL_OR", "BOOLOR_AGG", "LOGICAL_OR"})
 _SKIP_JSON_NULLS = ("snowflake", "redshift")  # in aggregates
 _TEXT_TYPES = frozenset({"string", "text", "varchar"})
 _WORDS = {"NULL": NULL, "TRUE": Constant(1.0), "FALSE": Constant(0.0)}
@@ -186,11 +190,12 @@ class Reader:
         if name == "COUNT" and rest in ([], ["OVER", "("], ["FILTER", "("]):
             has_a_row = is_in_a_group and not rest and self._select.query.text(inner) in ("*", "1")
             return Unknown(self._key(phrase), False, int(has_a_row), False)
-        if rest or not inner:
+        is_around = rest == ["OVER", "("] and _holds_its_own_row(phrase[-1].inner)
+        if (rest and not is_around) or not inner:
             return None
         if (
             name in _OF_ANY_VALUE
-            and is_in_a_group
+            and (is_in_a_group or is_around)
             and not self._is_lenient
             and len(split(inner, (",",))) == 1
         ):
@@ -200,7 +205,11 @@ class Reader:
             return Unknown(own.key, all_of(own.is_null, is_null(self.term(inner))))
         if name == "CAST" and len(sides := split(inner, ("AS",))) == 2 and self._keeps_values(sides[1][0]):
             return self._made_of(phrase, sides[:1])
-        return self._made_of(phrase, split(inner, (",",))) if name in _KEEP_VALUES else None
+        return (
+            self._made_of(phrase, split(inner, (",",)))
+            if name in _KEEP_VALUES and not (self._is_lenient and "DATE" in name)
+            else None
+        )
 
     def _keeps_values(self, type_name: Element) -> bool:
         return type_name.name in _TEXT_TYPES or not self._is_lenient
@@ -223,6 +232,13 @@ class Reader:
         return self._place, tuple(
             (each.word or text([each]), len(each.inner), self._meaning(each)) for each in elements
         )
+
+
+def _holds_its_own_row(window: Phrase) -> bool:
+    words = words_of(window)
+    if words[:1] not in ([], ["PARTITION BY"], ["ORDER BY"]) or "EXCLUDE" in words:
+        return False
+    return {"ROWS", "RANGE", "GROUPS"}.isdisjoint(words) or words[-2:] == ["CURRENT", "ROW"]
 
 
 def _is_one_value(bracket: Element) -> bool:

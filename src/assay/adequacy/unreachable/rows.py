@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from assay.adequacy.sites import first_aggregate
-from assay.adequacy.unreachable.logic import Formula, TooHard, any_of, flag
+from assay.adequacy.unreachable.logic import Formula, TooHard, all_of, any_of, flag, negated
 from assay.adequacy.unreachable.promises import Promises
 from assay.adequacy.unreachable.reading import Reader
 from assay.adequacy.unreachable.terms import NULL, Constant, Term, Unknown, compared, either, is_null, unknown
@@ -77,12 +77,23 @@ class Row:
         for source in () if self._is_blind else sources:
             known = [self.holds(each) for each in conjuncts(source.on)] if self.has_plain_joins else []
             found += [any_of(self._is_absent(source), each) for each in known]
+        if not self._is_blind and not self.has_plain_joins:
+            found += self._outer_join_facts(sources)
         for source in sources:
             known = [fact for (owner, _), fact in self._promised.items() if owner is source]
             if (inner := self._inner.get(source)) and not inner.stands_for_totals:
                 known += [*inner.conditions("WHERE", "HAVING", "QUALIFY"), *inner.facts(inner.select.sources)]
             found += [any_of(self._is_absent(source), each) for each in known]
         return found
+
+    def _outer_join_facts(self, sources: Sequence[Source]) -> Iterator[Formula]:
+        """With right and full joins, some side is there, and a condition holds where both are."""
+        known = _PLAIN_JOINS | {"FULL", "RIGHT"}
+        if all(each.joining and known.issuperset(words_of(each.joining)) for each in self.select.sources[1:]):
+            yield negated(all_of(*map(self._is_absent, sources)))
+            for source in sources:
+                is_alone = any_of(self._is_absent(source), all_of(*map(self._is_absent, source.earlier)))
+                yield from (any_of(is_alone, self.holds(each)) for each in conjuncts(source.on))
 
     def _is_absent(self, source: Source) -> Formula:
         may_be = not self.has_plain_joins or "LEFT" in words_of(source.joining)
