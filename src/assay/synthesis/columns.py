@@ -26,9 +26,29 @@ def restricted(example: Example, columns: Collection[tuple[str, str]]) -> Exampl
     )
 
 
+def together(space: Space, one: Example, other: Example) -> Example:
+    """A table whose rows are fixed, as a seed's are, has them once."""
+    both, columns = one + other, columns_in(one) | columns_in(other)
+    fixed = {name: table.fixed for name, table in space.tables.items() if table.fixed is not None}
+    return Example({**both.tables, **restricted(Example(fixed), columns).tables})
+
+
+def most_rows(space: Space, example: Example) -> int:
+    """Of any table whose rows are not fixed."""
+    return max((len(rows) for t, rows in example.tables.items() if space.tables[t].fixed is None), default=0)
+
+
+def filled(space: Space, example: Example, column: tuple[str, str], first_row: int) -> Example:
+    """With plain values in the column's gaps."""
+    table, name = column
+    rows = enumerate(example.rows(table), first_row)
+    return example.with_rows(table, [{name: space.plain(table, name, nth), **row} for nth, row in rows])
+
+
 def is_possible(space: Space, example: Example, stated: Columns = frozenset()) -> bool:
     """Whether it is, once the columns that it leaves out have values. A gap in one of `stated` is NULL."""
     whole = space.repaired(example)
+    stated |= {(table.name, column) for table in space.tables.values() for column in table.named}
     return space.allows(whole) and restricted(whole, stated | columns_in(example)) == example
 
 

@@ -104,7 +104,9 @@ class Search:
         if candidate.changes:
             *earlier, (place, seed) = candidate.changes
             parent = self.made(Candidate(candidate.aim, candidate.seed, tuple(earlier)), first_id)
-            return parent and varied(parent, space, self.surroundings.focus(place), Random(seed))
+            return parent and varied(
+                parent, space, self.surroundings.focus(place), Random(seed), first_id - 1
+            )
         if candidate.aim is None:
             return space.repaired(Example({t: [space.plain_row(t, first_id - 1)] for t in space.tables}))
         return build(candidate.aim, Random(candidate.seed), first_id)

@@ -53,7 +53,7 @@ def _value(literal: exp.Literal) -> Value:
     return literal.name
 
 
-def varied(example: Example, space: Space, focus: Focus, rng: Random) -> Example:
+def varied(example: Example, space: Space, focus: Focus, rng: Random, first_row: int = 0) -> Example:
     for _ in range(rng.choice((1, 1, 2, 2, 3))):
         cells = [each for each in focus.columns if each[0] in example.tables]
         cells = cells or [(t, f.name) for t in example.tables for f in space.tables[t].read]
@@ -71,7 +71,7 @@ def varied(example: Example, space: Space, focus: Focus, rng: Random) -> Example
             field = space.field(table, column)
             values = list(filter(field.allows, _values(example, space, focus, (table, at, column), rng)))
             example = example.with_value(table, at, column, rng.choice(values)) if values else example
-    return space.repaired(example)
+    return space.repaired(example, first_row)
 
 
 def _values(

@@ -6,7 +6,16 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
 from assay.adequacy.examples.targets import Judge, Target
-from assay.synthesis.columns import Columns, columns_behind, columns_in, inputs_of, is_possible
+from assay.synthesis.columns import (
+    Columns,
+    columns_behind,
+    columns_in,
+    filled,
+    inputs_of,
+    is_possible,
+    most_rows,
+    together,
+)
 from assay.synthesis.results import computed
 from assay.synthesis.search import Candidate, Effort, Search
 from assay.synthesis.shrink import with_fewer_columns, with_fewer_rows, with_plainer_values
@@ -15,6 +24,7 @@ from assay.synthesis.stable import is_sure
 
 MOST_ROWS = 5  # of one input
 _MOST_ASKED = 8  # of the drafts that may meet a target already
+_MOST_FILLED = 6  # input columns, so that what is expected is not NULL for no reason
 _MOST_UNSURE = 3  # witnesses in doubt, before a target is given up
 
 
@@ -41,6 +51,7 @@ class Drafter:
         self._search, self._trials, self._space = search, search.trials, search.subject.space
         self._outputs, self._labels, self._is_late = outputs, labels, is_late
         self._deciding = columns_behind(search.subject, search.subject.query.shape.filtered_by)
+        self._passing = {inputs_of(search.subject, [name]): name for name in reversed(outputs)}
         self.drafts: list[Draft] = []
 
     def seek(self, target: Target, topic: Hashable, judge: Judge, effort: Effort) -> bool:
@@ -92,21 +103,27 @@ class Drafter:
 
     def _add(self, candidate: Candidate, target: Target, topic: Hashable, judge: Judge) -> bool:
         for draft in [each for each in self.drafts if each.topic == topic][-2:]:
-            if max(map(len, draft.example.tables.values()), default=0) < MOST_ROWS:
+            if most_rows(self._space, draft.example) < MOST_ROWS:
                 beside = self._witness(candidate, draft.next_id, target, judge, draft.shown)
                 if beside and self._grow(draft, beside, target, judge):
                     return True
-        first = self._witness(candidate, 1, target, judge, self._labels)
+        first = self._witness(candidate, 1, target, judge, self._labels_for(target))
         if first is None or not is_sure(self._trials, first.example, first.shown):
             return False
         first.topic = topic
         self.drafts.append(first)
         return True
 
+    def _labels_for(self, target: Target) -> Sequence[str]:
+        """A test of which rows there are also shows a column that its clause reads, if there is one."""
+        near = self._search.surroundings.focus(target.place, 2).columns if not target.effect.outputs else ()
+        passed = (self._passing.get(frozenset({column})) for column in near)
+        return list(dict.fromkeys([*self._labels, *filter(None, passed)]))[:2]
+
     def _grow(self, draft: Draft, other: Draft, target: Target, judge: Judge) -> bool:
         """Only if neither's rows disturb the other's, so that a reader can follow each on its own."""
-        both, shown, bag = draft.example + other.example, other.shown, self._trials.bag
-        if max(map(len, both.tables.values()), default=0) > MOST_ROWS or not is_possible(self._space, both):
+        both, shown, bag = together(self._space, draft.example, other.example), other.shown, self._trials.bag
+        if most_rows(self._space, both) > MOST_ROWS or not is_possible(self._space, both):
             return False
         one, two = bag(draft.example, shown), bag(other.example, shown)
         if one is None or two is None or bag(both, shown) != one + two:
@@ -127,7 +144,7 @@ class Drafter:
             return None
         shown = list(dict.fromkeys([*shown, *needed]))
         count = sum((self._trials.bag(example, ()) or {}).values())
-        next_id = first_id + max(map(len, example.tables.values()), default=0)
+        next_id = first_id + most_rows(self._space, example)
 
         def is_met(other: Example) -> bool:
             trial = self._trials.of(other)
@@ -142,6 +159,10 @@ class Drafter:
             example = with_fewer_rows(
                 with_plainer_values(example, self._space, is_met, parent), self._space, is_met
             )
+        for column in sorted(inputs_of(self._search.subject, shown))[:_MOST_FILLED]:
+            fuller = filled(self._space, example, column, first_id - 1)
+            if fuller != example and is_possible(self._space, fuller) and is_met(fuller):
+                example = fuller
         wanted = self._trials.bag(example, shown)
         example = with_fewer_rows(example, self._space, is_alike)
         example = with_fewer_columns(example, self._space, is_alike, self.columns_for(shown))

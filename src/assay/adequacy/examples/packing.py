@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from assay.adequacy.examples.drafts import MOST_ROWS, Draft, Drafter
-from assay.synthesis.columns import Columns, is_possible
+from assay.synthesis.columns import Columns, is_possible, most_rows
 from assay.synthesis.space.example import Example, Row
 from assay.synthesis.stable import is_sure
 from assay.synthesis.trials import Trials
@@ -33,10 +33,10 @@ def _is_of_rows(draft: Draft) -> bool:
     return draft.targets[0].effect.decides_rows
 
 
-def _fold(drafter: Drafter, trials: Trials, host: Draft, guest: Draft, most_rows: int) -> bool:
+def _fold(drafter: Drafter, trials: Trials, host: Draft, guest: Draft, rows: int) -> bool:
     stated = drafter.stated_by(host), drafter.stated_by(guest)
     both = _overlaid(host.example, guest.example, stated[0] & stated[1])
-    if max(map(len, both.tables.values()), default=0) > most_rows:
+    if most_rows(trials.subject.space, both) > rows:
         return False
     if not is_possible(trials.subject.space, both):
         return False

@@ -21,7 +21,7 @@ from assay.execution.context import RunContext
 from assay.execution.run import inputs_for
 from assay.sql.influence import Effect, Influence
 from assay.sql.outline.elements import holds_offset
-from assay.synthesis.columns import inputs_of
+from assay.synthesis.columns import columns_behind, inputs_of
 from assay.synthesis.limit import TimeLimit
 from assay.synthesis.results import bag_of, computed, names_of
 from assay.synthesis.search import Effort, Search
@@ -79,6 +79,8 @@ class RenderingSearch:
                 self._is_mutant(target) and not self.mutant_judge.can_run(target, self._plain)
             ):
                 continue
+            if not (target.effect.decides_rows or set(target.effect.outputs) & set(self._outputs)):
+                continue  # no test may expect the columns that it changes
             effort = Effort(12, 12) if is_large else Effort()
             if self._drafter.seek(target, self._topic(target), self._judge(target), effort):
                 met.add(target.name)
@@ -123,9 +125,14 @@ class RenderingSearch:
 
     @cached_property
     def _labels(self) -> Sequence[str]:
-        """An id that is made of one input column, or else the simplest of the first few columns."""
-        cost = {name: len(inputs_of(self._subject, [name])) or 9 for name in self._outputs[:12]}
-        return sorted(cost, key=lambda name: cost[name] + (not identifies(name)) * 1.5)[:1]
+        """At best an id, made of one input column that the tests need anyway."""
+        deciding = columns_behind(self._subject, self._subject.query.shape.filtered_by)
+
+        def cost(name: str) -> float:
+            inputs = inputs_of(self._subject, [name])
+            return (len(inputs) or 9) + len(inputs - deciding) / 2 + (not identifies(name)) * 1.5
+
+        return sorted(self._outputs, key=cost)[:1]
 
     def _branches(self, wanted: Callable[[Name], bool]) -> Iterator[Target]:
         branches = branches_of(self._subject.query.outline)

@@ -42,7 +42,7 @@ def example_for(aim: Aim, rng: Random, first_row: int) -> Example:
         plain = _revised(layout, None, [step._replace(use=None) for step in steps], {}, 0, Random(0), 0)
         layout.learned[way] = plain.choices, len(plain.unmet)
     best = _revised(layout, aim, steps, *layout.learned[way], rng, first_row)
-    return layout.space.repaired(Example(best.rows))
+    return layout.space.repaired(Example(best.rows), first_row)
 
 
 def _revised(

@@ -61,10 +61,10 @@ class Space:
                 return False
         return True
 
-    def repaired(self, example: Example) -> Example:
+    def repaired(self, example: Example, first_row: int = 0) -> Example:
         """As near to possible as small changes bring it. Ask `allows` whether they were enough."""
         example = Example(
-            {name: self._mended(table, example.rows(name)) for name, table in self.tables.items()}
+            {name: self._mended(table, example.rows(name), first_row) for name, table in self.tables.items()}
         )
         for _ in self.tables:  # a row that is added may need another
             before = example
@@ -72,12 +72,14 @@ class Space:
                 for link in table.links:
                     if orphans := self._orphans(example, table, link):
                         rows = (*example.rows(link.table), *({link.to: value} for value in orphans))
-                        example = example.with_rows(link.table, self._mended(self.tables[link.table], rows))
+                        example = example.with_rows(
+                            link.table, self._mended(self.tables[link.table], rows, first_row)
+                        )
             if example is before:
                 break
         return example
 
-    def _mended(self, table: Table, rows: Sequence[Row]) -> Sequence[Row]:
+    def _mended(self, table: Table, rows: Sequence[Row], first_row: int = 0) -> Sequence[Row]:
         if table.fixed is not None:
             return table.fixed
         if lacking := [name for name in table.named if not any(name in row for row in rows)]:
@@ -85,7 +87,7 @@ class Space:
             rows = [{**first, **{name: self.plain(table.name, name) for name in lacking}}, *others]
         mended: list[Row] = []
         required = _required(table, rows) if rows else []
-        for nth, given in enumerate(rows):
+        for nth, given in enumerate(rows, first_row):
             row = {table[name].name: value for name, value in given.items() if table[name].allows(value)}
             for field in (*(table[name] for name in given), *required):
                 if field.name not in row and (value := self.plain(table.name, field.name, nth)) is not None:
