@@ -93,7 +93,7 @@ def dbt(folder, *arguments):
 
 
 def test_a_new_test_says_that_it_is_not_filled_in(folder):
-    generate(folder, "test", "totals")
+    generate(folder, "test", "--blank", "totals")
     assert "replace each FILL_IN" in cli.run(folder, "test").stdout
 
 
@@ -103,7 +103,7 @@ def test_a_log_macro_that_dbt_could_not_test_on_postgres_gets_a_note(tmp_path):
         "models/events.sql": "select 1 as id, cast('2024-01-01' as date) as day",
         "models/latest.sql": "{{ assay.log_to_latest(ref('events'), 'id', 'day') }}",
     }
-    said = generate(write_project(tmp_path, files, "postgres"), "test", "latest", "--diff")
+    said = generate(write_project(tmp_path, files, "postgres"), "test", "--blank", "latest", "--diff")
     assert "note: models/latest.sql: Give the macro `columns=" in said
 
 
@@ -129,8 +129,8 @@ def test_yaml_adds_only_what_is_missing_and_certain(folder):
 
 def test_a_new_test_fails_until_it_is_filled_in(folder):
     for model in ("totals", "nothing", "twin", "on_inlined", "people.v1", "people", "pinned", "growing"):
-        generate(folder, "test", model)
-        assert "Nothing to add" in generate(folder, "test", model)
+        generate(folder, "test", "--blank", model)
+        assert "Nothing to add" in generate(folder, "test", "--blank", model)
     tests = listed(folder, "unit_tests")
     assert tests["test_totals"]["given"][0]["rows"] == [{"id": None, "amount": None, "note": None}]
     assert tests["test_growing"]["given"][0]["rows"] == [{"id": None, "note": None}]
@@ -154,9 +154,9 @@ def test_a_new_test_fails_until_it_is_filled_in(folder):
 
 def test_a_seed_pair_fails_until_it_is_filled_in(folder):
     shutil.copytree(ROOT / "packages/assay", folder / "dbt_packages/assay")
-    generate(folder, "test", "totals", "--format", "seeds")
+    generate(folder, "test", "--blank", "totals", "--format", "seeds")
     assert (folder / "seeds/TEST_INPUT_ORDERS.csv").read_text() == "id,amount,note\nnull,null,null\n"
-    assert "Nothing to add" in generate(folder, "test", "totals", "--format", "seeds")
+    assert "Nothing to add" in generate(folder, "test", "--blank", "totals", "--format", "seeds")
     assert cli.statuses(folder) == {"TEST_OUTPUT_TOTALS": "fail"}
     rows = {"INPUT_ORDERS": "id,amount,note\n1,2,a\n", "OUTPUT_TOTALS": "id,doubled\n1,4\n"}
     write_files(folder, {f"seeds/TEST_{name}.csv": text for name, text in rows.items()})
@@ -170,7 +170,7 @@ def test_a_seed_pair_fails_until_it_is_filled_in(folder):
     [
         (["test", "total"], "Did you mean 'totals'?"),
         (["test", "orders"], "is a seed"),
-        (["test", "starred"], "Nothing names the columns"),
+        (["test", "starred", "--blank"], "Nothing names the columns"),
         (["test", "people.v1", "--format", "seeds"], "only the latest version"),
         (["staging", "rwa"], "Did you mean 'raw'?"),
         (["yaml", "total"], "Did you mean 'totals'?"),

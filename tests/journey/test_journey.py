@@ -90,8 +90,8 @@ def write_models(reader):
 
 
 def write_tests(reader):
-    assert "note:" not in reader.run("assay generate test bike_history")
-    reader.run("assay generate test fares")
+    assert "note:" not in reader.run("assay generate test --blank bike_history")
+    reader.run("assay generate test --blank fares")
     assert outline(reader.read(MARTS)) == outline(FILES[MARTS])
     reader.save(MARTS)
     with on_terminal(reader.folder, *reader.next("assay test --watch")) as terminal:

@@ -12,6 +12,7 @@ from assay.core.errors import AssayError, Position
 from assay.dbt.layout import PROJECT_FILE
 from assay.edit.changes import CannotEdit, Change, Create
 from assay.edit.yaml.edits import YamlFile, dump
+from assay.edit.yaml.text import indented
 from assay.files import yaml_tree
 from assay.project.model import Project
 from assay.unit.formats.yaml_case import setting_renderer
@@ -29,6 +30,7 @@ class Plan:
     next_step: str = ""
     _texts: dict[str, str] = field(default_factory=dict)
     _documents: dict[str, Data] = field(default_factory=dict)
+    _entries: dict[tuple[str, str], list[str]] = field(default_factory=dict)
 
     def path_in(self, role: str, path: str) -> str:
         """`path` in the project's first folder of models or seeds."""
@@ -47,6 +49,10 @@ class Plan:
         """The entry is merged into one of the same name, if the file has one."""
         self._documents.setdefault(path, {}).setdefault(section, []).append(entry)
 
+    def add_text(self, path: str, section: str, entry: str) -> None:
+        """An entry that is laid out already, with its dash. Nothing else may be added to its file."""
+        self._entries.setdefault((path, section), []).append(entry)
+
     def changes(self) -> list[Change]:
         changes: list[Change] = [Create(path, text) for path, text in self._texts.items()]
         for path, wanted in self._documents.items():
@@ -55,7 +61,20 @@ class Plan:
                 continue
             file = YamlFile(path, self.project.read(path))
             changes += self._merged(file, file.document.as_mapping("The file"), wanted)
+        for (path, section), entries in self._entries.items():
+            changes += self._appended(path, section, entries)
         return changes
+
+    def _appended(self, path: str, section: str, entries: list[str]) -> Iterator[Change]:
+        """With a blank line between entries, unless those that the file has stand close."""
+        if not self.exists(path):
+            yield Create(path, f"version: 2\n\n{section}:\n" + indented("\n".join(entries), 2))
+            return
+        file = YamlFile(path, self.project.read(path))
+        listed = file.document.get(section) if isinstance(file.document, yaml_tree.Mapping) else None
+        held = len(listed.as_list(f"'{section}'")) if listed else 0
+        for at, entry in enumerate(entries):
+            yield from file.append_text(file.document, section, "\n" * (held < 2 and held + at > 0) + entry)
 
     def rendered(self, text: str) -> str:
         """A name as dbt sees it."""

@@ -21,11 +21,11 @@ class Read:
     columns: Sequence[InputColumn]  # never empty, so that a row can be written
 
 
-def inputs_of(model: Node, context: RunContext, *, is_incremental: bool = False) -> list[Read]:
-    project = context.project
+def inputs_of(model: Node, context: RunContext, overrides: Overrides) -> list[Read]:
+    project, is_incremental = context.project, overrides.macros.get("is_incremental")
     nodes = [project.nodes[key] for key in model.parents if project.nodes[key].resource_type != "function"]
     try:
-        sql = context.schemas.rendered(model, Overrides({"is_incremental": is_incremental})).sql
+        sql = context.schemas.rendered(model, overrides).sql
     except Unsupported:  # its SQL depends on rows, so it may read any column
         sql = None
     if is_incremental if sql is None else own_relation(project, model).render() in sql:

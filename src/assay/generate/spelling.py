@@ -43,9 +43,13 @@ class Spelling:
 
     def in_sql(self, stored: str) -> str:
         """For a model's file."""
-        if self.needs_quotes(stored):
-            return as_jinja_text(self.warehouse.syntax.quote(stored))
-        return self._bare(stored)
+        return as_jinja_text(self.name(stored))
+
+    def name(self, stored: str) -> str:
+        return self.warehouse.syntax.quote(stored) if self.needs_quotes(stored) else self._bare(stored)
+
+    def fixture_key(self, stored: str) -> str:
+        return stored.lower() if self.warehouse.folds_up and stored.isupper() else stored
 
     def column_entry(self, stored: str) -> dict[str, object]:
         """The start of a model's column in YAML."""

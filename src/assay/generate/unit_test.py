@@ -12,6 +12,7 @@ from assay.generate.plan import Data, Plan
 from assay.generate.reads import Read, inputs_of, outputs_of
 from assay.generate.spelling import Spelling, source_call
 from assay.project.model import Node, Project
+from assay.render.interface import Overrides
 from assay.schema.guess import choose_type
 from assay.sql.types import Kind
 from assay.templating import as_jinja_text
@@ -39,15 +40,15 @@ def find_model(project: Project, written: str) -> Node:
     return model
 
 
-def plan_unit_test(project: Project, preset: str, model: Node, name: str | None) -> Plan:
-    plan, context = Plan(project), RunContext(project)
+def add_blank_test(plan: Plan, preset: str, model: Node, name: str | None) -> None:
+    project, context = plan.project, RunContext(plan.project)
     name = name or f"test_{model.name}" + re.sub(r"\W", "_", f"_version_{model.version}") * bool(
         model.version
     )
     held = {test.fqn[-1]: test.position for test in list_yaml_tests(project) if test.model == model.name}
     if name in held:
         plan.notes.append(f"{held[name]} has the test '{name}'. For another, pass --name.")
-        return plan
+        return
     asks = "macro.dbt.is_incremental" in model.entry["depends_on"]["macros"]
     runs: dict[str, bool | None] = {name: False if asks or model.materialized == "incremental" else None}
     if asks and model.materialized == "incremental" and f"{name}_incremental" not in held:
@@ -55,19 +56,23 @@ def plan_unit_test(project: Project, preset: str, model: Node, name: str | None)
     path = YamlHomes(project, preset).of(model)
     for own_name, is_incremental in runs.items():
         plan.add(path, "unit_tests", _test(own_name, model, context, is_incremental))
-    if not project.target.warehouse.finds_log_columns and _lacks_log_columns(project, model):
+    if lacks_log_columns(project, model):
         plan.notes.append(
             f"{model.path}: Give the macro `columns='...'`, the columns to keep. Without it, dbt's own "
             f"runner refuses this test on {project.target.warehouse.title}, and `dbt build` skips the model."
         )
     plan.next_step = f"give the inputs values, replace each {FILL_IN}, then assay test -s {model.name}"
-    return plan
 
 
-def _lacks_log_columns(project: Project, model: Node) -> bool:
+def calls_log_macro(model: Node) -> bool:
+    return not _LOG_MACROS.isdisjoint(model.entry["depends_on"]["macros"])
+
+
+def lacks_log_columns(project: Project, model: Node) -> bool:
     """dbt makes each input a CTE, whose columns the package's log macros cannot look up."""
-    calls_one = not _LOG_MACROS.isdisjoint(model.entry["depends_on"]["macros"])
-    return calls_one and not re.search(r"\bcolumns\s*=", project.read(model.path))
+    if project.target.warehouse.finds_log_columns or not calls_log_macro(model):
+        return False
+    return not re.search(r"\bcolumns\s*=", project.read(model.path))
 
 
 def _test(name: str, model: Node, context: RunContext, is_incremental: bool | None) -> Data:
@@ -76,7 +81,7 @@ def _test(name: str, model: Node, context: RunContext, is_incremental: bool | No
         test["versions"] = {"include": [model.entry["version"]]}
     if is_incremental is not None:
         test["overrides"] = {"macros": {"is_incremental": is_incremental}}
-    reads = inputs_of(model, context, is_incremental=bool(is_incremental))
+    reads = inputs_of(model, context, Overrides({"is_incremental": bool(is_incremental)}))
     test["given"] = [_given(read, model, context) for read in reads]
     return test | {"expect": {"rows": _expected(model, context)}}
 
@@ -87,15 +92,16 @@ def _expected(model: Node, context: RunContext) -> list[Data]:
     is_refused = not context.project.target.warehouse.casts_fixtures_safely
     has_text = any(column.type and column.type.kind is Kind.TEXT for column in columns)
     count = 1 if is_refused or has_text else 2
-    return [{_key(column.name, context): FILL_IN for column in columns} for _ in range(count)]
+    key = Spelling(context.project.target.warehouse).fixture_key
+    return [{key(column.name): FILL_IN for column in columns} for _ in range(count)]
 
 
 def _given(read: Read, model: Node, context: RunContext) -> Data:
-    given: Data = {"input": as_jinja_text(_call(read.node, model))}
-    if read.node.materialized != "ephemeral":
-        return given | {"rows": [{_key(column.name, context): None for column in read.columns}]}
-    # dbt types other formats from the input's table, and an ephemeral model has none.
+    given: Data = {"input": as_jinja_text(input_call(read.node, model))}
     spelling, cells = Spelling(context.project.target.warehouse), []
+    if read.node.materialized != "ephemeral":
+        return given | {"rows": [{spelling.fixture_key(column.name): None for column in read.columns}]}
+    # dbt types other formats from the input's table, and an ephemeral model has none.
     for column in read.columns:
         type_ = column.type or choose_type(column, lambda _: (), context.engine.dialect)
         value = "null" if type_.kind is Kind.UNKNOWN else f"cast(null as {as_jinja_text(type_.name)})"
@@ -103,11 +109,7 @@ def _given(read: Read, model: Node, context: RunContext) -> Data:
     return given | {"format": "sql", "rows": "select\n" + ",\n".join(cells) + "\n"}
 
 
-def _key(column: str, context: RunContext) -> str:
-    return column.lower() if context.project.target.warehouse.folds_up and column.isupper() else column
-
-
-def _call(node: Node, model: Node) -> str:
+def input_call(node: Node, model: Node) -> str:
     if node == model:
         return "this"
     if node.source_name is not None:

@@ -92,7 +92,7 @@ def _choose(
     if disabled and not tests:
         raise NoTests(f"Every unit test is disabled. {_first(disabled)}")
     if not tests:
-        raise NoTests("The project has no unit tests. `assay generate test MODEL` writes one to fill in.")
+        raise NoTests("The project has no unit tests. `assay generate test MODEL` writes some.")
     if not select and not exclude:
         return Selection(tests, disabled=disabled)
     selector = Selector(project, map(_selectable, (*disabled, *tests)))

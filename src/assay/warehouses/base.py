@@ -108,6 +108,9 @@ class Warehouse:
     seed_integer_bits = 32  # the fewest
     documents_fields = False  # in YAML, a column named a.b is a field of a struct
     casts_fixtures_safely = True  # dbt's own unit tests make NULL of a value that does not fit
+    kinds_unnamed_in_catalog: Sequence[Kind] = ()  # so dbt's own unit tests cannot cast a cell to them
+    kinds_dbt_cannot_compare: Sequence[Kind] = ()  # as its driver hands them over
+    lists_materialized_columns = True  # its adapter can look up those of a materialized view
     finds_log_columns = True  # in dbt's own unit tests, the package's log macros need no `columns`
 
     # A query that is sent to it. `macros.sql` runs that.

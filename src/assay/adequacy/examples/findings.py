@@ -23,6 +23,7 @@ class Known:
 
     branches: frozenset[Key] = frozenset()
     mutants: frozenset[str] = frozenset()  # by name
+    problem: AssayError | None = None  # a test that fails, so nothing may be recorded from the model
 
 
 @dataclass(frozen=True)

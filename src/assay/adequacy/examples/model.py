@@ -33,6 +33,8 @@ SECONDS = 30  # for one model
 
 def examples_for(model: Node, context: RunContext, known: Known, seconds: float = SECONDS) -> Findings:
     limit, project = TimeLimit(seconds), context.project
+    if known.problem:
+        return Findings(model, problem=known.problem)
     try:
         subjects = subjects_of(model, context)
     except AssayError as error:

@@ -11,12 +11,13 @@ import click
 from assay.cli import completion
 from assay.cli.loading import load, selected
 from assay.cli.options import Callback, preset_option, project_options, selection_options
-from assay.cli.output.progress import waiting
+from assay.cli.output.progress import waiting, with_progress
 from assay.cli.output.terminal import notice, print_diff, style
 from assay.cli.parsing import Group, SelectingCommand
 from assay.core.english import count_of
+from assay.core.errors import AssayError
 from assay.dbt.options import ProjectOptions
-from assay.project.model import Project
+from assay.project.model import Node, Project
 from assay.reparse.load import load_project
 
 if TYPE_CHECKING:
@@ -128,40 +129,118 @@ def yaml(
     _carry_out(plan_yaml(project, _preset(project, preset), chosen), only_show)
 
 
-@command.command()
-@click.argument("model", shell_complete=completion.models)
-@click.option("--name", metavar="NAME", callback=_word, help="The test's name. Default: test_MODEL.")
+@command.command(cls=SelectingCommand)
+@click.argument("models", nargs=-1, metavar="[MODEL]...", shell_complete=completion.models)
+@selection_options
+@click.option("--blank", is_flag=True, help="Write a skeleton to fill in, and search for no rows.")
+@click.option("--name", metavar="NAME", callback=_word, help="Name the tests NAME, NAME_2 and so on.")
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["yaml", "seeds"]),
+    type=click.Choice(["yaml", "sql", "seeds"]),
     default="yaml",
-    help="What to write. Default: yaml.",
+    help="How to write the input rows. Default: yaml.",
 )
+@click.option(
+    "--time-limit",
+    "seconds",
+    type=click.FloatRange(0, min_open=True),
+    default=60,
+    metavar="SECONDS",
+    help="For the search of each model. Default: 60.",
+)
+@click.option("--verbose", "-v", is_flag=True, help="List every new test, and every gap that is left.")
 @_writing_options
 def test(
-    model: str, name: str | None, form: str, preset: str | None, only_show: bool, options: ProjectOptions
+    models: tuple[str, ...],
+    select: tuple[str, ...],
+    exclude: tuple[str, ...],
+    blank: bool,
+    name: str | None,
+    form: str,
+    seconds: float,
+    verbose: bool,
+    preset: str | None,
+    only_show: bool,
+    options: ProjectOptions,
 ) -> None:
-    """Write a unit test to fill in, with the columns that MODEL reads.
+    """Write the unit tests that models lack, with no warehouse.
 
-    The test fails until you have replaced each FILL_IN.
+    It finds small input rows that reach each branch and catch each mutant, and records what the model gives
+    for them. Read the tests: they expect what the model does today, right or wrong.
+    It exits 1 if a model cannot run, or has a test that fails.
 
     \b
     Examples:
-      assay generate test orders --name refunds_lower_the_total
-      assay generate test orders --format seeds
+      assay generate test orders
+      assay generate test -s path:models/marts --diff
+      assay generate test orders --blank --name refunds_lower_the_total
     """
-    from assay.generate.seed_pair import plan_seed_pair
-    from assay.generate.unit_test import find_model, plan_unit_test
+    from assay.generate.plan import Plan
 
+    if not models and not select:
+        raise click.UsageError("Name a model, or select some with -s. For every model, pass -s '*'.")
     if name and form == "seeds":
         raise click.UsageError("Seeds are named after their models. Leave out --name.")
+    if blank and form == "sql":
+        raise click.UsageError("A skeleton is YAML or seeds. Leave out --format sql.")
     project = load(options)
-    node = find_model(project, model)
+    chosen, plan, preset = (
+        _testable(project, models, select, exclude),
+        Plan(project),
+        _preset(project, preset),
+    )
     if form == "seeds":
-        _carry_out(plan_seed_pair(project, node), only_show)
+        from assay.generate.seed_pair import add_seed_pair
+
+        if chosen[1:]:
+            raise click.UsageError("Models share their input seeds, so write those of one model at a time.")
+        add_seed_pair(plan, chosen[0], None if blank else seconds)
+        _carry_out(plan, only_show)
+    elif blank:
+        from assay.generate.unit_test import add_blank_test
+
+        for model in chosen:
+            add_blank_test(plan, preset, model, name)
+        _carry_out(plan, only_show)
     else:
-        _carry_out(plan_unit_test(project, _preset(project, preset), node, name), only_show)
+        from assay.cli.output import recorded
+        from assay.generate.recorded.models import record_models
+        from assay.generate.recorded.plan import add_tests
+
+        outcomes = record_models(project, chosen, seconds, with_progress, in_sql=form == "sql")
+        names = add_tests(plan, preset, (each for outcome in outcomes for each in outcome.tests), name)
+        click.echo(recorded.report(project, outcomes, names, verbose=verbose) + "\n", err=only_show)
+        plan.notes += recorded.notes(project, outcomes)
+        plan.next_step = "read the expected rows. They are what the models give today, right or wrong."
+        _carry_out(plan, only_show)
+        click.get_current_context().exit(int(not all(outcome.branches for outcome in outcomes)))
+
+
+def _testable(
+    project: Project, models: tuple[str, ...], select: tuple[str, ...], exclude: tuple[str, ...]
+) -> list[Node]:
+    """A model that is named must be able to have a test. One that is only selected is passed over."""
+    from assay.generate.model_yaml import is_own_model
+    from assay.generate.unit_test import find_model
+    from assay.project.selection import Selector
+
+    named = [each for each in models if re.fullmatch(r"\w+(\.v[\w.]+)?|[^:*+@]+\.(sql|py)", each)]
+    chosen = [find_model(project, each) for each in named]
+    if exclude:
+        kept = Selector(project).select((), exclude)
+        chosen = [model for model in chosen if model.unique_id in kept]
+
+    def is_wanted(node: Node) -> bool:
+        return is_own_model(project, node) and node.path.endswith(".sql")
+
+    if selectors := (*(each for each in models if each not in named), *select):
+        chosen += sorted(
+            selected(project, selectors, exclude, "model", is_wanted), key=lambda node: node.path
+        )
+    if not chosen:
+        raise AssayError("No model is selected.")
+    return list(dict.fromkeys(chosen))
 
 
 def _preset(project: Project, given: str | None) -> str:

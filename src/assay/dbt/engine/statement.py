@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from decimal import Decimal
 
@@ -65,7 +65,7 @@ def build_statement(sql: str, tables: Sequence[Table], dialect: Dialect) -> Stat
                 reads |= own.reads
                 pieces.insert(0, (table.name, table.sql, own.sql))
             else:
-                pieces.insert(0, (table.name, None, _Writer(dialect).rows(table)))
+                pieces.insert(0, (table.name, None, RowWriter(dialect).rows(table)))
         except QueryProblem as problem:
             problem.table = table.name
             raise
@@ -82,11 +82,11 @@ def build_statement(sql: str, tables: Sequence[Table], dialect: Dialect) -> Stat
     return Statement(text, parts)
 
 
-class _Writer:
-    def __init__(self, dialect: Dialect) -> None:
+class RowWriter:
+    def __init__(self, dialect: Dialect, text: Callable[[str], str] | None = None) -> None:
         self._dialect = dialect
         self._warehouse = warehouse_for(dialect.name)
-        self._text = self._warehouse.text_literal
+        self._text = text or self._warehouse.text_literal
         self._name = dialect.sqlglot_name
 
     def rows(self, table: RowsTable) -> str:
@@ -95,7 +95,7 @@ class _Writer:
         for type_ in types:
             if not _TYPE_NAME.fullmatch(type_.name) or type_.name.count("(") != type_.name.count(")"):
                 raise QueryProblem(f"'{type_.name}' is not a type. Correct the column's data_type.")
-        rows = [list(map(self._typed, row, types)) for row in table.rows or [(None,) * len(types)]]
+        rows = [list(map(self.typed, row, types)) for row in table.rows or [(None,) * len(types)]]
         if len(rows) > 1 and self._warehouse.has_values:
             listed = "),\n  (".join(map(", ".join, rows))
             return f"select * from (values\n  ({listed})\n) as assay_rows ({', '.join(names)})"
@@ -104,7 +104,7 @@ class _Writer:
             not table.rows
         )
 
-    def _typed(self, value: Value, type_: SqlType) -> str:
+    def typed(self, value: Value, type_: SqlType) -> str:
         if type_.kind is Kind.UNKNOWN:
             return "null"
         if type_.kind is Kind.JSON and self._warehouse.json_parser and isinstance(value, Json):
@@ -120,7 +120,7 @@ class _Writer:
             redirect(f"select {value.sql}\n", {}, self._dialect)
             return f"({value.sql}\n)"
         if isinstance(value, list) and type_.element:
-            items = ", ".join(self._typed(item, type_.element) for item in value)
+            items = ", ".join(self.typed(item, type_.element) for item in value)
             return self._warehouse.array_literal.format(items)
         if isinstance(value, dict):
             return self._mapping(value, type_)
@@ -135,9 +135,9 @@ class _Writer:
     def _mapping(self, value: dict[Value, Value], type_: SqlType) -> str:
         if type_.element:
             key_type = type_.fields[0].type
-            pairs = [(self._typed(k, key_type), self._typed(v, type_.element)) for k, v in value.items()]
+            pairs = [(self.typed(k, key_type), self.typed(v, type_.element)) for k, v in value.items()]
         else:
-            pairs = [(self._text(f.name), self._typed(value[f.name], f.type)) for f in type_.fields]
+            pairs = [(self._text(f.name), self.typed(value[f.name], f.type)) for f in type_.fields]
         return self._warehouse.mapping_literal(pairs, bool(type_.element))
 
 

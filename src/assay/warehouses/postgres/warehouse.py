@@ -33,7 +33,9 @@ class PostgresWarehouse(Warehouse):
     counts_selected_rows = decodes_json = True
     days_in_a_year = 365
     default_strategy = "delete+insert"
-    casts_fixtures_safely = finds_log_columns = False
+    casts_fixtures_safely = finds_log_columns = lists_materialized_columns = False
+    kinds_unnamed_in_catalog = (Kind.ARRAY, Kind.STRUCT, Kind.OTHER)  # it says ARRAY or USER-DEFINED
+    kinds_dbt_cannot_compare = (Kind.BINARY,)
 
     # It would fold one row's values into the query, and divide by a zero that WHERE leaves out.
     cte_keyword = "as materialized"

@@ -151,7 +151,7 @@ def _store_failures(lint: Lint, test: DataTest, item: yaml_tree.Item) -> list[Ch
 def unit_test_missing(lint: Lint) -> Iterator[Finding]:
     """A model that has logic has no unit test.
 
-    Data tests see only the rows that happen to exist. `assay generate test MODEL` writes a skeleton. dbt's
+    Data tests see only the rows that happen to exist. `assay generate test MODEL` writes unit tests. dbt's
     unit tests, seed pairs and dbt_unit_testing's tests all count. A model that only renames needs none.
     """
     from assay.unit.suite import list_tests

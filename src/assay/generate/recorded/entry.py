@@ -1,0 +1,206 @@
+"""Makes a unit test of some input rows and what the model gave for them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from assay.core.errors import AssayError
+from assay.core.records import record
+from assay.dbt.layout import ASSAY_TESTS
+from assay.edit.yaml.text import Indents, block, indented, inline
+from assay.engine.base import ResultSet, RowsTable
+from assay.execution.context import RunContext
+from assay.execution.given import Scenario
+from assay.execution.run import inputs_for, run_model
+from assay.execution.spell import Unspellable
+from assay.files.yaml_tree import parse_yaml
+from assay.generate.reads import inputs_of
+from assay.generate.recorded.dbt_limits import has_table, why_not_for_dbt
+from assay.generate.recorded.fixtures import FixtureWriter
+from assay.generate.unit_test import input_call
+from assay.project.model import Node
+from assay.render.names import table_name
+from assay.sql.types import Column, Kind
+from assay.synthesis.subject import CLOCKS
+from assay.templating import as_jinja_text
+from assay.unit.attempt import Attempt
+from assay.unit.formats.extended_case import ExtendedReader
+from assay.unit.formats.yaml_case import CaseReader
+
+
+@record
+class Recorded:
+    """A test that has passed, and has no name yet. It is plain data, which a worker can hand over."""
+
+    model: str  # its unique id
+    body: str  # YAML from the first column, for all that follows the description
+    names: Sequence[str] = ()  # that would suit it, the best first
+    description: str = ""
+    why_not_for_dbt: str = ""  # if so, it belongs in assay_tests/
+    guessed: Sequence[str] = ()  # the inputs whose types dbt will take from tables that assay has not seen
+
+
+@record
+class Given:
+    """An input, typed as `assay test` types it."""
+
+    node: Node
+    whole: ResultSet  # with every column that is known or read
+    listed: Sequence[str]  # the columns that the test names
+    guessed: frozenset[str] = frozenset()
+
+    def only(self, names: Sequence[str]) -> ResultSet:
+        wanted = {name.lower() for name in names}
+        places = [at for at, each in enumerate(self.whole.columns) if each.name.lower() in wanted] or [0]
+        rows = [tuple(row[at] for at in places) for row in self.whole.rows]
+        return ResultSet(tuple(self.whole.columns[at] for at in places), rows)
+
+
+def record_test(
+    scenario: Scenario, expected: ResultSet, context: RunContext, *, about: str = "", in_sql: bool = False
+) -> Recorded:
+    """Raises an AssayError unless the text, read back, passes.
+
+    A column that `about` names beside the word null is listed even if it has no value.
+    With `in_sql` each input is SQL, which passes under dbt whatever types the real table has.
+    """
+    model, failure = scenario.model, None
+    for test in _forms(scenario, expected, context, typed_inputs(scenario, context, about), in_sql):
+        reader = (ExtendedReader if test.why_not_for_dbt else CaseReader)(context.project, model.package)
+        try:
+            entry = parse_yaml(f"name: recorded\nmodel: {inline(model.name)}\n{test.body}", ASSAY_TESTS)
+            Attempt(reader.read(entry, model), context).judge()
+        except AssayError as error:
+            failure = failure or error
+        else:
+            return test
+    raise AssayError(failure.message if failure else "Its rows cannot be written as a fixture.")
+
+
+def typed_inputs(scenario: Scenario, context: RunContext, about: str = "") -> list[Given]:
+    inputs = inputs_for(scenario, context)
+    job = inputs.job(inputs.render(scenario.model))
+    tables, found = {table.name: table for table in job.tables}, []
+    for mock in scenario.given:
+        name = table_name(context.project, mock.node)
+        if not isinstance(table := tables.get(name), RowsTable):
+            raise AssayError(f"The rows of {mock.node.call} are not plain values.")
+        typed = job.mocks[name]
+        listed = [column.name for column in typed.given]
+        listed += (c.name for c in table.columns if re.search(rf"(?i)\b{_spaced(c.name)} is null", about))
+        guessed = frozenset(column.name for column in typed.given if not column.type or column.is_guess)
+        found.append(Given(mock.node, ResultSet(tuple(table.columns), table.rows), listed, guessed))
+    return found
+
+
+def shown_rows(scenario: Scenario, context: RunContext) -> str:
+    """Its overrides and the inputs that have rows, as YAML for a person to read."""
+    writer, text = FixtureWriter(context, for_dbt=False), _settings(scenario) + "given:\n"
+    for each in (each for each in typed_inputs(scenario, context) if each.whole.rows):
+        fixture = _in_yaml(each, scenario.model, writer) or writer.as_sql(each.only(each.listed))
+        text += _input(each.node, scenario.model) + indented(fixture, 4)
+    return text
+
+
+def _spaced(name: str) -> str:
+    return re.escape(name).replace("_", "[_ ]")
+
+
+def steady_result(scenario: Scenario, context: RunContext) -> ResultSet | None:
+    """Every column that the model gives, unless one rests on a doubt or on the clock."""
+    try:
+        results = [run_model(replace(scenario, now=now), context) for now in CLOCKS]
+    except AssayError:
+        return None
+    return results[0] if len({tuple(sorted(map(repr, each.rows))) for each in results}) == 1 else None
+
+
+def _forms(
+    scenario: Scenario, expected: ResultSet, context: RunContext, inputs: Sequence[Given], in_sql: bool
+) -> Iterator[Recorded]:
+    """Ways to write the test, the most readable first."""
+    why, expect = why_not_for_dbt(scenario, context), ""
+    if not why and not (expect := _expect_for_dbt(scenario, expected, context)):
+        why = "it cannot compare a column that the test expects"
+    writer = FixtureWriter(context, for_dbt=not why)
+    expect = expect or writer.as_yaml(expected)
+    for all_in_sql in dict.fromkeys([in_sql, True]):
+        given, guessed = "", []
+        for each in inputs:
+            if all_in_sql or not (fixture := _in_yaml(each, scenario.model, writer)):
+                fixture = writer.as_sql(each.only([*each.listed, *_read_of(each.node, scenario, context)]))
+            elif each.guessed and each.whole.rows and not why:
+                guessed.append(each.node.call)
+            given += _input(each.node, scenario.model) + indented(fixture, 4)
+        given += "".join(_not_given(scenario, writer))
+        body = f"{_settings(scenario)}given:{'' if given else ' []'}\n{given}expect:\n{indented(expect, 2)}"
+        yield Recorded(scenario.model.unique_id, body, why_not_for_dbt=why, guessed=guessed)
+
+
+def _expect_for_dbt(scenario: Scenario, expected: ResultSet, context: RunContext) -> str:
+    writer, uncompared = FixtureWriter(context), context.project.target.warehouse.kinds_dbt_cannot_compare
+
+    def is_comparable(columns: Sequence[Column]) -> bool:
+        return not any(column.type.holds(*uncompared) for column in columns)
+
+    try:
+        return writer.as_yaml(expected) if not expected.rows or is_comparable(expected.columns) else ""
+    except Unspellable:
+        whole = steady_result(scenario, context)  # dbt wants every column of rows that are SQL
+        return writer.as_sql(whole) if whole and is_comparable(whole.columns) else ""
+
+
+def _in_yaml(given: Given, model: Node, writer: FixtureWriter) -> str:
+    try:
+        if writer.for_dbt:
+            if not has_table(given.node, model, writer.context):
+                return ""
+            writer.check_castable(given.whole.columns)  # it makes a NULL for each that is left out
+        return writer.as_yaml(given.only(given.listed), given.guessed)
+    except Unspellable:
+        return ""
+
+
+def _read_of(node: Node, scenario: Scenario, context: RunContext) -> list[str]:
+    reads = inputs_of(scenario.model, context, scenario.overrides)
+    return [column.name for read in reads if read.node == node for column in read.columns]
+
+
+def _input(node: Node, model: Node) -> str:
+    return f"  - input: {inline(as_jinja_text(input_call(node, model)))}\n"
+
+
+def _not_given(scenario: Scenario, writer: FixtureWriter) -> Iterator[str]:
+    """dbt wants each parent listed, and `this` for every later run."""
+    model, given = scenario.model, {mock.node.unique_id for mock in scenario.given}
+    nodes = [writer.context.project.nodes[key] for key in model.parents]
+    nodes += [model] * bool(scenario.overrides.macros.get("is_incremental"))
+    unread = ResultSet((Column("unread", writer.context.engine.dialect.type_of(Kind.BOOLEAN)),), [])
+    for node in (each for each in nodes if each.unique_id not in given and each.resource_type != "function"):
+        if node.resource_type == "seed":  # it has its own rows
+            yield _input(node, model)
+        elif has_table(node, model, writer.context) or not writer.for_dbt:
+            yield _input(node, model) + "    rows: []\n"
+        else:
+            known = writer.context.schemas.of(node).columns
+            columns = tuple(Column(each.name, each.type) for each in known if each.type)[:1]
+            yield _input(node, model) + indented(
+                writer.as_sql(ResultSet(columns, []) if columns else unread), 4
+            )
+
+
+def _settings(scenario: Scenario) -> str:
+    model, overrides = scenario.model, scenario.overrides
+    macros = dict(overrides.macros)
+    if "macro.dbt.is_incremental" in model.entry["depends_on"]["macros"]:
+        macros.setdefault("is_incremental", False)
+    elif model.materialized != "incremental":
+        macros.pop("is_incremental", None)
+    sections = {"macros": macros, "vars": dict(overrides.vars), "env_vars": dict(overrides.env_vars)}
+    text = f"versions: {inline({'include': [model.entry['version']]})}\n" if model.version else ""
+    if scenario.now is not None:
+        text += block({"now": scenario.now.isoformat(" ")}, Indents())
+    lines = [f"  {section}: {inline(values)}\n" for section, values in sections.items() if values]
+    return text + "overrides:\n" * bool(lines) + "".join(lines)

@@ -1,0 +1,110 @@
+"""Searches for the rows that each model's tests lack, and records a test of each find."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from assay.adequacy.examples.findings import Findings, Found, Known, Raised
+from assay.adequacy.examples.known import known_of
+from assay.adequacy.examples.model import examples_for
+from assay.adequacy.mutants import Mutant
+from assay.adequacy.survey import Branch, Progress
+from assay.core.errors import AssayError, Position
+from assay.core.records import record
+from assay.execution.context import RunContext
+from assay.execution.given import Scenario
+from assay.generate.recorded.entry import Recorded, record_test, shown_rows
+from assay.generate.recorded.names import description_for, names_for
+from assay.project.model import Node, Project
+
+
+@record
+class Problem:
+    position: Position
+    message: str
+    rows: str = ""  # as YAML, if it is these rows that make the model fail
+
+
+@dataclass
+class Outcome:
+    """The counts include what the model's earlier tests do."""
+
+    model: str
+    tests: list[Recorded] = field(default_factory=list)
+    branches: int = 0
+    mutants: int = 0
+    unreached: list[Branch] = field(default_factory=list)
+    missed: list[Mutant] = field(default_factory=list)
+    raised: list[Problem] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)  # why it, or a part of it, has no tests
+    is_cut_short: bool = False
+
+
+def record_models(
+    project: Project, models: Sequence[Node], seconds: float, progress: Progress, *, in_sql: bool = False
+) -> list[Outcome]:
+    known, context = known_of(project, models, progress), RunContext(project)
+
+    def work(model: Node) -> Iterator[Outcome]:
+        _ = context.schemas  # bad settings stop the run here, instead of failing each model
+        try:
+            findings = examples_for(model, context, known.get(model.unique_id, Known()), seconds)
+            yield _outcome(findings, context, in_sql)
+        except AssayError as error:
+            yield Outcome(model.unique_id, problems=[_problem(error, model)])
+        except Exception as error:  # not even a fault of ours may stop the other models
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            message = f"assay itself failed, in {where.name}: {error!r}. Please report it, with this model."
+            yield Outcome(model.unique_id, problems=[Problem(Position(model.path), message)])
+
+    return list(progress(context.spread(work, models, in_workers=True), len(models), "Writing tests"))
+
+
+def _outcome(findings: Findings, context: RunContext, in_sql: bool) -> Outcome:
+    model = findings.model
+    outcome = Outcome(model.unique_id, [], findings.branches, findings.mutants)
+    outcome.unreached, outcome.missed = list(findings.unreached), list(findings.missed)
+    outcome.raised = [_raised(each, model, context) for each in findings.raised]
+    outcome.problems = [_problem(findings.problem, model)] if findings.problem else []
+    outcome.is_cut_short = findings.is_cut_short
+    for found in findings.found:
+        try:
+            outcome.tests.append(_recorded(found, context, in_sql))
+        except AssayError as error:
+            outcome.problems.append(Problem(Position(model.path), f"A test was left out. {error.message}"))
+            outcome.unreached += found.branches
+            outcome.missed += found.mutants
+    return outcome
+
+
+def _recorded(found: Found, context: RunContext, in_sql: bool) -> Recorded:
+    scenario = found.subject.scenario(found.example)
+    about = " ".join(found.words).replace("_", " ")
+    test = record_test(scenario, found.result, context, about=about, in_sql=in_sql)
+    columns = [name.lower() if name.isupper() else name for name in found.about]
+    in_name, in_words = _run_words(scenario)
+    return replace(
+        test,
+        names=names_for(found.words, columns, in_name),
+        description=description_for(found.words, columns, in_words, has_rows=bool(found.result.rows)),
+    )
+
+
+def _run_words(scenario: Scenario) -> tuple[str, str]:
+    """What sets this rendering apart from the usual one: for a name, and for a sentence."""
+    overrides, is_later = scenario.overrides, bool(scenario.overrides.macros.get("is_incremental"))
+    values = {**overrides.vars, **overrides.env_vars}
+    in_name = ["incremental"] * is_later + [f"with_{name}" for name in list(values)[:1]]
+    in_words = ["on an incremental run"] * is_later + [f"with {' and '.join(values)} set"] * bool(values)
+    return "_".join(in_name), " ".join(in_words)
+
+
+def _raised(raised: Raised, model: Node, context: RunContext) -> Problem:
+    rows = shown_rows(raised.subject.scenario(raised.example), context)
+    return replace(_problem(raised.error, model), rows=rows)
+
+
+def _problem(error: AssayError, model: Node) -> Problem:
+    return Problem(error.position or Position(model.path), error.message)

@@ -1,0 +1,52 @@
+"""What a recorded test is called, and what it says of itself."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+from assay.generate.naming import simple_name
+
+RECORDED = "The expected rows were recorded from the model. Read them, then delete this sentence."
+LONGEST_NAME = 56  # dbt names a table after the test and its version, and Postgres allows 63 letters
+_MOST_COLUMNS_NAMED = 4
+_MOST_SITUATIONS = 4
+_LOOSE_END = re.compile(r"(_(and|or|is|of|in|not|the|a|with|has|to|by|than|for|when|no|at|on))+$")
+
+
+def names_for(words: Sequence[str], about: Sequence[str], run: str = "") -> list[str]:
+    """Each says more than the one before, for when that is taken. `run` tells renderings apart."""
+    first, *others = words or ["a_plain_row"]
+    longer = [f"{column}_when_{first}" for column in about[:1] if column.lower() not in first]
+    longer += [f"{first}_and_{other}" for other in others[:2]]
+    names = [simple_name(f"{run}_{name}" if run else name, "test").lstrip("_") for name in (first, *longer)]
+    return [shortened(names[0]), *(name for name in names[1:] if len(name) <= LONGEST_NAME)]
+
+
+def shortened(name: str, length: int = LONGEST_NAME) -> str:
+    if len(name) <= length:
+        return name
+    return _LOOSE_END.sub("", name[: length + 1].rpartition("_")[0] or name[:length])
+
+
+def description_for(words: Sequence[str], about: Sequence[str], run: str = "", *, has_rows: bool) -> str:
+    subject = "which rows the model gives" if has_rows else "that the model gives no rows"
+    if about and has_rows:
+        subject = _listed(about, _MOST_COLUMNS_NAMED, "more columns")
+    cases = [each.replace("_", " ") for each in dict.fromkeys(words)]
+    where = f" {'Cases' if cases[1:] else 'Case'}: {'; '.join(cases[:_MOST_SITUATIONS])}." * bool(cases)
+    return f"Checks {subject}{f' {run}' if run else ''}.{where}"
+
+
+def description_entry(description: str) -> str:
+    """As YAML. dbt renders a description, so no pair in it may look like Jinja."""
+    text = "".join(each if each.isprintable() else " " for each in description)
+    text = re.sub(r"(?<={)(?=[{%#])", " ", text)
+    lines = [*textwrap.wrap(text, 100, break_long_words=False, break_on_hyphens=False), RECORDED]
+    return "description: >\n" + "".join(f"  {line.strip()}\n" for line in lines)
+
+
+def _listed(names: Sequence[str], most: int, rest: str) -> str:
+    shown = [*names[: most - 1], f"{len(names) - most + 1} {rest}"] if len(names) > most else names
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
