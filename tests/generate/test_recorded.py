@@ -83,8 +83,14 @@ def test_it_adds_what_the_tests_miss_and_keeps_the_file(folder):
 
 def test_a_model_that_cannot_run_stops_no_other(folder):
     said = generate(folder, "-s", "broken", "long", "fares", "--exclude", "fares", "--name", "it", status=1)
-    assert "CANNOT RUN models/broken.sql:1" in said
+    assert "SKIPPED models/broken.sql:1" in said
     assert {(test["model"], test["name"].partition("_")[0]) for test in written(folder)} == {("long", "it")}
+
+
+def test_nothing_is_recorded_from_a_model_whose_test_fails(folder):
+    write_files(folder, {"models/fares.sql": FILES["models/fares.sql"].replace("then 0", "then 1")})
+    assert "The test members_ride_free fails" in generate(folder, "fares", "long", status=1)
+    assert {test["model"] for test in written(folder)} == {"long"}
 
 
 def test_rows_that_raise_an_error_are_a_finding_and_diff_writes_nothing(folder):
