@@ -41,7 +41,7 @@ FILES = {
         select id, case when is_member then 0 when minutes > 30 then 5 else 2 end as fare from {RIDES}
         """,
     "models/long.sql": f"select id from {RIDES} where minutes > 30",
-    "models/failing.sql": f"select id,\ncase when minutes = 0 then error('None') end as n from {RIDES}",
+    "models/failing.sql": f"select id,\nln(minutes) as n from {RIDES}",
     "models/broken.sql": f"select id from {RIDES} where where",
     "models/guessed.sql": "select amount from {{ source('raw', 'vague') }} where amount > 5",
 }

@@ -29,7 +29,7 @@ class Problem:
 
 @dataclass
 class Outcome:
-    """The counts include what the model's earlier tests do."""
+    """The counts include what the model's earlier tests do. One that was skipped has no branches."""
 
     model: str
     tests: list[Recorded] = field(default_factory=list)
@@ -64,6 +64,8 @@ def record_models(
 
 def _outcome(findings: Findings, context: RunContext, in_sql: bool) -> Outcome:
     model = findings.model
+    if findings.problem and not findings.found and len(findings.unreached) == findings.branches:
+        return Outcome(model.unique_id, problems=[_problem(findings.problem, model)])
     outcome = Outcome(model.unique_id, [], findings.branches, findings.mutants)
     outcome.unreached, outcome.missed = list(findings.unreached), list(findings.missed)
     outcome.raised = [_raised(each, model, context) for each in findings.raised]

@@ -11,17 +11,17 @@ from assay.generate.naming import simple_name
 RECORDED = "The expected rows were recorded from the model. Read them, then delete this sentence."
 LONGEST_NAME = 56  # dbt names a table after the test and its version, and Postgres allows 63 letters
 _MOST_COLUMNS_NAMED = 4
-_MOST_SITUATIONS = 4
+_MOST_SITUATIONS = 10
 _LOOSE_END = re.compile(r"(_(and|or|is|of|in|not|the|a|with|has|to|by|than|for|when|no|at|on))+$")
 
 
 def names_for(words: Sequence[str], about: Sequence[str], run: str = "") -> list[str]:
-    """Each says more than the one before, for when that is taken. `run` tells renderings apart."""
-    first, *others = words or ["a_plain_row"]
-    longer = [f"{column}_when_{first}" for column in about[:1] if column.lower() not in first]
-    longer += [f"{first}_and_{other}" for other in others[:2]]
-    names = [simple_name(f"{run}_{name}" if run else name, "test").lstrip("_") for name in (first, *longer)]
-    return [shortened(names[0]), *(name for name in names[1:] if len(name) <= LONGEST_NAME)]
+    """The best first; the others are for when it is taken. `run` tells renderings apart."""
+    first, *others = words or ["plain_row"]
+    names = [f"{column}_when_{first}" for column in about[:1] if column.lower() not in first]
+    names += [first, *(f"{first}_and_{other}" for other in others[:2])]
+    names = [simple_name(f"{run}_{name}" if run else name, "test").lstrip("_") for name in names]
+    return [name for name in names if len(name) <= LONGEST_NAME] or [shortened(min(names, key=len))]
 
 
 def shortened(name: str, length: int = LONGEST_NAME) -> str:
