@@ -37,7 +37,7 @@ def taking(option):
 def arguments_for(name):
     required = (each for each in ALL[name].params if each.required)
     words = [word for each in required for word in (each.opts[0], "x")[isinstance(each, click.Argument) :]]
-    return words + ["x"] * (name in ("profile", "reconcile"))
+    return words + ["x"] * (name in ("profile", "reconcile", "generate test"))
 
 
 def invoke(*words):
@@ -113,7 +113,7 @@ def test_selecting_nothing_exits_2(name, playground):
 @pytest.mark.parametrize("name", [name for name in taking("--select") if name != "profile"])  # it connects
 def test_a_selector_that_adds_nothing_is_a_warning(name, playground):
     playground.set(None, TEST)
-    as_json = ["--format", "json"] * (name in taking("--format"))
+    as_json = ["--format", "json"] * (name in taking("--format") and name != "generate test")
     outcome = cli.run(playground.folder, name, *playground.options, *as_json, "-s", "subject", "praent")
     assert outcome.exit_code != 2
     assert "warning: 'praent' matches nothing. Did you mean 'parent'?\n" in outcome.stderr

@@ -41,7 +41,7 @@ FILES = {
         select id, case when is_member then 0 when minutes > 30 then 5 else 2 end as fare from {RIDES}
         """,
     "models/long.sql": f"select id from {RIDES} where minutes > 30",
-    "models/failing.sql": f"select id,\nln(minutes) as n from {RIDES}",
+    "models/failing.sql": f"select id,\n(select id from {RIDES} where minutes > 9) as n from {RIDES} as r",
     "models/broken.sql": f"select id from {RIDES} where where",
     "models/guessed.sql": "select amount from {{ source('raw', 'vague') }} where amount > 5",
 }
@@ -96,7 +96,7 @@ def test_nothing_is_recorded_from_a_model_whose_test_fails(folder):
 def test_rows_that_raise_an_error_are_a_finding_and_diff_writes_nothing(folder):
     said = generate(folder, "failing", "--diff")
     assert "FINDING models/failing.sql" in said
-    assert "minutes: 0" in said.partition("The model fails on these rows")[2].partition("\n\n")[0]
+    assert said.partition("The model fails on these rows")[2].partition("\n\n")[0].count("minutes: ") == 2
     assert (folder / "models/mine.yml").read_text() == MINE
 
 

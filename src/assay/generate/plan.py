@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -74,7 +74,9 @@ class Plan:
         listed = file.document.get(section) if isinstance(file.document, yaml_tree.Mapping) else None
         held = len(listed.as_list(f"'{section}'")) if listed else 0
         for at, entry in enumerate(entries):
-            yield from file.append_text(file.document, section, "\n" * (held < 2 and held + at > 0) + entry)
+            for edit in file.append_text(file.document, section, "\n" * (held < 2 and held + at > 0) + entry):
+                is_new_section = edit.text.startswith(f"{section}:") and file.text[: edit.start].strip()
+                yield replace(edit, text=f"\n{edit.text}") if is_new_section else edit
 
     def rendered(self, text: str) -> str:
         """A name as dbt sees it."""

@@ -15,10 +15,18 @@ _MOST_SITUATIONS = 10
 _LOOSE_END = re.compile(r"(_(and|or|is|of|in|not|the|a|with|has|to|by|than|for|when|no|at|on))+$")
 
 
-def names_for(words: Sequence[str], about: Sequence[str], run: str = "") -> list[str]:
-    """The best first; the others are for when it is taken. `run` tells renderings apart."""
+def names_for(
+    words: Sequence[str], about: Sequence[str], run: str = "", gives: Sequence[str] = ()
+) -> list[str]:
+    """The best first; the others are for when it is taken. `run` tells renderings apart.
+
+    `gives` has the values of the first column that it is about, which say more than one case of many does.
+    """
     first, *others = words or ["plain_row"]
-    names = [f"{column}_when_{first}" for column in about[:1] if column.lower() not in first]
+    *most, last = dict.fromkeys(gives or [""])
+    is_varied = bool(others and most) and all(re.fullmatch(r"[A-Za-z][A-Za-z _-]*", each) for each in gives)
+    names = [f"{about[0]}_is_{'_'.join(most)}_or_{last}".lower()] if is_varied else []
+    names += [f"{column}_when_{first}" for column in about[:1] if column.lower() not in first]
     names += [first, *(f"{first}_and_{other}" for other in others[:2])]
     names = [simple_name(f"{run}_{name}" if run else name, "test").lstrip("_") for name in names]
     return [name for name in names if len(name) <= LONGEST_NAME] or [shortened(min(names, key=len))]
