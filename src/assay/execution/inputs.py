@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -23,13 +24,14 @@ from assay.render.names import referenced_relation, table_name
 from assay.schema.declared import stated_type
 from assay.schema.origins import untyped_origins
 from assay.schema.uses import with_types_from_use
-from assay.sql.problems import UnsupportedSql
+from assay.sql.problems import QueryProblem, UnsupportedSql
 from assay.sql.shapes import Input
 from assay.sql.tables import REAL_TABLE, KnownColumn, Schema, TableName
-from assay.sql.types import Column
+from assay.sql.types import Column, SqlType
 from assay.workspace.reads import Read, note
 
 _VIEWS = ("view", "ephemeral")
+_NAMED_STRUCT = re.compile(r"\s*struct\s*\(.*\bas\s+`?\w+`?\s*\)\s*", re.IGNORECASE | re.DOTALL)
 _FULL_RUN = {"is_incremental": False}
 
 
@@ -281,8 +283,22 @@ class Inputs:
             self.context.project, self.context.schemas, mock.node, schema, _times(rows)
         )
         origins = partial(untyped_origins, self.context.project, self.context.schemas, mock.node)
-        self._mocked[name] = Mocked(mock.node, schema, rows, rendered.sql if rendered else None, origins)
+        built = dict(self._built_types(rows, schema))
+        self._mocked[name] = Mocked(
+            mock.node, schema, rows, rendered.sql if rendered else None, origins, built
+        )
         self._sources[name] = rendered
+
+    def _built_types(self, rows: Rows, schema: Schema) -> Iterator[tuple[str, SqlType]]:
+        """A cell such as struct(1 as a) says its own type, if it names every field."""
+        declared = {column.name.lower() for column in schema.columns if column.type}
+        for at, name in enumerate(rows.columns):
+            cell = next((row[at] for _, row in rows.rows if row[at]), None)
+            text = cell[0] if isinstance(cell, list) else cell
+            if isinstance(text, str) and _NAMED_STRUCT.fullmatch(text) and name.lower() not in declared:
+                with suppress(QueryProblem):
+                    type_ = self.context.engine.describe(f"select {text} as built", ())[0].type
+                    yield name, type_ if text is cell else self.context.engine.dialect.array_of(type_)
 
     def schema(self, node: Node) -> Schema:
         return self.context.schema_of(node, prefer_real=self._scenario.unmocked is Unmocked.EMPTY)

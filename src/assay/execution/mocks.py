@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import field
 from typing import TYPE_CHECKING
 
 from assay.core.records import record
@@ -34,6 +35,7 @@ class Mocked:
     rows: Rows  # for a fixture in SQL, only the names of its columns
     sql: str | None = None
     untyped_origins: Callable[[str], Sequence[UntypedOrigin]] = lambda _column: ()
+    built: Mapping[str, SqlType] = field(default_factory=dict)  # of cells such as struct(1 as a), by column
 
     @property
     def loosely_typed(self) -> set[str]:
@@ -119,6 +121,9 @@ def type_mocks(
         for column in table.columns
     }
     for name, mock in mocks.items():
+        for key, column in zip(mock.rows.columns, given[name], strict=False):
+            if key in mock.built and not column.type:
+                types[column] = mock.built[key]
         listed = documented(mock.node, dialect)
         for column in (column for column in inputs[name].columns if listed and not column.type):
             own = listed.get(column.name.lower())

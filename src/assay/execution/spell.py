@@ -194,12 +194,21 @@ def _postgres_array(cell: Any) -> str:
 def _constructor(cell: Any, type_: SqlType, refusal: Unspellable, *, is_spark: bool = False) -> str:
     """SQL, from which dbt strips its own quotes. It would escape a single quote inside."""
 
+    from assay.sql.syntax.parsing import reserved_words  # it imports sqlglot, which is slow
+
+    def named(field: str) -> str:
+        return (
+            field
+            if field.isidentifier() and field.lower() not in reserved_words("bigquery")
+            else f"`{field}`"
+        )
+
     def sql(part: Any, of: SqlType) -> str:
         if isinstance(part, list):
             items = ", ".join(sql(item, of.element or of) for item in part)
             return f"array({items})" if is_spark else f"[{items}]"
         if isinstance(part, dict) and of.kind is Kind.STRUCT:
-            fields = (f"{sql(part[each.name], each.type)} as {each.name}" for each in of.fields)
+            fields = (f"{sql(part[each.name], each.type)} as {named(each.name)}" for each in of.fields)
             return f"struct({', '.join(fields)})"
         if part is None:
             return f"cast(null as {of.name})"

@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from assay.core.errors import AssayError
+from assay.core.errors import AssayError, Unsupported
 from assay.engine.base import LIKELIEST
 from assay.execution.context import RunContext
 from assay.execution.run import inputs_for
 from assay.project.model import Node
 from assay.render.interface import Overrides, Rendered
 from assay.render.sandbox import arms_of
+from assay.sql.problems import SqlError
 from assay.synthesis.probing import Probe, at_time
 from assay.synthesis.space.inputs import ModelInputs
 from assay.synthesis.space.space import Space
@@ -23,7 +24,7 @@ _MOST_SUBJECTS = 8
 
 
 def subjects_of(model: Node, context: RunContext) -> list[Subject]:
-    """The plainest first. Raises an `AssayError` if the model cannot be rendered at all."""
+    """The plainest first. Raises an `AssayError` if the model cannot run whatever its rows."""
     source = context.project.read(model.path)
     is_incremental = model.materialized == "incremental"
     # A test must give the same SQL in a later run, which has another id and may have other --vars.
@@ -49,7 +50,6 @@ def subjects_of(model: Node, context: RunContext) -> list[Subject]:
             with suppress(AssayError):
                 if not Probe(model, context, overrides, CLOCKS[0]).rendered.arms <= reached:
                     other = subject_of(model, context, overrides)
-                    other.job(other.space.plain_example()).describe(context.engine)
                     found.append(other)
                     reached |= other.rendered.arms
     return found
@@ -87,4 +87,11 @@ def subject_of(model: Node, context: RunContext, overrides: Overrides) -> Subjec
         subject = replace(subject, rendered=as_a_test_has_it(CLOCKS[0]))
     if as_a_test_has_it(CLOCKS[1]).sql != subject.sql:
         subject = replace(subject, by_clock={now: as_a_test_has_it(now) for now in CLOCKS})
+    try:
+        subject.job(subject.space.plain_example()).describe(context.engine)
+    except SqlError as error:
+        if probe.queries:
+            cause = "The model's Jinja writes its SQL from rows in the warehouse, which cannot be guessed."
+            raise Unsupported(cause, error.position) from None
+        raise
     return subject

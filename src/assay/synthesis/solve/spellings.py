@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeAlias
 from sqlglot import exp
 
 from assay.sql.types import Kind
-from assay.synthesis.solve.patterns import like_pattern
 from assay.synthesis.solve.state import State
 from assay.synthesis.solve.terms import (
     FALSE,
@@ -27,6 +26,7 @@ from assay.synthesis.solve.terms import (
 )
 from assay.synthesis.solve.times import Span, unit_named
 from assay.synthesis.solve.values import ERROR, Unknown, number
+from assay.synthesis.space.patterns import like_pattern
 from assay.synthesis.subject import CLOCKS
 
 # Facts about SQL's flavours, by sqlglot's names for them. A wrong one costs only a wasted guess.

@@ -12,6 +12,7 @@ from uuid import UUID
 from assay.core.english import snake_case
 from assay.engine.values import Value
 from assay.sql.types import INSTANTS, NUMBERS, Kind, SqlType
+from assay.synthesis.space.patterns import text_matching
 from assay.synthesis.space.tables import Field
 from assay.synthesis.space.values import Misfit, as_text, fitted
 
@@ -48,6 +49,7 @@ def candidates(field: Field, nth: int, place: int) -> Iterator[Value]:
         is_native = field.kind is Kind.JSON and field.holds not in INSTANTS
         yield value if is_native or isinstance(value, (dict, list)) else as_text(value)
     yield believable(name, field.type, nth, place)
+    yield from (text_matching(pattern, nth + later) for later in (0, 1) for pattern in field.patterns)
     if field.kind in NUMBERS | INSTANTS:
         yield from _within_bounds(field, nth)
     yield from (nth + 1, chr(ord("a") + nth % 26), Decimal(nth % 9 + 1) / 10)
@@ -61,7 +63,7 @@ def believable(name: str, type_: SqlType, nth: int, place: int) -> Value:
         day = _FIRST_DAY + timedelta(nth + 3 * place)
         return day if kind is Kind.DATE else datetime.combine(day, time(10))
     if kind is Kind.ARRAY or type_.name.lower() == "array":
-        return [believable(name, type_.element, nth, place) if type_.element else _text(name, nth)]
+        return [believable(name, type_.element, nth, place) if type_.element else plain_text(name, nth)]
     if kind is Kind.MAP and type_.element:
         return {believable("key", type_.fields[0].type, 0, 0): believable(name, type_.element, nth, place)}
     if kind is Kind.STRUCT:
@@ -73,7 +75,7 @@ def believable(name: str, type_: SqlType, nth: int, place: int) -> Value:
         Kind.UUID: UUID(int=nth + 1),
         Kind.JSON: {"key": f"value_{nth + 1}"},
     }
-    return others[kind] if kind in others else _text(name, nth)
+    return others[kind] if kind in others else plain_text(name, nth)
 
 
 def identifies(name: str) -> bool:
@@ -92,7 +94,8 @@ def _number(name: str, kind: Kind, nth: int, place: int) -> Value:
     return 100 * (nth + 1) + 10 * place
 
 
-def _text(name: str, nth: int) -> str:
+def plain_text(column: str, nth: int) -> str:
+    name = _name(column)
     for pattern, listed in _WORDS.items():
         if re.fullmatch(pattern, name) and nth < len(words := listed.split()):
             return words[nth]

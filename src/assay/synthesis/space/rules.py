@@ -14,6 +14,7 @@ from assay.project.data_tests import DataTest
 from assay.project.model import Node
 from assay.sql.dialect import Dialect
 from assay.sql.types import INSTANTS, NUMBERS, Kind
+from assay.synthesis.space.patterns import like_pattern, regex_of
 from assay.synthesis.space.tables import Field, Link, Table
 from assay.synthesis.space.values import Misfit, as_text, fitted
 
@@ -170,15 +171,12 @@ def _limits(name: str, arguments: Mapping[str, Any], field: Field) -> dict[str, 
     if name == "not_empty_string" and field.kind is Kind.TEXT:
         return {"refused": ("",), "patterns": (r"\S",) * bool(arguments.get("trim_whitespace", True))}
     if name == "like":
-        parts = (
-            {"%": ".*", "_": "."}.get(each) or re.escape(each) for each in str(arguments.get("like_pattern"))
-        )
-        return {"patterns": (f"^{''.join(parts)}$",)}
+        return {"patterns": (f"^{like_pattern(str(arguments.get('like_pattern')))}$",)}
     if name == "regex":
-        with suppress(re.error):
+        with suppress(re.error, KeyError):
             written = str(arguments.get("regex"))
             pattern = written if arguments.get("is_raw") else written.replace("\\\\", "\\")
-            return {"patterns": (re.compile(pattern).pattern,)}
+            return {"patterns": (regex_of(pattern).pattern,)}
     return {}
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from itertools import count, takewhile
 
 from assay.core.errors import AssayError
 from assay.schema.guess import choose_type, same_typed
@@ -11,6 +12,7 @@ from assay.sql.dialect import Dialect
 from assay.sql.problems import Code, QueryProblem
 from assay.sql.shapes import ELEMENT, InputColumn, Use
 from assay.sql.types import INSTANTS, NUMBERS, Column, Kind, SqlType
+from assay.synthesis.space.believable import plain_text
 from assay.synthesis.space.evidence import Evidence
 from assay.synthesis.space.names import kind_by_name
 from assay.synthesis.space.tables import Field
@@ -27,6 +29,7 @@ _TRIED = (
 )
 _CAN_BE_MADE = frozenset({*_TRIED, *NUMBERS, Kind.TIME, Kind.UUID})
 _NOT_ABOUT_TYPES = (Code.UNKNOWN_TABLE, Code.UNKNOWN_COLUMN, Code.UNREADABLE)
+_OF_VALUES = (Code.BAD_VALUE, Code.OUT_OF_RANGE, Code.UNKNOWN_VALUE, Code.OTHER)
 _MOST_RUNS, _NAMES_SUSPECTED = 80, 5
 
 Fields = Mapping[InputColumn, Field]
@@ -59,46 +62,50 @@ class Settling:
 
     def mended(self, fields: Fields, problem_with: Callable[[Fields], AssayError | None]) -> Fields:
         """Tries other types for the columns near each problem, as long as that gets the query past it."""
-        problem, met, runs = problem_with(fields), set(), 0
+        problem, met, runs, best = problem_with(fields), set(), count(), fields
         while isinstance(problem, QueryProblem) and problem.code not in _NOT_ABOUT_TYPES:
-            met.add(problem.offset if problem.offset is not None else problem.message)
-            for changed, other in self._changes(fields, problem):
-                if (runs := runs + 1) > _MOST_RUNS:
-                    return fields
+            met.add(_identity(problem))
+            for changed, other in takewhile(
+                lambda _: next(runs) < _MOST_RUNS, self._changes(fields, problem)
+            ):
                 after = problem_with(other)
-                if after is None or (
+                if after is None:
+                    return other
+                if (
                     isinstance(after, QueryProblem)
-                    and (after.offset if after.offset is not None else after.message) not in met
-                    and changed not in self._suspects(other, after, 1)
+                    and _identity(after) not in met
+                    and (after.code in _OF_VALUES or problem.code not in _OF_VALUES)
+                    and (after.offset is None or changed not in self._suspects(other, after, 1))
                 ):
                     fields, problem = other, after
+                    best = best if after.code is Code.TYPE_MISMATCH else other
                     break
             else:
                 break
-        return fields
+        return best
 
     def _changes(self, fields: Fields, problem: QueryProblem) -> Iterator[tuple[InputColumn, Fields]]:
-        suspects = self._suspects(fields, problem, _NAMES_SUSPECTED)
-        # What a declared column holds cannot mend a query that does not bind.
-        is_of_values = problem.code is not Code.TYPE_MISMATCH
-        for column in sorted(suspects, key=lambda each: not fields[each].is_guess):
+        is_of_a_value = problem.code in _OF_VALUES
+        for column in self._suspects(fields, problem, _NAMES_SUSPECTED):
             field = fields[column]
+            if is_of_a_value and field.kind not in (Kind.TEXT, Kind.JSON):
+                continue  # another type would only hide a fault such as a zero divisor
             for kind in dict.fromkeys([kind_by_name(column.name) or Kind.INTEGER, *_TRIED]):
-                if is_of_values and field.kind is Kind.JSON and kind is not field.holds:
+                if is_of_a_value and (field.kind is Kind.JSON or not field.is_guess):
                     yield column, {**fields, column: replace(field, holds=kind)}
                 elif field.is_guess and kind is not field.kind:
                     group = (each for each in same_typed(column) if each in fields and fields[each].is_guess)
                     new = {each: replace(fields[each], type=self._type(kind), holds=None) for each in group}
                     yield column, {**fields, **new}
-                elif is_of_values and field.kind is Kind.TEXT and kind is not field.holds:
-                    yield column, {**fields, column: replace(field, holds=kind)}
 
-    def _suspects(self, fields: Fields, problem: QueryProblem, count: int) -> list[InputColumn]:
-        """A plain value is made of its column's name, so a message that quotes one points to the column."""
-        message = problem.message.lower()
-        quoted = [each for each in fields if "_".join(each.name.lower().split("_")[-2:]) + "_1" in message]
-        near = [] if problem.offset is None else self._evidence.near(problem.offset, count)
-        return [each for each in dict.fromkeys(quoted + near) if each in fields and fields[each].is_read]
+    def _suspects(self, fields: Fields, problem: QueryProblem, most: int) -> list[InputColumn]:
+        """Plain text is made of its column's name, so a message that quotes some points to the column."""
+        read = [column for column, field in fields.items() if field.is_read]
+        texts = (each for each in read if fields[each].kind in (Kind.TEXT, Kind.JSON))
+        if quoted := [each for each in texts if plain_text(each.name, 0) in problem.message]:
+            return quoted
+        near = read if problem.offset is None else self._evidence.near(problem.offset, most)
+        return [each for each in near if each in read]
 
     def _guess(self, column: InputColumn) -> SqlType:
         dialect, used = self._dialect, choose_type(column, lambda _: (), self._dialect)
@@ -141,3 +148,7 @@ class Settling:
         if kind is Kind.DECIMAL:
             return self._dialect.type_of(kind, 18, 4)
         return self._dialect.type_of(kind, 32) if kind is Kind.INTEGER else self._dialect.type_of(kind)
+
+
+def _identity(problem: QueryProblem) -> object:
+    return problem.message if problem.offset is None else problem.offset

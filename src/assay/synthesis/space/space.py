@@ -12,6 +12,7 @@ from assay.synthesis.space.tables import Field, Link, Table
 from assay.synthesis.space.values import Misfit, fitted
 
 _MOST_TRIES = 12
+_FAR = 60  # so many plain values on, a number or a date is past those of the other columns
 
 
 class Space:
@@ -98,8 +99,18 @@ class Space:
                 changes = ((name, n) for name in columns for n in range(nth, nth + _MOST_TRIES))
                 while _repeats(table, key, [*mended, row]) and (change := next(changes, None)):
                     row[change[0]] = self.plain(table.name, *change)
-            mended.append(row)
+            mended.append(self._passing(table, row, nth))
         return mended
+
+    def _passing(self, table: Table, row: Row, nth: int) -> Row:
+        """With another value in one column, if that is what the table's checks need."""
+        if not table.checks or not self._passes or self._passes(table, row):
+            return row
+        text = " ".join(table.checks).lower()
+        fields = sorted((f for f in table.read if f.name.lower() in text), key=lambda f: f.name in row)
+        tried = [{**row, f.name: self.plain(table.name, f.name, nth + n)} for n in (0, _FAR) for f in fields]
+        tried += [{**row, field.name: None} for field in fields if not field.not_null]
+        return next((each for each in tried if self._passes(table, each)), row)
 
     def _orphans(self, example: Example, table: Table, link: Link) -> list[Value]:
         field = self.field(link.table, link.to)
