@@ -1,0 +1,118 @@
+"""The search's claims are checked by writing its tests, and running `assay test` and `assay mutate` on them."""
+
+import json
+
+import pytest
+from support import cli
+
+from assay.adequacy.examples.findings import Known
+from assay.adequacy.examples.model import examples_for
+from assay.dbt.options import ProjectOptions
+from assay.execution.context import RunContext
+from assay.reparse.load import load_project
+
+TYPED = "{{ source('raw', 'typed') }}"
+BANDS = f"""select
+  id,
+  case when price >= 100 then 'high' else 'low' end as band,
+  coalesce(code, 'none') as code,
+  price * 3 as tripled
+from {TYPED}
+where day > date '2024-03-01'"""
+LATEST = f"""select id, price from (
+  select id, price, row_number() over (partition by id order by day desc) as n from {TYPED}
+) as ranked
+where n = 1"""
+TOTALS = f"""select a.id, count(distinct b.code) as codes,
+  sum(b.price) as total
+from {TYPED} as a
+left join {TYPED} as b on b.id = a.id + 10
+group by a.id"""
+
+
+def find(playground, sql, known=None, seconds=120):
+    playground.write({"models/subject.sql": sql})
+    project = load_project(ProjectOptions(playground.folder, manifest=playground.options[1]))
+    return examples_for(project.nodes["model.demo.subject"], RunContext(project), known or Known(), seconds)
+
+
+def write(playground, tests):
+    """Each is the rows of `typed`, and those to expect."""
+    entries = [
+        {
+            "name": f"test_{number}",
+            "model": "subject",
+            "given": [{"input": "source('raw', 'typed')", "rows": given}],
+            "expect": {"rows": expected},
+        }
+        for number, (given, expected) in enumerate(tests)
+    ]
+    playground.write({"models/tests.yml": json.dumps({"unit_tests": entries}, default=str)})
+
+
+def rows_of(found):
+    names = [column.name for column in found.result.columns]
+    given = [row for rows in found.example.tables.values() for row in rows]
+    return given, [dict(zip(names, row, strict=True)) for row in found.result.rows]
+
+
+def mutants(playground):
+    outcome = cli.run(playground.folder, "mutate", *playground.options, "-s", "subject", "--format", "json")
+    return json.loads(outcome.stdout)["mutants"]
+
+
+@pytest.mark.parametrize("sql", [BANDS, LATEST, TOTALS], ids=["bands", "latest", "totals"])
+def test_a_few_short_tests_catch_all_that_they_claim(playground, sql):
+    findings = find(playground, sql)
+    tests = [rows_of(found) for found in findings.found]
+    assert len(tests) <= 5 and all(len(given) <= 5 for given, _ in tests)
+    assert (findings.unreached, findings.missed) == ([], [])
+    write(playground, tests)
+    assert playground.run("-s", "subject", "--coverage", "--fail-under", "100").exit_code == 0
+    assert {each["status"] for each in mutants(playground)} - {"unviable"} == {"caught"}
+
+
+def test_it_finds_the_same_again_and_only_what_is_lacking(playground):
+    first = find(playground, BANDS)
+    assert list(map(rows_of, find(playground, BANDS).found)) == list(map(rows_of, first.found))
+    *caught, lacking = (mutant.name for found in first.found for mutant in found.mutants)
+    again = find(playground, BANDS, Known(mutants=frozenset(caught)))
+    assert [mutant.name for found in again.found for mutant in found.mutants] == [lacking]
+
+
+def test_a_column_in_doubt_is_not_expected(playground):
+    sql = f"select id, current_timestamp as loaded_at, random() as luck, price + 5 as gross from {TYPED}"
+    findings = find(playground, sql)
+    assert {column.name for found in findings.found for column in found.result.columns} == {"id", "gross"}
+    assert not findings.missed
+
+
+def test_a_zero_divisor_is_a_finding_and_no_test(any_playground):
+    findings = find(any_playground, f"select code, price,\n 100 % id as share from {TYPED}")
+    if findings.found[0].subject.dialect.name == "duckdb":  # it gives NULL
+        assert not findings.raised
+        return
+    (raised,) = findings.raised
+    assert "by zero" in raised.error.message
+    assert raised.example.tables == {"source('raw', 'typed')": ({"id": 0},)}
+    assert all(row.get("id") != 0 for found in findings.found for row in rows_of(found)[0])
+
+
+def test_the_time_limit_is_reported(playground):
+    findings = find(playground, BANDS, seconds=0)
+    assert findings.is_cut_short and findings.missed
+
+
+def test_mutate_shows_rows_that_catch_a_missed_mutant(playground):
+    playground.write({"models/subject.sql": f"select id from {TYPED}\nwhere id > 5\n and id * id >= 9"})
+    old = ([{"id": 1}, {"id": 9}], [{"id": 9}])
+    write(playground, [old])
+    missed = {each["after"]: each["example"] for each in mutants(playground) if each["status"] == "missed"}
+    assert missed["and id * id > 9"] is None  # no id above 5 is on that boundary
+    example = missed["where id >= 5"]
+    assert example["given"] == [{"input": "source('raw', 'typed')", "rows": [{"id": 5}]}]
+    shown = cli.run(playground.folder, "mutate", *playground.options, "-s", "subject").output
+    assert "This test would catch it:\n    source('raw', 'typed')\n      {id: 5}\n    expect no rows" in shown
+    assert "assay found no rows that catch it" in shown
+    write(playground, [old, (example["given"][0]["rows"], example["expect"])])
+    assert {each["after"]: each["status"] for each in mutants(playground)}["where id >= 5"] == "caught"
