@@ -1,4 +1,4 @@
-"""The search's claims are checked by writing its tests, and running `assay test` and `assay mutate` on them."""
+"""The search's claims are checked by running `assay test` and `assay mutate` on its rows."""
 
 import json
 
@@ -30,8 +30,16 @@ left join {TYPED} as b on b.id = a.id + 10
 group by a.id"""
 
 
+def set_model(playground, sql):
+    """The search gives rows to the parents that dbt knows of, so the manifest must have this one."""
+    manifest = json.loads(playground.options[1].read_text())
+    manifest["nodes"]["model.demo.subject"]["depends_on"]["nodes"] = ["source.demo.raw.typed"]
+    playground.write({"models/subject.sql": sql, "manifest.json": json.dumps(manifest)})
+    playground.options = ("--manifest", playground.folder / "manifest.json")
+
+
 def find(playground, sql, known=None, seconds=120):
-    playground.write({"models/subject.sql": sql})
+    set_model(playground, sql)
     project = load_project(ProjectOptions(playground.folder, manifest=playground.options[1]))
     return examples_for(project.nodes["model.demo.subject"], RunContext(project), known or Known(), seconds)
 
@@ -104,7 +112,7 @@ def test_the_time_limit_is_reported(playground):
 
 
 def test_mutate_shows_rows_that_catch_a_missed_mutant(playground):
-    playground.write({"models/subject.sql": f"select id from {TYPED}\nwhere id > 5\n and id * id >= 9"})
+    set_model(playground, f"select id from {TYPED}\nwhere id > 5\n and id * id >= 9")
     old = ([{"id": 1}, {"id": 9}], [{"id": 9}])
     write(playground, [old])
     missed = {each["after"]: each["example"] for each in mutants(playground) if each["status"] == "missed"}

@@ -8,8 +8,10 @@ _SHARE_FOR_SEEKING = 0.7  # the rest is for checking what was found
 
 
 class TimeLimit:
+    """In seconds of this thread's own work, so that a busy machine finds the same."""
+
     def __init__(self, seconds: float) -> None:
-        self._start, self._seconds = time.monotonic(), seconds
+        self._start, self._seconds = time.thread_time(), seconds
         self.was_hit = False
 
     def is_late(self) -> bool:
@@ -20,6 +22,6 @@ class TimeLimit:
         return self._is_past(1)
 
     def _is_past(self, share: float) -> bool:
-        is_past = time.monotonic() - self._start > share * self._seconds
+        is_past = time.thread_time() - self._start > share * self._seconds
         self.was_hit |= is_past
         return is_past

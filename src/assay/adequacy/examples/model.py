@@ -28,17 +28,17 @@ from assay.synthesis.limit import TimeLimit
 from assay.synthesis.renderings import subjects_of
 from assay.synthesis.subject import Subject
 
-SECONDS = 30  # for one model
+SECONDS = 60  # for one model
 
 
 def examples_for(model: Node, context: RunContext, known: Known, seconds: float = SECONDS) -> Findings:
-    limit, project = TimeLimit(seconds), context.project
     if known.problem:
         return Findings(model, problem=known.problem)
     try:
         subjects = subjects_of(model, context)
     except AssayError as error:
         return Findings(model, problem=error)
+    limit, project = TimeLimit(seconds), context.project  # the parents' schemas are not this model's cost
     source = project.read(model.path)
     branches = _branches(project, model, subjects)
     mutants = mutants_of(model, source, [each.rendered for each in subjects], context.engine.dialect)

@@ -34,7 +34,8 @@ from assay.synthesis.trials import Trial
 
 _GIVES_NO_ROW = ("rejects", "left", "right")
 _MOST_PLAIN_COLUMNS = 8
-_MANY_TARGETS = 150
+_MANY_TARGETS = 60
+_IN_TWO_PASSES = (Effort(10, 0), Effort(16, 20))  # so that hard targets cannot use up the time of easy ones
 
 
 @dataclass(frozen=True)
@@ -70,20 +71,15 @@ class RenderingSearch:
         """Branches first, since they are cheap, and their rows catch most mutants."""
         branches = sorted(self._branches(wanted), key=lambda target: not target.effect.decides_rows)
         mutants = self.mutant_judge.planned(self._mutant_targets(wanted))
-        is_large = len(branches) + len(mutants) > _MANY_TARGETS
-        met: set[Name] = set()
-        for target in (*branches, *mutants):
-            if self._limit.is_late():
-                return
-            if target.name in met or (
-                self._is_mutant(target) and not self.mutant_judge.can_run(target, self._plain)
-            ):
-                continue
-            if not (target.effect.decides_rows or set(target.effect.outputs) & set(self._outputs)):
-                continue  # no test may expect the columns that it changes
-            effort = Effort(12, 12) if is_large else Effort()
-            if self._drafter.seek(target, self._topic(target), self._judge(target), effort):
-                met.add(target.name)
+        targets, met = [*branches, *mutants], set[Name]()
+        for effort in _IN_TWO_PASSES if len(targets) > _MANY_TARGETS else [Effort()]:
+            for target in targets:
+                if self._limit.is_late():
+                    return
+                if target.name in met or not self._can_be_met(target):
+                    continue
+                if self._drafter.seek(target, self._topic(target), self._judge(target), effort):
+                    met.add(target.name)
 
     def checked(self) -> Iterator[Checked]:
         for draft in packed(self._drafter, self._trials):
@@ -157,6 +153,11 @@ class RenderingSearch:
                 yield Target(
                     mutant.name, places[0], Effect(outputs, is_rough or any(e.decides_rows for e in effects))
                 )
+
+    def _can_be_met(self, target: Target) -> bool:
+        if self._is_mutant(target) and not self.mutant_judge.can_run(target, self._plain):
+            return False
+        return target.effect.decides_rows or not set(target.effect.outputs).isdisjoint(self._outputs)
 
     def _is_mutant(self, target: Target) -> bool:
         return target.name in self._mutants

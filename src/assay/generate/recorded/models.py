@@ -49,17 +49,20 @@ def record_models(
 
     def work(model: Node) -> Iterator[Outcome]:
         _ = context.schemas  # bad settings stop the run here, instead of failing each model
-        try:
-            findings = examples_for(model, context, known.get(model.unique_id, Known()), seconds)
-            yield _outcome(findings, context, in_sql)
-        except AssayError as error:
-            yield Outcome(model.unique_id, problems=[_problem(error, model)])
-        except Exception as error:  # not even a fault of ours may stop the other models
-            where = traceback.extract_tb(error.__traceback__)[-1]
-            message = f"assay itself failed, in {where.name}: {error!r}. Please report it, with this model."
-            yield Outcome(model.unique_id, problems=[Problem(Position(model.path), message)])
+        yield record_model(model, context, known.get(model.unique_id, Known()), seconds, in_sql)
 
     return list(progress(context.spread(work, models, in_workers=True), len(models), "Writing tests"))
+
+
+def record_model(model: Node, context: RunContext, known: Known, seconds: float, in_sql: bool) -> Outcome:
+    try:
+        return _outcome(examples_for(model, context, known, seconds), context, in_sql)
+    except AssayError as error:
+        return Outcome(model.unique_id, problems=[_problem(error, model)])
+    except Exception as error:  # not even a fault of ours may stop the other models
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        message = f"assay itself failed, in {where.name}: {error!r}. Please report it, with this model."
+        return Outcome(model.unique_id, problems=[Problem(Position(model.path), message)])
 
 
 def _outcome(findings: Findings, context: RunContext, in_sql: bool) -> Outcome:
