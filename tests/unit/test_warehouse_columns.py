@@ -61,6 +61,12 @@ CASES = {
             """{s: "struct('a' as code, 2 as unset)"}""",
             "2",
         ),
+        "pass_undeclared_constructor": (
+            "hits",
+            "select u.n + 1 r from T",
+            """{u: "struct('a' as `from`, 2 as n)"}""",
+            "3",
+        ),
         "pass_contract": ("promised", "select s[0].y || 'x' r from T", "{s: [{x: 1, y: 2}]}", "2x"),
     },
     "snowflake": {
