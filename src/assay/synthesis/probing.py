@@ -46,7 +46,7 @@ class Probe:
         self.queries: list[str] = []
         self._answers: dict[str, list[Any]] = {}
         self._listing = Listing(context.engine.dialect, self._read_elsewhere)
-        functions = {
+        functions: dict[tuple[str, str], Callable[..., Any]] = {
             ("dbt_utils", "star"): self._star,
             ("dbt_utils", "get_column_values"): self._column_values,
         }
@@ -159,7 +159,7 @@ def at_time(overrides: Overrides, now: datetime) -> Overrides:
         def now(cls, tz: tzinfo | None = None) -> Any:
             return now.astimezone(tz) if tz else now.replace(tzinfo=None)
 
-        today = utcnow = now  # type: ignore[assignment]
+        today = utcnow = now
 
     stopped: Mapping[str, dict[str, Any]] = modules()
     stopped["datetime"].update(date=StoppedDate, datetime=StoppedDatetime)

@@ -17,7 +17,13 @@ from assay.synthesis.space.rules import Rule
 from assay.synthesis.space.tables import Table
 from assay.synthesis.space.values import Misfit, fitted
 
-_LEAST = {exp.Count: 0, exp.CountIf: 0, exp.RowNumber: 1, exp.Rank: 1, exp.DenseRank: 1}
+_LEAST: dict[type[exp.Expr], int] = {
+    exp.Count: 0,
+    exp.CountIf: 0,
+    exp.RowNumber: 1,
+    exp.Rank: 1,
+    exp.DenseRank: 1,
+}
 
 
 def rules_in_sql(query: Resolved, table: Table) -> Iterator[Rule]:

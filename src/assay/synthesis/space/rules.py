@@ -70,7 +70,7 @@ def rules_of(node: Node, tests: Iterable[DataTest]) -> Iterator[Rule]:
     for test in tests:
         config, arguments = test.entry.get("config") or {}, test.arguments
         listed = arguments.get("combination_of_columns") or arguments.get("column_list")
-        columns = listed if isinstance(listed, list) else [test.column] * bool(test.column)
+        columns = listed if isinstance(listed, list) else [test.column] if test.column else []
         is_firm = str(config.get("severity", "error")).lower() == "error" and (
             str(config.get("error_if", "!=0")).replace(" ", "") in ("!=0", ">0", ">=1", "<>0")
         )
