@@ -20,7 +20,8 @@ _FIRST_DAY = date(2024, 1, 10)
 _PEOPLE = "ann bob cara dan eve finn gail hugo"
 _WORDS = {
     r"(.*_)?(last|family|sur)_?name": "Adams Baker Clark Davis Evans Ford Green Hill",
-    r"((first|given|full|user|customer|contact|patient|display)_?)?name": _PEOPLE.title(),
+    r"(first|given|full|user|customer|contact|patient|display)_?name": _PEOPLE.title(),
+    "name|title": "Alpha Beta Gamma Delta Epsilon Zeta",
     r"(.*_)?e?mail(_address)?": " ".join(f"{name}@example.com" for name in _PEOPLE.split()),
     r"(.*_)?(url|uri|link|website)": " ".join(f"https://example.com/{letter}" for letter in "abcdefgh"),
     r"(.*_)?domain": "example.com example.org example.net",

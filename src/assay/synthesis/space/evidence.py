@@ -52,7 +52,11 @@ class Evidence:
         """The input columns that it is worked out from."""
         output, inputs = self.query.meaning(node), self.query.inputs
         named = sorted((each for each in output.made_from if each.column), key=str) if output else ()
-        found = (inputs[each.table].find(each.column or "") for each in named if each.table in inputs)
+        found = (
+            inputs[each.table].find(each.column or "")
+            for each in named
+            if each.table and each.table in inputs
+        )
         return [column for column in found if column]
 
     def near(self, offset: int, count: int) -> list[InputColumn]:
