@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support import cli
+from support.playground import Playground
 
 from assay.adequacy.examples.findings import Known
 from assay.adequacy.examples.model import examples_for
@@ -95,11 +96,9 @@ def test_a_column_in_doubt_is_not_expected(playground):
     assert not findings.missed
 
 
-def test_a_zero_divisor_is_a_finding_and_no_test(any_playground):
-    findings = find(any_playground, f"select code, price,\n 100 % id as share from {TYPED}")
-    if findings.found[0].subject.dialect.name == "duckdb":  # it gives NULL
-        assert not findings.raised
-        return
+def test_a_zero_divisor_is_a_finding_and_no_test(parsed_playground, tmp_path):
+    playground = Playground(parsed_playground("postgres"), tmp_path / "project")
+    findings = find(playground, f"select code, price,\n 100 % id as share from {TYPED}")
     (raised,) = findings.raised
     assert "by zero" in raised.error.message
     assert raised.example.tables == {"source('raw', 'typed')": ({"id": 0},)}
