@@ -1,5 +1,6 @@
 """The engine says whether the rows built for a query reach its branches and expose its mutants."""
 
+from functools import cache
 from random import Random
 
 import pytest
@@ -31,6 +32,7 @@ SPELT = {"bigquery": {"int": "int64", "text": "string"}, "snowflake": {"json": "
 SPELT["postgres"] = {"json": "jsonb"}
 
 
+@cache
 def subject_of(sql, dialect="duckdb"):
     engine, tables = ENGINES[dialect], []
     for name, listed in TABLES.items():
@@ -48,6 +50,7 @@ def subject_of(sql, dialect="duckdb"):
     return Subject.of_sql(sql, Space(tables), engine)
 
 
+@cache
 def examples_of(subject):
     built = (build(aim, Random(0)) for aim in aims_of(subject))
     return list(filter(subject.space.allows, dict.fromkeys(built)))
@@ -105,9 +108,12 @@ QUERIES = {
     "distinct": "select distinct status, amount from orders",
     "subqueries": """
         select name from customers c
-        where not exists (select 1 from orders o where o.customer_id = c.id)
+        where not exists (select * from orders o where o.customer_id = c.id)
         and id in (select user_id from events where kind = 'login')""",
     "since the last run": "select id from orders where amount > (select max(n) from events)",
+    "two arms in one group": """
+        with sessions as (select user_id, 1 as nth from events union all select id, 2 from orders)
+        select user_id, min(nth), max(nth) from sessions group by 1 having count(distinct nth) > 1""",
     "values": """
         select o.id, v.label from orders o
         join (values ('paid', 'x'), ('sent', 'y')) as v (status, label) on v.status = o.status""",
@@ -130,9 +136,10 @@ SPINE = """
     with days as (
         select generate_series((select min(day) from orders), date '2024-03-01',
             interval '1 day')::date as day)
-    select days.day, o.id from days join orders o on o.day <= days.day where o.status = 'open'"""
+    select days.day, o.id from days join orders o on o.day <= days.day and o.status = 'open'"""
 CASES = {name: (sql, "duckdb") for name, sql in QUERIES.items()}
 CASES |= {f"array in {name}": (sql, name) for name, sql in ARRAYS.items()} | {"spine": (SPINE, "postgres")}
+ONLY_BRANCHES = ("recursion", "spine", "two arms in one group", "values")
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -146,7 +153,7 @@ def test_every_branch_is_reached_with_few_rows(name):
     assert [each.row for at, each in enumerate(branches.found, 1) if at not in reached] == []
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if name not in ("recursion", "spine", "values")])
+@pytest.mark.parametrize("name", [name for name in CASES if name not in ONLY_BRANCHES])
 def test_every_mutant_is_exposed(name):
     subject = subject_of(*CASES[name])
     sql, whole, examples = subject.sql, subject.query.outline, examples_of(subject)

@@ -17,10 +17,10 @@ from assay.synthesis.build.layout import Layout, Step
 from assay.synthesis.build.select import SelectRow
 from assay.synthesis.build.walk import row_of
 from assay.synthesis.solve.solver import solve
-from assay.synthesis.solve.terms import Cell, Demand, Want, cells_of, same
+from assay.synthesis.solve.terms import Cell, Demand, Op, Term, Want, cells_of, is_true, same
 from assay.synthesis.space.example import Example
 
-_MOST_REVISIONS = 8
+_MOST_REVISIONS = 10
 _OF_JOINS = (AimKind.MATCHED, AimKind.UNMATCHED, AimKind.NEAR_MISS, AimKind.FAN_OUT)
 
 
@@ -54,14 +54,23 @@ def _revised(
     rng: Random,
     first_row: int,
 ) -> _Attempt:
-    best, tried = _attempt(layout, aim, steps, choices, rng, first_row), set[tuple[Choice, int]]()
+    best = current = _attempt(layout, aim, steps, choices, rng, first_row)
+    tried: set[tuple[Choice, int]] = set()
     for _ in range(_MOST_REVISIONS):
-        if len(best.unmet) <= tolerated or not (changes := _changes(best, tried)):
+        if len(best.unmet) <= tolerated or not (changes := _changes(current, tried)):
             break
         tried.update(changes.items())
-        attempt = _attempt(layout, aim, steps, best.choices | changes, rng, first_row)
-        best = attempt if len(attempt.unmet) < len(best.unmet) else best
+        attempt = _attempt(layout, aim, steps, current.choices | changes, rng, first_row)
+        if len(attempt.unmet) < len(best.unmet):
+            best = current = attempt
+        elif len(attempt.unmet) == len(best.unmet) and _of_twins(attempt) - _of_twins(current):
+            current = attempt  # a second row did not help as it is, but it can be made in other ways
     return best
+
+
+def _of_twins(attempt: _Attempt) -> set[Choice]:
+    causes = (each for causes in attempt.unmet for each in causes)
+    return {each for each in causes if isinstance(each, Choice) and each.about is About.TWIN}
 
 
 def _changes(attempt: _Attempt, tried: set[tuple[Choice, int]]) -> Choices:
@@ -117,7 +126,8 @@ def _attempt(
     demands = sorted(draft.demands, key=lambda each: each[0])
     causes: dict[Demand, Causes] = {}
     for _, demand, own in demands:
-        causes[demand] = causes.get(demand, {}) | own
+        key = _contrasted(demand, *draft.contrast) if draft.contrast else demand
+        causes[key] = causes.get(key, {}) | own
     solution = solve([*causes, *_likeness(draft)], layout.space, rng)
     rows: dict[str, list[dict[str, Value]]] = {}
     for slot, _ in draft.numbers:
@@ -127,6 +137,20 @@ def _attempt(
         if cell.row - first_row < len(rows.get(cell.table, ())):
             rows[cell.table][cell.row - first_row][cell.column] = value
     return _Attempt(choices, rows, [causes[each] for each in solution.unmet if each.is_hard])
+
+
+def _contrasted(demand: Demand, term: Term, other: Term) -> Demand:
+    """A condition that reads the term is to come out the other way with `other` in its place."""
+    done = {term: other}
+
+    def replaced(each: Term) -> Term:
+        if each not in done:
+            done[each] = Op(each.name, *map(replaced, each.args)) if isinstance(each, Op) else each
+        return done[each]
+
+    if not demand.is_hard or demand.want is not Want.TRUE or replaced(demand.term) == demand.term:
+        return demand
+    return Demand(is_true(demand.term), Want.DIFFERENT, is_true(replaced(demand.term)))
 
 
 def _show(row: SelectRow, shown: exp.Expr | int | None) -> None:

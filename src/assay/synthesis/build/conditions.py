@@ -24,6 +24,13 @@ _CONNECTIVES = (exp.And, exp.Or, exp.Not, exp.Paren)
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.SafeDivide, exp.IntDiv, exp.Mod)
 _DIVISIONS = (exp.Div, exp.SafeDivide, exp.IntDiv, exp.Mod)
 _NEAR = {Want.EQUAL: "exactly", Want.JUST_BELOW: "just_below", Want.JUST_ABOVE: "just_above"}
+# Where the left side of a comparison must be, if one more is to change the outcome.
+_TIPPING: dict[type[exp.Expr], Want] = {
+    exp.GT: Want.EQUAL,
+    exp.LTE: Want.EQUAL,
+    exp.GTE: Want.JUST_BELOW,
+    exp.LT: Want.JUST_BELOW,
+}
 _LONGEST_LIST = 40
 
 
@@ -80,10 +87,20 @@ def _situation(
             demand(row)
         let_decide(row, node)
         show(row, node)
-        if kind in (AimKind.ARM, AimKind.VALUE) and row.clauses.is_condition(top):
-            row.want(top, need=Need.SOFT)
+        if kind in (AimKind.ARM, AimKind.VALUE):  # a NULL in the value's place would then show
+            if row.clauses.is_condition(top):
+                row.want(top, need=Need.SOFT)
+            if test := _test_around(node, top):
+                row.want(test, need=Need.SOFT)
 
     return Situation(kind, at or node, words, arrange, shown)
+
+
+def _test_around(node: exp.Expr, top: exp.Expr) -> exp.Expr | None:
+    while node is not top and node.parent is not None:
+        if isinstance(node := node.parent, exp.Predicate):
+            return node
+    return None
 
 
 def _is(
@@ -145,6 +162,11 @@ def _arms(clauses: Clauses, node: exp.Expr, arms: Arms) -> Iterator[Situation]:
             words = phrase(item, f"is_{name_of(result)}" if result and is_named else "falls_to_else")
         place = arms.tests[at] if at < len(arms.tests) else result or arms.results[-2]
         yield _situation(node, node, AimKind.ARM, words, *demands, at=place)
+        test = _test_around(node, clauses.top_of[id(node)])
+        if result is not None and result.is_number and test is not None and type(test) in _TIPPING:
+            tipping = _is(test.this, _TIPPING[type(test)], test.expression)
+            edge = phrase(words, "at_the_limit_of", name_of(test.expression))
+            yield _situation(node, node, AimKind.BOUNDARY, edge, *demands, tipping, at=result)
 
 
 def _calculation(clauses: Clauses, node: exp.Expr, make: _Make) -> Iterator[Situation]:

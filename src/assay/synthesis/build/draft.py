@@ -70,6 +70,7 @@ class Draft:
     deferred: list[Callable[[], None]] = field(default_factory=list)
     twins: int = 0
     is_copying: bool = False  # twins are to be like their originals in every column that is not set
+    contrast: tuple[Term, Term] | None = None  # an aggregate that only filters, and one of its values
     _counts: Counter[Hashable] = field(default_factory=Counter)
     _keys: dict[Hashable, list[Sequence[Term]]] = field(default_factory=dict)
     _causes: Causes = field(default_factory=dict)  # since the last demand
@@ -114,9 +115,13 @@ class Draft:
         slot = Slot(name, world.lane)
         key = slot, tuple(twin for slots, twin in world.renewed if slot in slots)
         if key not in self.numbers:
-            self.numbers[key] = self._counts[among]
-            self._counts[among] += 1
+            self.numbers[key] = self.count(among)
         return slot, self.numbers[key]
+
+    def count(self, what: Hashable) -> int:
+        """How often it was counted before."""
+        self._counts[what] += 1
+        return self._counts[what] - 1
 
     def forbid(self, make: Callable[[], object]) -> None:
         """Sees to it that the input rows which are there for other reasons do not happen to give a row."""

@@ -93,13 +93,12 @@ class Layout:
         """The input tables that it reads, and the ids of the functions in it that make rows."""
         if id(node) in self._under:
             return self._under[id(node)]
-        self._under[id(node)] = frozenset()  # a recursive CTE meets itself
         if (body := self.body_of(node)) is None:
             found = frozenset({self.table_of(node) or id(node)})
         elif body is not node:
-            found = self.under(body)
+            return self.under(body)
         else:
-            found = frozenset({id(node)})
+            found = self._under[id(node)] = frozenset({id(node)})  # a recursive CTE meets itself
             for via in self._read_by(node):
                 found |= self.under(via)
                 if (read := self.body_of(via)) is not None:

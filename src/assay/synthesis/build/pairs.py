@@ -29,7 +29,7 @@ from assay.synthesis.build.layout import Layout
 from assay.synthesis.build.select import SelectRow
 from assay.synthesis.build.twins import AROUND, compare, put_in_order, twin_of
 from assay.synthesis.build.words import item_name, key_name, name_of, noun_of, phrase, plural, said
-from assay.synthesis.solve.terms import Const, Want
+from assay.synthesis.solve.terms import Const, Term, Want
 
 _TELLING_COLUMNS = 3  # in which two rows differ, so that the output shows which of them it has
 _MOST_KEYS = 12
@@ -67,7 +67,8 @@ def situations_of_pairs(layout: Layout, clauses: Clauses) -> Iterator[Situation]
     if clauses.is_grouped:
         yield from _groups(clauses, rows)
     for partition in dict.fromkeys(filter(None, (*clauses.partitions.values(), clauses.first_only))):
-        yield from _partition(clauses, partition, rows)
+        for call in partition.calls:
+            yield from _partition(clauses, partition, call, rows)
     for call in (*clauses.aggregates, *clauses.windows):
         yield from _call(clauses, call, rows)
     is_arm = clauses.is_arm or clauses.node is layout.root
@@ -93,17 +94,16 @@ def _groups(clauses: Clauses, rows: str) -> Iterator[Situation]:
         yield Situation(AimKind.APART, at, words, partial(_apart, Partition(keys, []), key))
 
 
-def _partition(clauses: Clauses, partition: Partition, rows: str) -> Iterator[Situation]:
-    call, together = partition.calls[0], _same(clauses, partition.keys, rows)
-    shown = next((each for each in partition.calls if item_name(clauses, each)), None)
+def _partition(clauses: Clauses, partition: Partition, call: exp.Expr, rows: str) -> Iterator[Situation]:
+    together, shown = _same(clauses, partition.keys, rows), call if item_name(clauses, call) else None
     for at, (key, _) in enumerate(partition.order):
         words = phrase(together, "ordered_by", key_name(clauses, key)) if at else together
-        place = key if isinstance(key, exp.Expr) else call
+        place = key if isinstance(key, exp.Expr) and call is partition.calls[0] else call
         yield Situation(AimKind.ORDER, place, words, partial(_ordered, partition, at, shown), shown)
     yield Situation(AimKind.TOGETHER, call, together, partial(_ordered, partition, 0, shown), shown)
     for key in partition.keys[:_MOST_KEYS]:
         words = phrase("two", rows, "that_differ_in", key_name(clauses, key))
-        place = key if isinstance(key, exp.Expr) else call
+        place = key if isinstance(key, exp.Expr) and call is partition.calls[0] else call
         yield Situation(AimKind.APART, place, words, partial(_apart, partition, key, shown=shown), shown)
     if partition.order:
         words = phrase("tie_on", key_name(clauses, partition.order[0][0]))
@@ -166,6 +166,17 @@ def _together(
         compare(row, want, twin, value, Need.SOFT if is_sum and want is Want.DIFFERENT else Need.HARD)
         let_decide(row, call)
         show(row, call)
+        _contrast(row, call, Const(2) if want is Want.EQUAL else row.term(value))
+
+
+def _contrast(row: SelectRow, call: exp.Expr, mistaken: Term) -> None:
+    """A call that only filters shows only if a mistaken value would pass where the right one does not."""
+    top, term = row.clauses.top_of[id(call)], row.term(call)
+    place = row.clauses.items.get(id(top))
+    if isinstance(term, Const):
+        row.waived.add(id(top))
+    elif place is None or not row.layout.is_shown(row.node, place):
+        row.draft.contrast = term, mistaken
 
 
 def _peer(row: SelectRow, partition: Partition, deciding: int, varied: Sequence[Operand] = ()) -> SelectRow:
@@ -179,8 +190,7 @@ def _peer(row: SelectRow, partition: Partition, deciding: int, varied: Sequence[
 
 
 def _ordered(partition: Partition, deciding: int, shown: exp.Expr | None, row: SelectRow) -> None:
-    values = _values_in(partition)
-    _tell_apart(row, _peer(row, partition, deciding, values), partition, shown)
+    _tell_apart(row, _peer(row, partition, deciding, _values_in(shown)), partition, shown)
 
 
 def _apart(partition: Partition, key: Operand, row: SelectRow, shown: exp.Expr | None = None) -> None:
@@ -188,17 +198,20 @@ def _apart(partition: Partition, key: Operand, row: SelectRow, shown: exp.Expr |
     alike = [each for each in partition.keys if each is not key]
     twin = twin_of(row, alike, [key, *(each for each, _ in partition.order)])
     compare(row, Want.DIFFERENT, twin, key)
-    put_in_order(*((row, twin) if partition.looks > 0 else (twin, row)), partition.order)
+    pair = [row, twin] if partition.looks > 0 else [twin, row]
+    put_in_order(pair[0], pair[1], partition.order)
+    if partition.looks:  # what follows is then met only if they are together
+        row.peers[partition] = pair
     _tell_apart(row, twin, partition, shown)
 
 
-def _values_in(partition: Partition) -> list[exp.Expr]:
-    windows = (each for each in partition.calls[:_MOST_KEYS] if isinstance(each, exp.Window))
-    return [value for value in map(_value_of, windows) if value is not None]
+def _values_in(call: exp.Expr | None) -> list[exp.Expr]:
+    value = _value_of(call) if isinstance(call, exp.Window) else None
+    return [] if value is None else [value]
 
 
 def _tell_apart(row: SelectRow, twin: SelectRow, partition: Partition, shown: exp.Expr | None) -> None:
-    for value in _values_in(partition):
+    for value in _values_in(shown):
         compare(row, Want.DIFFERENT, twin, value, Need.SOFT)
     if shown is not None:
         let_decide(row, shown, Need.SOFT)

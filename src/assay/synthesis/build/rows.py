@@ -66,11 +66,21 @@ class UnionRow(Row):
                 self.arm = self.arms[0]  # a recursion starts there
             elif self.arm is None:
                 self.arm, self._chosen = self.arms[self.draft.choose(self._choice)], (self._choice,)
+            if self.world.renewed and self._is_union and id(self.node) not in self.draft.entered:
+                self._move_on(self.arm)
             self.draft.entered.append(id(self.node))
             with self.draft.because_of(*self._chosen):
                 self._row = self._row_of(self.arm, self.world)
             self.draft.entered.pop()
         return self._row
+
+    def _move_on(self, arm: exp.Expr) -> None:
+        """Each twin may come from a further arm, as it must if the arms label their rows."""
+        choice = self.choice(About.TWIN, self.node)
+        self._chosen = choice, *self._chosen
+        if self.draft.choose(choice):
+            place = next(at for at, each in enumerate(self.arms) if each is arm)
+            self.arm = self.arms[(place + 1 + self.draft.count(choice)) % len(self.arms)]
 
     @property
     def _is_union(self) -> bool:

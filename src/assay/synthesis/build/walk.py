@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 from sqlglot import exp
 
@@ -12,7 +13,7 @@ from assay.sql.syntax.calls import is_word
 from assay.synthesis.build import twins
 from assay.synthesis.build.clauses import is_aggregate
 from assay.synthesis.build.draft import Draft, Row, World
-from assay.synthesis.build.functions import ElementRow, PivotRow, ValuesRow, gives_rows
+from assay.synthesis.build.functions import ElementRow, PivotRow, Reader, ValuesRow, gives_rows
 from assay.synthesis.build.layout import Key, name_at
 from assay.synthesis.build.rows import TableRow, UnionRow, field_of, unknown
 from assay.synthesis.build.select import SelectRow
@@ -25,7 +26,7 @@ def row_of(draft: Draft, node: exp.Expr, world: World, outer: SelectRow | None =
     """A settled row of a query or of an item of FROM."""
     layout = draft.layout
     row: Row
-    read: Callable[[exp.Expr], Term] = outer.term if outer else lambda n: term_of(n, layout.syntax, _no_leaf)
+    read: Reader = outer.term if outer else partial(term_of, syntax=layout.syntax, leaf=_no_leaf)
     if isinstance(node, exp.Pivot) and node.arg_key == "pivots" and node.parent:
         row = PivotRow(draft, node, world, read, row_of(draft, node.parent, world, outer))
     elif (body := layout.body_of(node)) is not None:
