@@ -6,7 +6,7 @@ from support import cli
 from support.projects import write_files, write_project
 
 from assay.generate.recorded.layout import yaml_rows
-from assay.generate.recorded.names import LONGEST_NAME, RECORDED, names_for
+from assay.generate.recorded.names import LONGEST_NAME, RECORDED, description_for, names_for
 
 MINE = """\
 # Ours.
@@ -126,3 +126,10 @@ def test_rows_of_any_size_read_back(width, height):
 def test_a_name_fits_a_table_on_postgres():
     names = names_for(["größe_is_" + "very_" * 20 + "large", "1_row"], ["Total €"], "incremental")
     assert all(name.isidentifier() and name.isascii() and len(name) <= LONGEST_NAME for name in names)
+
+
+def test_a_description_keeps_names_and_dates_and_says_each_case_once():
+    words = ["paid_on_below_2024_01_02", "net_over_two_orders", "tax_over_two_orders"]
+    assert description_for(words, ["net", "tax"], ["PAID_ON", "paid"], has_rows=True) == (
+        "Checks net and tax. Cases: paid_on below 2024-01-02; each over two orders."
+    )

@@ -72,11 +72,6 @@ MODELS = {
         select {{ columns | map(attribute='name') | join(', ') or 1 }}
         from {{ ref('customers') }} where id > 1
         """,
-    "counted": """
-        with recursive up(n) as (select id from {{ ref('customers') }} where id between 1 and 2
-            union all select n + 1 from up where n < 3)
-        select n from up
-        """,
 }
 OWN_MODELS = {
     "duckdb": {

@@ -177,18 +177,16 @@ def _not_given(scenario: Scenario, writer: FixtureWriter) -> Iterator[str]:
     model, given = scenario.model, {mock.node.unique_id for mock in scenario.given}
     nodes = [writer.context.project.nodes[key] for key in model.parents]
     nodes += [model] * bool(scenario.overrides.macros.get("is_incremental"))
-    unread = ResultSet((Column("unread", writer.context.engine.dialect.type_of(Kind.BOOLEAN)),), [])
+    text = writer.context.engine.dialect.type_of(Kind.TEXT)
     for node in (each for each in nodes if each.unique_id not in given and each.resource_type != "function"):
         if node.resource_type == "seed":  # it has its own rows
             yield _input(node, model)
         elif has_table(node, model, writer.context) or not writer.for_dbt:
             yield _input(node, model) + "    rows: []\n"
         else:
-            known = writer.context.schemas.of(node).columns
-            columns = tuple(Column(each.name, each.type) for each in known if each.type)[:1]
-            yield _input(node, model) + indented(
-                writer.as_sql(ResultSet(columns, []) if columns else unread), 4
-            )
+            known = [each for each in writer.context.schemas.of(node).columns if each.name]
+            column = Column(known[0].name, known[0].type or text) if known else Column("id", text)
+            yield _input(node, model) + indented(writer.as_sql(ResultSet((column,), [])), 4)
 
 
 def _settings(scenario: Scenario) -> str:

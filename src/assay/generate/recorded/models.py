@@ -89,13 +89,15 @@ def _recorded(found: Found, context: RunContext, in_sql: bool) -> Recorded:
     about = " ".join(found.words).replace("_", " ")
     test = record_test(scenario, found.result, context, about=about, in_sql=in_sql)
     columns = [name.lower() if name.isupper() else name for name in found.about]
+    named = [field.name for table in found.subject.space.tables.values() for field in table.fields]
+    named += (column.name for column in found.result.columns)
     in_name, in_words = _run_words(scenario)
     places = [at for at, column in enumerate(found.result.columns) if column.name in found.about[:1]]
     gives = ["null" if row[at] is None else str(row[at]) for at in places for row in found.result.rows]
     return replace(
         test,
-        names=names_for(found.words, columns, in_name, gives),
-        description=description_for(found.words, columns, in_words, has_rows=bool(found.result.rows)),
+        names=names_for(found.words or [f"plain_row_of_{scenario.model.name}"], columns, in_name, gives),
+        description=description_for(found.words, columns, named, in_words, has_rows=bool(found.result.rows)),
     )
 
 

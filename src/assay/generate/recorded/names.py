@@ -12,7 +12,8 @@ RECORDED = "The expected rows were recorded from the model. Read them, then dele
 LONGEST_NAME = 56  # dbt names a table after the test and its version, and Postgres allows 63 letters
 _MOST_COLUMNS_NAMED = 4
 _MOST_SITUATIONS = 10
-_LOOSE_END = re.compile(r"(_(and|or|is|of|in|not|the|a|with|has|to|by|than|for|when|no|at|on))+$")
+_DATE = r"\d{4}_\d\d_\d\d"
+_LOOSE_END = re.compile(r"(_(over|two|and|or|is|of|in|not|the|a|with|has|to|by|than|for|when|no|at|on))+$")
 
 
 def names_for(
@@ -22,7 +23,7 @@ def names_for(
 
     `gives` has the values of the first column that it is about, which say more than one case of many does.
     """
-    first, *others = words or ["plain_row"]
+    first, *others = words
     *most, last = dict.fromkeys(gives or [""])
     is_varied = bool(others and most) and all(re.fullmatch(r"[A-Za-z][A-Za-z _-]*", each) for each in gives)
     names = [f"{about[0]}_is_{'_'.join(most)}_or_{last}".lower()] if is_varied else []
@@ -38,13 +39,26 @@ def shortened(name: str, length: int = LONGEST_NAME) -> str:
     return _LOOSE_END.sub("", name[: length + 1].rpartition("_")[0] or name[:length])
 
 
-def description_for(words: Sequence[str], about: Sequence[str], run: str = "", *, has_rows: bool) -> str:
+def description_for(
+    words: Sequence[str], about: Sequence[str], columns: Sequence[str], run: str = "", *, has_rows: bool
+) -> str:
     subject = "which rows the model gives" if has_rows else "that the model gives no rows"
+    if has_rows and not words:
+        subject = "what the model makes of a plain row"
     if about and has_rows:
         subject = _listed(about, _MOST_COLUMNS_NAMED, "more columns")
-    cases = [each.replace("_", " ") for each in dict.fromkeys(words)]
+    cases = list(dict.fromkeys(_in_words(each, about, columns) for each in words))
     where = f" {'Cases' if cases[1:] else 'Case'}: {'; '.join(cases[:_MOST_SITUATIONS])}." * bool(cases)
     return f"Checks {subject}{f' {run}' if run else ''}.{where}"
+
+
+def _in_words(case: str, about: Sequence[str], columns: Sequence[str]) -> str:
+    """Columns keep their names, and dates their dashes. What holds for many columns is said once."""
+    column, over, rows = case.partition("_over_")
+    case = f"each{over}{rows}" if over and about[1:] and column in map(str.lower, about) else case
+    names = sorted({re.escape(each.lower()) for each in columns}, key=lambda name: (-len(name), name))
+    parts = re.findall(rf"(?:^|_)({'|'.join([*names, _DATE, '[^_]+'])})(?=_|$)", case)
+    return " ".join(part.replace("_", "-") if re.fullmatch(_DATE, part) else part for part in parts)
 
 
 def description_entry(description: str) -> str:
