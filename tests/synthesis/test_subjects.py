@@ -77,6 +77,11 @@ def test_a_type_is_learnt_from_the_parent_that_passes_the_column_on(subjects):
     assert subject.space.field(PARENT, "earned").kind is Kind.INTEGER
 
 
+def test_a_result_that_depends_on_a_guessed_type_is_in_no_doubt(subjects):
+    (subject,) = subjects("select cast(seen_at as text) as seen from {{ source('raw', 'events') }}")
+    assert subject.run(subject.space.plain_example()).rows == [("2024-01-10 10:00:00",)]
+
+
 def test_declared_text_spells_what_it_is_cast_to(subjects):
     (subject,) = subjects("select cast(code as date) as day from {{ source('raw', 'typed') }}")
     assert subject.space.plain(TYPED, "code") == "2024-01-10"

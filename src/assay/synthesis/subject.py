@@ -25,7 +25,7 @@ from assay.sql.problems import Code, SqlError, UnsupportedSql
 from assay.sql.query import Resolved, resolve
 from assay.sql.rewrites.clock import clock_edits
 from assay.sql.tables import KnownColumn, Schema, TableName
-from assay.sql.types import Column, SqlType
+from assay.sql.types import INSTANTS, NUMBERS, Column, SqlType
 from assay.synthesis.space.example import Example
 from assay.synthesis.space.space import Space
 from assay.synthesis.space.values import Misfit, fitted
@@ -107,10 +107,19 @@ class Subject:
         return self.job(example, now).run(self.engine)
 
     def scenario(self, example: Example, now: datetime | None = None) -> Scenario:
-        """With its rows as a YAML test has them, so that they are typed as `assay test` types them."""
+        """With its rows as a YAML test has them.
+
+        Guessed types of numbers and times are stated, as a test does by giving its rows in SQL. Otherwise
+        a result that depends on one would be in doubt, and no test could expect it.
+        """
         assert self.model is not None
         at = Position(self.model.path)
-        given = (Mock(node, self._fixture(name, example, at)) for name, node in self.nodes.items())
+        given = []
+        for name, node in self.nodes.items():
+            rows, table = self._fixture(name, example, at), self.space.tables[name]
+            fields = (table[column] for column in rows.columns)
+            types = {f.name: f.type.name for f in fields if f.is_guess and f.kind in NUMBERS | INSTANTS}
+            given.append(Mock(node, rows, types=types))
         return Scenario(self.model, tuple(given), self.overrides, now=now)
 
     def _fixture(self, name: str, example: Example, at: Position) -> Rows:

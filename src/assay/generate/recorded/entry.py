@@ -90,7 +90,7 @@ def typed_inputs(scenario: Scenario, context: RunContext, about: str = "") -> li
         typed = job.mocks[name]
         listed = [column.name for column in typed.given]
         listed += (c.name for c in table.columns if re.search(rf"(?i)\b{_spaced(c.name)} is null", about))
-        guessed = frozenset(column.name for column in typed.given if not column.type or column.is_guess)
+        guessed = frozenset(c.name for c in typed.given if not c.type or c.is_guess or c.name in mock.types)
         found.append(Given(mock.node, ResultSet(tuple(table.columns), table.rows), listed, guessed))
     return found
 

@@ -57,7 +57,7 @@ class Settling:
             is_read,
             is_carried=is_read and column not in self._evidence.deciding,
             holds=holds if type_.kind in (Kind.TEXT, Kind.JSON) else None,
-            is_guess=column.type is None,
+            is_guess=column.type is None or column.is_guess,
         )
 
     def mended(self, fields: Fields, problem_with: Callable[[Fields], AssayError | None]) -> Fields:
