@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from assay.core.errors import AssayError
-from assay.engine.base import Engine, ResultSet
+from assay.engine.base import ResultSet
 from assay.execution.context import RunContext
 from assay.execution.doubts.doubt import Question
 from assay.execution.doubts.settle import sure_rows
@@ -35,21 +35,22 @@ def is_sure(trials: Trials, example: Example, names: Sequence[str]) -> bool:
     subject = trials.subject
     try:
         jobs = [subject.job(example, now) for now in (CLOCKS if trials.now else [None])]
-        _agreed(jobs, subject.engine, names)
+        _agreed(trials, jobs, names)
     except AssayError:
         return False
     return True
 
 
-def as_written(subject: Subject, example: Example, names: Sequence[str], context: RunContext) -> Written:
+def as_written(trials: Trials, example: Example, names: Sequence[str], context: RunContext) -> Written:
     """With as many of the columns as are sure. Raises an `AssayError` if none is, or if the model fails."""
+    subject = trials.subject
     assert subject.model is not None
     runs = [inputs_for(subject.scenario(example, now), context) for now in _clocks(subject)]
     jobs = [inputs.job(inputs.render(subject.model), checks_spelling=True) for inputs in runs]
 
     def expected(among: Sequence[str]) -> ResultSet:
         assert subject.model is not None
-        result = _agreed(jobs, context.engine, among)
+        result = _agreed(trials, jobs, among)
         check_storable(subject.model, result.columns, subject.dialect)
         if not context.project.target.warehouse.stores_any_array:
             check_arrays(subject.model, only(result, among))
@@ -75,12 +76,13 @@ def _clocks(subject: Subject) -> Sequence[datetime | None]:
     return CLOCKS if subject.reads_clock else [None]
 
 
-def _agreed(jobs: Sequence[Job], engine: Engine, names: Sequence[str]) -> ResultSet:
-    first = sure_rows(Question(jobs[0], engine, names))
+def _agreed(trials: Trials, jobs: Sequence[Job], names: Sequence[str]) -> ResultSet:
+    """The clock varies alone, as each doubt does."""
+    first = sure_rows(Question(jobs[0], trials.subject.engine, names))
     if not set(names) <= set(computed(first)):
         raise AssayError("A column that is to be expected cannot be computed.")
     for job in jobs[1:]:
-        if bag_of(sure_rows(Question(job, engine, names)), names) != bag_of(first, names):
+        if bag_of(trials.run(job), names) != bag_of(first, names):
             raise AssayError("The result depends on the time at which the model runs.")
     return first
 

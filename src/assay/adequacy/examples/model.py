@@ -45,7 +45,7 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
     mutants = [each for each in mutants if each.name not in project.settings.accepted_mutants]
     ledger = _Ledger(branches, mutants, known)
     raised: dict[object, Raised] = {}
-    problem = None
+    problem, sought = None, set[Name]()
     for subject in subjects:
         arms = [key for key, arm in jinja_arms(source, subject.rendered.arms) if arm.is_covered]
         try:
@@ -53,7 +53,7 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
         except AssayError as error:
             problem = problem or error
             continue
-        search.draft(ledger.is_open)
+        sought |= search.draft(ledger.is_open, sought)
         before = len(ledger.found)
         for checked in search.checked():
             ledger.enter(subject, checked, [WHOLE_MODEL, *arms])

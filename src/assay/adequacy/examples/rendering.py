@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,6 +34,7 @@ from assay.synthesis.trials import Trial
 
 _GIVES_NO_ROW = ("rejects", "left", "right")
 _MOST_PLAIN_COLUMNS = 8
+_A_GLANCE = Effort(3, 0)
 _MANY_TARGETS = 60
 _IN_TWO_PASSES = (Effort(10, 0), Effort(16, 20))  # so that hard targets cannot use up the time of easy ones
 
@@ -67,19 +68,22 @@ class RenderingSearch:
         self._drafter = Drafter(self.search, self._outputs, self._labels, limit.is_late)
         self.problem: AssayError | None = None  # why a draft could not be written
 
-    def draft(self, wanted: Callable[[Name], bool]) -> None:
-        """Branches first, since they are cheap, and their rows catch most mutants."""
+    def draft(self, wanted: Callable[[Name], bool], sought: Collection[Name] = ()) -> set[Name]:
+        """Gives what it looked for. What another rendering has `sought` in vain gets only a glance.
+
+        Branches come first, since they are cheap, and their rows catch most mutants.
+        """
         branches = sorted(self._branches(wanted), key=lambda target: not target.effect.decides_rows)
         mutants = self.mutant_judge.planned(self._mutant_targets(wanted))
-        targets, met = [*branches, *mutants], set[Name]()
+        targets, met = sorted([*branches, *mutants], key=lambda each: each.name in sought), set[Name]()
         for effort in _IN_TWO_PASSES if len(targets) > _MANY_TARGETS else [Effort()]:
             for target in targets:
-                if self._limit.is_late():
-                    return
-                if target.name in met or not self._can_be_met(target):
+                if target.name in met or self._limit.is_late() or not self._can_be_met(target):
                     continue
-                if self._drafter.seek(target, self._topic(target), self._judge(target), effort):
+                own = _A_GLANCE if target.name in sought else effort
+                if self._drafter.seek(target, self._topic(target), self._judge(target), own):
                     met.add(target.name)
+        return {target.name for target in targets}
 
     def checked(self) -> Iterator[Checked]:
         for draft in packed(self._drafter, self._trials):
@@ -197,7 +201,7 @@ class RenderingSearch:
 
     def _check(self, draft: Draft) -> Checked | None:
         try:
-            written = as_written(self._subject, draft.example, draft.shown, self._context)
+            written = as_written(self._trials, draft.example, draft.shown, self._context)
             met = list(self._met(draft, written))
         except AssayError as error:
             self.problem = self.problem or error
