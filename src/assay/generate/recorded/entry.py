@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from assay.core.errors import AssayError
@@ -59,15 +58,20 @@ class Given:
 
 
 def record_test(
-    scenario: Scenario, expected: ResultSet, context: RunContext, *, about: str = "", in_sql: bool = False
+    scenario: Scenario,
+    expected: ResultSet,
+    context: RunContext,
+    *,
+    nulls: Collection[str] = (),
+    in_sql: bool = False,
 ) -> Recorded:
     """Raises an AssayError unless the text, read back, passes.
 
-    A column that `about` names beside the word null is listed even if it has no value.
+    The columns in `nulls`, in lower case, are listed even if they have no value: the test is about that.
     With `in_sql` each input is SQL, which passes under dbt whatever types the real table has.
     """
     model, failure = scenario.model, None
-    for test in _forms(scenario, expected, context, typed_inputs(scenario, context, about), in_sql):
+    for test in _forms(scenario, expected, context, typed_inputs(scenario, context, nulls), in_sql):
         reader = (ExtendedReader if test.why_not_for_dbt else CaseReader)(context.project, model.package)
         try:
             entry = parse_yaml(f"name: recorded\nmodel: {inline(model.name)}\n{test.body}", ASSAY_TESTS)
@@ -79,7 +83,7 @@ def record_test(
     raise AssayError(failure.message if failure else "Its rows cannot be written as a fixture.")
 
 
-def typed_inputs(scenario: Scenario, context: RunContext, about: str = "") -> list[Given]:
+def typed_inputs(scenario: Scenario, context: RunContext, nulls: Collection[str] = ()) -> list[Given]:
     inputs = inputs_for(scenario, context)
     job = inputs.job(inputs.render(scenario.model))
     tables, found = {table.name: table for table in job.tables}, []
@@ -89,7 +93,7 @@ def typed_inputs(scenario: Scenario, context: RunContext, about: str = "") -> li
             raise AssayError(f"The rows of {mock.node.call} are not plain values.")
         typed = job.mocks[name]
         listed = [column.name for column in typed.given]
-        listed += (c.name for c in table.columns if re.search(rf"(?i)\b{_spaced(c.name)} is null", about))
+        listed += (column.name for column in table.columns if column.name.lower() in nulls)
         guessed = frozenset(c.name for c in typed.given if not c.type or c.is_guess or c.name in mock.types)
         found.append(Given(mock.node, ResultSet(tuple(table.columns), table.rows), listed, guessed))
     return found
@@ -102,10 +106,6 @@ def shown_rows(scenario: Scenario, context: RunContext) -> str:
         fixture = _in_yaml(each, scenario.model, writer) or writer.as_sql(each.only(each.listed))
         text += _input(each.node, scenario.model) + indented(fixture, 4)
     return text
-
-
-def _spaced(name: str) -> str:
-    return re.escape(name).replace("_", "[_ ]")
 
 
 def steady_result(scenario: Scenario, context: RunContext) -> ResultSet | None:

@@ -86,8 +86,8 @@ def _outcome(findings: Findings, context: RunContext, in_sql: bool) -> Outcome:
 
 def _recorded(found: Found, context: RunContext, in_sql: bool) -> Recorded:
     scenario = found.subject.scenario(found.example)
-    about = " ".join(found.words).replace("_", " ")
-    test = record_test(scenario, found.result, context, about=about, in_sql=in_sql)
+    nulls = [each.removesuffix("_is_null") for each in found.words if each.endswith("_is_null")]
+    test = record_test(scenario, found.result, context, nulls=nulls, in_sql=in_sql)
     columns = [name.lower() if name.isupper() else name for name in found.about]
     named = [field.name for table in found.subject.space.tables.values() for field in table.fields]
     named += (column.name for column in found.result.columns)
