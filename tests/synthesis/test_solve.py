@@ -166,7 +166,7 @@ def test_nine_in_ten_satisfiable_conjunctions_are_met(name):
     bench, rng = Bench(name), Random(2)
     conditions = [" and ".join(rng.sample(each, 5)) for each in witnessed(name, rng, 30)]
     missed = [each for each in conditions if not bench.meets(each)]
-    assert len(missed) <= 3, missed
+    assert len(missed) <= 3, "\n".join(missed)
 
 
 @pytest.mark.parametrize(
@@ -233,3 +233,15 @@ def test_unknown_functions_are_equal_on_equal_inputs():
     bench = Bench()
     assert bench.meets("sha256(s || 'x') = sha256(u || 'x') and s = 'k'")
     assert bench.meets("sha256(s) <> sha256(u)")
+
+
+@pytest.mark.parametrize("bound", ["between 10 and 11", "= 15", "< 2"])
+def test_a_score_is_built_from_many_answers(bound):
+    answers = (
+        f"case j ->> 'q{n}' when 'never' then 0 when 'some' then 1 when 'daily' then 3 end" for n in range(6)
+    )
+    assert Bench().meets(f"{' + '.join(answers)} {bound}")
+
+
+def test_a_condition_on_the_clock_holds_on_any_day():
+    assert Bench().meets("ts > current_timestamp and d < current_date - 30")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from random import Random
 from typing import Any, NamedTuple
 
@@ -15,8 +15,9 @@ from assay.synthesis.solve.state import State
 from assay.synthesis.solve.terms import Cell, Const, Demand, Op, Term, Want, cells_of, equal, less, walk
 from assay.synthesis.solve.ways import Finder, Goal
 from assay.synthesis.space.space import Space
+from assay.synthesis.subject import CLOCKS
 
-_HARD_STEPS, _SOFT_STEPS = 250, 60  # for one goal
+_FEW_STEPS, _MANY_STEPS = 50, 250  # for one goal
 _RESTARTS = 2
 _NEEDS = {
     Want.TRUE: ways.TRUE,
@@ -42,17 +43,22 @@ class _Attempt:
         self.unmet: list[Demand] = []
 
     def add(self, goal: Goal, steps: int) -> bool:
-        self.finder.steps = steps
-        if (state := next(self.finder.adding(self.state, goal, self.watching), None)) is None:
+        if (state := self.finder.first(self.state, goal, self.watching, steps)) is None:
             return False
         self.state = state
         for cell in goal.cells:
             self.watching[cell].append(goal)
         return True
 
-    def meet(self, demands: Iterable[Demand], steps: int) -> _Attempt:
+    def _insist(self, goal: Goal) -> bool:
+        return self.add(goal, _FEW_STEPS) or (
+            _is_possible(goal, self.finder.space) and self.add(goal, _MANY_STEPS)
+        )
+
+    def meet(self, demands: Iterable[Demand]) -> _Attempt:
         for demand in demands:
-            met = [self.add(goal, steps) for goal in _goals(demand)]
+            is_hard = demand.is_hard
+            met = [self._insist(goal) if is_hard else self.add(goal, _FEW_STEPS) for goal in _goals(demand)]
             if not all(met):
                 self.unmet.append(demand)
         return self
@@ -61,24 +67,30 @@ class _Attempt:
 def solve(demands: Sequence[Demand], space: Space, rng: Random) -> Solution:
     """Where demands conflict, the earlier wins. `rng` is used only when the natural choices fail."""
     hard = [each for each in demands if each.is_hard]
-    best = _Attempt(space, None).meet(hard, _HARD_STEPS)
+    best = _Attempt(space, None).meet(hard)
     for _ in range(_RESTARTS):
-        if not (first := [each for each in best.unmet if any(goal.cells for goal in _goals(each))]):
+        if not (first := [each for each in best.unmet if all(_is_possible(g, space) for g in _goals(each))]):
             break
-        attempt = _Attempt(space, rng).meet(first, _HARD_STEPS)
+        attempt = _Attempt(space, rng).meet(first)
         if len(attempt.unmet) == len(first):
             break
-        attempt.meet((each for each in hard if each not in first), _HARD_STEPS)
+        attempt.meet(each for each in hard if each not in first)
         best = attempt if len(attempt.unmet) < len(best.unmet) else best
     for demand in demands:
         if not demand.is_hard:
-            best.meet([demand], _SOFT_STEPS)
+            best.meet([demand])
         if demand not in best.unmet:
-            for condition in _refinements(demand):
-                best.add(Goal(condition, ways.TRUE), _SOFT_STEPS)
+            for goal in _refinements(demand):
+                best.add(goal, _FEW_STEPS)
     cells = cells_of(*(term for each in demands for term in (each.term, each.other)))
     values = {cell: value for cell in cells if (value := best.state.value(cell)) is not None}
     return Solution(values, best.unmet)
+
+
+@lru_cache(maxsize=1024)
+def _is_possible(goal: Goal, space: Space) -> bool:
+    """By itself. The drafts of one query repeat their hopeless goals, which cost the most."""
+    return _Attempt(space, None).add(goal, _MANY_STEPS)
 
 
 def _goals(demand: Demand) -> Iterator[Goal]:
@@ -101,11 +113,22 @@ def _split(term: Term, need: ways.Need) -> Iterator[Goal]:
         yield Goal(term, need)
 
 
-def _refinements(demand: Demand) -> Iterator[Term]:
+def _refinements(demand: Demand) -> Iterator[Goal]:
     """What a demand would also like, though it is met without."""
+    for goal in _goals(demand):
+        if isinstance(goal.term, Op) and goal.term.reads_clock:  # so that the rows do the same on any day
+            yield Goal(_at_last_clock(goal.term), goal.need)
     if demand.want in (Want.JUST_BELOW, Want.JUST_ABOVE):
-        yield from (Op("near", demand.term, demand.other, Const(s)) for s in (31 * 86400, 86400, 1))
+        for seconds in (31 * 86400, 86400, 1):
+            yield Goal(Op("near", demand.term, demand.other, Const(seconds)), ways.TRUE)
     elif demand.want is Want.TELLING:
         for each in walk(demand.term):
             if isinstance(each, Op) and each.cells and TELLS + each.name in RULES:
-                yield Op(TELLS + each.name, *each.args)
+                yield Goal(Op(TELLS + each.name, *each.args), ways.TRUE)
+
+
+@lru_cache(maxsize=1024)
+def _at_last_clock(term: Term) -> Term:
+    if not isinstance(term, Op) or not term.reads_clock:
+        return term
+    return Const(CLOCKS[-1]) if term.name == "now" else Op(term.name, *map(_at_last_clock, term.args))

@@ -27,7 +27,6 @@ from assay.synthesis.solve.terms import (
 from assay.synthesis.solve.times import Span, unit_named
 from assay.synthesis.solve.values import ERROR, Unknown, number
 from assay.synthesis.space.patterns import like_pattern
-from assay.synthesis.subject import CLOCKS
 
 # Facts about SQL's flavours, by sqlglot's names for them. A wrong one costs only a wasted guess.
 COUNT_FROM_ONE = ("postgres", "trino", "athena", "duckdb")
@@ -64,7 +63,7 @@ Spelling: TypeAlias = Callable[[Call], Term]
 
 def folded(term: Term) -> Term:
     """A constant, if it is one that can be computed here."""
-    if not isinstance(term, Op) or term.cells:
+    if not isinstance(term, Op) or term.cells or term.reads_clock:
         return term
     value = State(lambda cell: None).value(term)
     return term if value is ERROR or isinstance(value, Unknown | dict | list) else Const(value)
@@ -96,7 +95,7 @@ def interval(written: Term) -> Term:
 def step_into(whole: Term, key: Term, name: str = "part") -> Term:
     if isinstance(whole, Op) and isinstance(key, Const):
         if whole.name == "array" and key.value in range(len(whole.args)):
-            return whole.args[key.value]
+            return whole.args[int(key.value)]
         if whole.name == "object" and key in whole.args[::2]:
             return whole.args[whole.args[::2].index(key) * 2 + 1]
     return Op(name, whole, key)
@@ -244,7 +243,7 @@ def _scalar(call: Call) -> Term:
 
 
 def _now(call: Call) -> Term:
-    return cast(Const(CLOCKS[0]), Kind.DATE if "date" in call.name else Kind.TIMESTAMP)
+    return cast(Op("now"), Kind.DATE if "date" in call.name else Kind.TIMESTAMP)
 
 
 def _table(spellings: dict[str, Spelling]) -> dict[str, Spelling]:

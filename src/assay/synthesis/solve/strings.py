@@ -32,9 +32,9 @@ def _piece(wanted: Any, at: int, *parts: Any) -> Iterator[Any]:
 
 
 def _substring(value: Any, start: Any, length: Any = 10**6) -> str:
-    value = text(value)
-    first = max(len(value) + int(start), 0) if start < 0 else max(int(start) - 1, 0)
-    return value[first : first + int(length)]
+    whole = text(value)
+    first = max(len(whole) + int(start), 0) if start < 0 else max(int(start) - 1, 0)
+    return whole[first : first + int(length)]
 
 
 def _around(wanted: Any, value: Any, start: Any, length: Any = 10**6) -> Iterator[str]:
@@ -61,6 +61,11 @@ def _with_part(wanted: Any, value: Any, separator: str, place: Any) -> Iterator[
         yield separator.join(padded)
 
 
+def _before_replace(wanted: Any, _: Any, old: str, new: str = "") -> Iterator[str]:
+    yield (wanted := text(wanted))
+    yield from [wanted.replace(new, old)] if new else (wanted[:at] + old + wanted[at:] for at in range(6))
+
+
 def _with_position(wanted: Any, value: Any, part: Any) -> list[str]:
     if wanted < 1:
         return ["other", text(value).replace(part, "")]
@@ -78,9 +83,9 @@ def _of_length(wanted: Any, value: Any) -> list[Any]:
 
 
 def _padded(value: Any, length: Any, filler: str = " ", *, is_left: bool) -> str:
-    value = text(value)[: int(length)]
-    padding = (filler * min(int(length), 999))[: int(length) - len(value)]
-    return padding + value if is_left else value + padding
+    kept = text(value)[: int(length)]
+    padding = (filler * min(int(length), 999))[: int(length) - len(kept)]
+    return padding + kept if is_left else kept + padding
 
 
 for _name, _change in (("lower", str.lower), ("upper", str.upper), ("initcap", str.title)):
@@ -113,7 +118,7 @@ rule(
 rule(
     "replace",
     lambda value, old, new="": text(value).replace(old, new) if old else value,
-    lambda wanted, _, old, new="": [wanted, old + text(wanted)],
+    _before_replace,
 )
 telling(
     "replace",

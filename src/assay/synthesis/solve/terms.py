@@ -25,12 +25,13 @@ class Const:
 class Op:
     """An operator or a function. One whose name has no rule is opaque: equal inputs give equal outputs."""
 
-    __slots__ = ("_hash", "args", "cells", "name")
+    __slots__ = ("_hash", "args", "cells", "name", "reads_clock")
 
     def __init__(self, name: str, *args: Term) -> None:
         self.name = name
         self.args = args
         self.cells: frozenset[Cell] = _NO_CELLS.union(*map(cells_in, args))
+        self.reads_clock: bool = name == "now" or any(type(each) is Op and each.reads_clock for each in args)
         self._hash = hash((name, args))
 
     def __hash__(self) -> int:

@@ -11,6 +11,7 @@ from typing import Any
 
 from assay.synthesis.solve.rules import itself, rule, telling
 from assay.synthesis.solve.values import instant, number, text
+from assay.synthesis.subject import CLOCKS
 
 _EPOCH = datetime(1970, 1, 1)
 _MONDAY = datetime(1970, 1, 5)
@@ -141,6 +142,7 @@ def _inside(value: Any, unit: str) -> list[Any]:
     ]
 
 
+rule("now", lambda: instant(CLOCKS[0]))
 rule("span", lambda count, unit: Span(number(count), unit), lambda wanted, _, unit: [wanted.days, 1])
 rule(
     "shift",

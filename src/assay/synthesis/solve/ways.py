@@ -6,8 +6,11 @@ When such a change breaks a goal that was met, that goal is mended in turn, with
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import partial
 from itertools import chain, islice
 from random import Random
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -16,11 +19,13 @@ from assay.synthesis.solve.domains import fitting, plain_values
 from assay.synthesis.solve.rules import RULES, applied, guessed, rule
 from assay.synthesis.solve.state import State
 from assay.synthesis.solve.terms import Cell, Op, Term, cells_in, equal, same
-from assay.synthesis.solve.values import ERROR, Unknown
+from assay.synthesis.solve.values import ERROR, Unknown, number
 from assay.synthesis.space.space import Space
 
 T = TypeVar("T")
 _WAYS = 10  # that are tried for one goal
+_STEPS_PER_ADDEND = 60
+_FEW_ADDENDS = 4  # a longer sum has too many choices to try one by one
 _GUESSES = 40  # that are tried for one cell
 
 
@@ -64,10 +69,15 @@ rule("count", lambda *conditions: sum(map(bool, conditions)), is_strict=False)
 class Finder:
     def __init__(self, space: Space, rng: Random | None) -> None:
         self.space = space
-        self.steps = 0  # that are left
+        self._climbed: set[Op] = set()  # sums that have been given steps of their own
+        self._steps = 0  # that are left
         self.rng = rng  # without one, choices are taken in their natural order
 
-    def adding(self, state: State, goal: Goal, met: Watching) -> Iterator[State]:
+    def first(self, state: State, goal: Goal, met: Watching, steps: int) -> State | None:
+        self._steps, self._climbed = steps, set()
+        return next(self._adding(state, goal, met), None)
+
+    def _adding(self, state: State, goal: Goal, met: Watching) -> Iterator[State]:
         """States that meet the goal, and still meet the others."""
         return iter((state,)) if goal.is_met(state) else self._mending(state, [goal], [], met)
 
@@ -95,15 +105,15 @@ class Finder:
         for goal in goals[:done]:
             for cell in goal.cells:
                 met.setdefault(cell, []).append(goal)
-        for way in islice(self.adding(state, goals[done], met), 3):
+        for way in islice(self._adding(state, goals[done], met), 3):
             yield from self._all(way, goals, done + 1)
 
     def _ways(self, state: State, term: Term, need: Need) -> Iterator[State]:
         if need.test(state.value(term)):
             yield state
             return
-        self.steps -= 1
-        if self.steps < 0:
+        self._steps -= 1
+        if self._steps < 0:
             return
         if isinstance(term, Cell):
             yield from self._of_cell(state, term, need)
@@ -111,10 +121,10 @@ class Finder:
             for way in _in_turn(self._choices(state, term, need)):
                 if need.test(way.value(term)):
                     yield way
-                elif (steps := self.steps - 1) < 0:
+                elif (steps := self._steps - 1) < 0:
                     return
                 else:
-                    self.steps = steps
+                    self._steps = steps
 
     def _of_cell(self, state: State, cell: Cell, need: Need) -> Iterator[State]:
         field = self.space.field(cell.table, cell.column)
@@ -134,6 +144,15 @@ class Finder:
             plans = {"case": _arms, "count": _counts}.get(term.name, _connections)(term, need)
             yield from (self._all(state, goals) for goals in self._shuffled(plans))
             return
+        found = RULES.get(term.name)
+        if (not found or found.is_strict) and any(
+            not cells_in(a) and state.value(a) is None for a in term.args
+        ):
+            return
+        if len(addends := _addends(term)) > 2 and (target := _number_for(need)) is not None:
+            yield self._climbing(state, term, addends, need, target)
+            if len(addends) > _FEW_ADDENDS:
+                return
         if term.name in ("=", "same") and need.test(True) and (pairs := _matching_parts(*term.args)):
             yield self._all(state, [Goal(each, TRUE) for each in pairs])
         places = [at for at, each in enumerate(term.args) if cells_in(each)]
@@ -163,6 +182,29 @@ class Finder:
                 for other in places[:3]:
                     if other != at:
                         yield from islice(self._through(start, term, other, need), 1)
+
+    def _climbing(
+        self, state: State, term: Op, addends: list[Term], need: Need, target: Any
+    ) -> Iterator[State]:
+        """Brings a long sum, such as a score, nearer to the target with each addend in turn."""
+        self._steps += _STEPS_PER_ADDEND * len(addends) * (self._steps > 0 and term not in self._climbed)
+        self._climbed.add(term)
+        state = next(self._all(state, [Goal(each, NOT_NULL) for each in addends]), state)
+
+        def gap(total: Any) -> Any:
+            return 0 if need.test(total) else abs(number(total) - target) if _is_number(total) else math.inf
+
+        for each in self._shuffled(addends[::-1]):
+            if (now := gap(state.value(term))) in (0, math.inf):
+                break
+            rest = number(state.value(term)) - number(state.value(each) or 0)
+            nearer = Need(
+                lambda value, rest=rest, now=now: _is_number(value) and gap(rest + number(value)) < now,  # type: ignore[misc]
+                partial(list, [target - rest]),
+            )
+            found = islice(self._ways(state, each, nearer), 4)
+            state = min([state, *found], key=lambda way: gap(way.value(term)))
+        yield state
 
     def _shuffled(self, choices: Iterable[T]) -> Iterable[T]:
         return self.rng.sample(listed := list(choices), len(listed)) if self.rng else choices
@@ -213,6 +255,22 @@ def _counts(term: Op, need: Need) -> Iterator[list[Goal]]:
         if need.test(count):
             for conditions in (term.args, term.args[::-1]):
                 yield [Goal(each, TRUE if at < count else NOT_TRUE) for at, each in enumerate(conditions)]
+
+
+def _addends(term: Term) -> list[Term]:
+    if isinstance(term, Op) and term.name in ("+", "sum"):
+        return [each for operand in term.args for each in _addends(operand)]
+    return [term] if cells_in(term) else []
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | Decimal)
+
+
+def _number_for(need: Need) -> Any:
+    return next(
+        (number(each) for each in islice(need.guesses(), 9) if _is_number(each) and need.test(each)), None
+    )
 
 
 def _matching_parts(left: Term, right: Term) -> list[Term]:
