@@ -245,3 +245,11 @@ def test_a_score_is_built_from_many_answers(bound):
 
 def test_a_condition_on_the_clock_holds_on_any_day():
     assert Bench().meets("ts > current_timestamp and d < current_date - 30")
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["d::text like '%-02-29'", "s like '%!%' escape '!'", "to_timestamp(j:at::int / 1000) > '2024-05-01'"],
+)
+def test_values_that_pass_through_another_type(condition):
+    assert Bench("snowflake").meets(condition)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from functools import cmp_to_key
 from typing import Any
 from uuid import UUID
 
 from assay.sql.types import INSTANTS, NUMBERS, Kind
 from assay.synthesis.solve.rules import itself, rule, telling
+from assay.synthesis.solve.times import EPOCH
 from assay.synthesis.solve.values import (
     alike,
     are_equal,
@@ -85,8 +87,8 @@ for _name, _pick in (("greatest", max), ("least", min)):
 
 
 def _cast(value: Any, kind: Kind, scale: int | None = None) -> Any:
-    if kind in INSTANTS and isinstance(value, int):  # Snowflake reads it as seconds
-        value = datetime(1970, 1, 1) + timedelta(seconds=value)
+    if kind in INSTANTS and isinstance(value, int | float | Decimal):  # Snowflake reads it as seconds
+        value = EPOCH + timedelta(seconds=int(value))
     value = converted(value, kind)
     return value if scale is None else round(value, scale)
 
@@ -107,6 +109,8 @@ def _castable(nth: int, _: Any, kind: Kind, *__: Any) -> list[Any]:
 
 def _before_cast(wanted: Any, _: Any, kind: Kind, *__: Any) -> Iterator[Any]:
     yield converted(wanted, kind) if kind in INSTANTS or kind is Kind.INTEGER else wanted
+    if kind in INSTANTS:
+        yield int((instant(wanted) - EPOCH).total_seconds())
 
 
 def _loses_detail(value: Any, kind: Kind, *scale: int) -> bool:

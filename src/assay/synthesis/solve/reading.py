@@ -92,7 +92,10 @@ class _Reader:
     def _operator(self, node: exp.Expr) -> Term | None:
         term = self.term
         if compare := _COMPARISONS.get(type(node)):
-            return self._compared(compare, term(node.this), node.expression)
+            found = self._compared(compare, term(node.this), node.expression)
+            is_like = isinstance(node, exp.Like | exp.ILike)
+            has_no_escape = is_like and self.syntax.sqlglot_name in spellings.LIKE_HAS_NO_ESCAPE
+            return _escaped(found, Const("")) if has_no_escape else found
         match node:
             case exp.Paren() | exp.Alias() | exp.AtTimeZone() | exp.Collate() | exp.Ordered():
                 return term(node.this)
@@ -224,8 +227,8 @@ class _Reader:
 
 
 def _escaped(like: Term, escape: Term) -> Term:
-    if not isinstance(like, Op):
+    if not isinstance(like, Op) or like.name not in ("like", "not", "and", "or"):
         return like
     if like.name == "like":
-        return Op("like", *like.args, escape)
+        return Op("like", *like.args[:3], escape)
     return Op(like.name, *(_escaped(each, escape) for each in like.args))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
 from sqlglot import exp
@@ -24,12 +23,13 @@ from assay.synthesis.solve.terms import (
     negated,
     same,
 )
-from assay.synthesis.solve.times import Span, unit_named
+from assay.synthesis.solve.times import EPOCH, Span, unit_named
 from assay.synthesis.solve.values import ERROR, Unknown, number
 from assay.synthesis.space.patterns import like_pattern
 
 # Facts about SQL's flavours, by sqlglot's names for them. A wrong one costs only a wasted guess.
 COUNT_FROM_ONE = ("postgres", "trino", "athena", "duckdb")
+LIKE_HAS_NO_ESCAPE = ("snowflake", "duckdb", "trino", "athena")
 _SKIP_NULLS = ("postgres", "duckdb", "redshift", "spark", "databricks")  # in `greatest` and `least`
 _CONCAT_SKIPS_NULLS = ("postgres", "duckdb")
 _SUNDAY_IS_ONE = ("bigquery", "spark", "databricks")
@@ -297,6 +297,8 @@ BY_KIND = _table(
         "Mod": _as("%"),
         "IntDiv": _as("div"),
         "BitwiseAnd": _as("&"),
+        "BitwiseRightShift": lambda c: Op("div", c.args[0], folded(Op("power", Const(2), c.args[1]))),
+        "BitwiseLeftShift": lambda c: Op("*", c.args[0], folded(Op("power", Const(2), c.args[1]))),
         "Pow": _as("power"),
         "SafeDivide": lambda c: _unless_zero(c, NULL),
         "Round": _as("round", "this", "decimals"),
@@ -360,7 +362,7 @@ BY_KIND = _table(
         },
         "UnixToTime": lambda c: Op("from_epoch", c.args[0], _epoch_unit(c)),
         "TimeToUnix UnixSeconds UnixMillis UnixMicros": lambda c: Op(
-            "between_times", c.args[0], Const(datetime(1970, 1, 1)), _epoch_unit(c)
+            "between_times", c.args[0], Const(EPOCH), _epoch_unit(c)
         ),
         "TimeToStr": _as("format_time", "this", "format"),
         "StrToTime ParseDatetime": _as("parse_time", "this", "format"),
@@ -369,6 +371,8 @@ BY_KIND = _table(
         "JSONExtract JSONBExtract": lambda c: path_of(*c.args),
         "JSONExtractScalar JSONBExtractScalar": _scalar,
         "JSONExtractArray": lambda c: Op("elements", path_of(*c.args)),
+        "SortArray ArraySort ArrayDistinct": lambda c: c.args[0],  # true of the short arrays that are made
+        "ArrayCompact": _as("present"),
         "Array": _as("array"),
         "ArraySize": lambda c: Op("size", c.args[0]),
         "ArrayContains": _as("has", "this", "expression"),

@@ -13,7 +13,7 @@ from assay.synthesis.solve.rules import itself, rule, telling
 from assay.synthesis.solve.values import instant, number, text
 from assay.synthesis.subject import CLOCKS
 
-_EPOCH = datetime(1970, 1, 1)
+EPOCH = datetime(1970, 1, 1)
 _MONDAY = datetime(1970, 1, 5)
 _USUAL = datetime(2024, 1, 1)
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
@@ -92,7 +92,7 @@ def _extracted(value: Any, unit: str, sunday: int = 0) -> int:
         }[unit]
     moment = instant(value)
     return {
-        "epoch": int((moment - _EPOCH).total_seconds()),
+        "epoch": int((moment - EPOCH).total_seconds()),
         "quarter": (moment.month + 2) // 3,
         "week": moment.isocalendar().week,
         "dow": moment.isoweekday() % 7 + sunday,
@@ -169,8 +169,8 @@ rule(
 rule("extract", _extracted, _with_part)
 rule(
     "from_epoch",
-    lambda count, unit: shifted(_EPOCH, count, unit),
-    lambda wanted, _, unit: [_ticks(wanted, unit) - _ticks(_EPOCH, unit)],
+    lambda count, unit: shifted(EPOCH, count, unit),
+    lambda wanted, _, unit: [_ticks(wanted, unit) - _ticks(EPOCH, unit)],
     usual=_usual,
 )
 rule("format_time", _formatted, _before_format)

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 from assay.synthesis.solve.domains import fitting, plain_values
 from assay.synthesis.solve.rules import RULES, applied, guessed, rule
 from assay.synthesis.solve.state import State
-from assay.synthesis.solve.terms import Cell, Op, Term, cells_in, equal, same
+from assay.synthesis.solve.terms import Cell, Const, Op, Term, cells_in, equal, same
 from assay.synthesis.solve.values import ERROR, Unknown, number
 from assay.synthesis.space.space import Space
 
@@ -151,6 +151,9 @@ class Finder:
             return
         if len(addends := _addends(term)) > 2 and (target := _number_for(need)) is not None:
             yield self._climbing(state, term, addends, need, target)
+            share = [Goal(equal(each, Const(target // len(addends))), TRUE) for each in addends]
+            for even in islice(self._all(state, share), 1):
+                yield self._climbing(even, term, addends, need, target)
             if len(addends) > _FEW_ADDENDS:
                 return
         if term.name in ("=", "same") and need.test(True) and (pairs := _matching_parts(*term.args)):
