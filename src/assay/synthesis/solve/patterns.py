@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 from assay.synthesis.solve.rules import rule, telling
@@ -25,7 +24,6 @@ def _spoiled(value: Any) -> list[str]:
     return ["other", value + "x", "x" + value, value[:-1], value[1:], "1", "-", ""]
 
 
-@lru_cache(maxsize=512)
 def _is_like(value: Any, pattern: str, ignores_case: bool, escape: str = "\\") -> bool:
     flags = "(?si)" if ignores_case else "(?s)"
     return bool(regex_of(flags + like_pattern(pattern, escape)).fullmatch(text(value)))
@@ -35,11 +33,16 @@ def _like(wanted: bool, value: Any, pattern: str, _: bool = False, escape: str =
     if not wanted:
         yield from _spoiled(value)
         return
-    pieces = [re.sub(re.escape(escape) + "(.)", r"\1", piece) for piece in pattern.split("%")]
+    pieces = [""]
+    for part in re.findall(f"(?s){re.escape(escape)}.|.", pattern):
+        pieces = [*pieces, ""] if part == "%" else [*pieces[:-1], pieces[-1] + part[-1]]
     yield "".join(pieces)
     for at in range(1, len(pieces)) if value else ():
         yield "".join([*pieces[:at], text(value), *pieces[at:]])
     yield from (filler.join(pieces) for filler in ("x", "1", " y "))
+    core = "".join(pieces)
+    for shape in (text(value or ""), "2024-01-10"):  # the column may be a number or a date
+        yield from (shape[:at] + core + shape[at + len(core) :] for at in (0, len(shape) - len(core), 4))
 
 
 def _wildcards_matter(value: Any, pattern: str, ignores_case: bool, *_: str) -> bool:

@@ -74,7 +74,7 @@ def _with_position(wanted: Any, value: Any, part: Any) -> list[str]:
 
 def _of_length(wanted: Any, value: Any) -> list[Any]:
     if isinstance(value, list):
-        return [(value * int(wanted))[: int(wanted)]]
+        return [(value * min(int(wanted), 99))[: int(wanted)]]
     return [
         (text(value or "") + _FILLER)[: int(wanted)],
         ("1" * 99)[: int(wanted)],
