@@ -33,30 +33,46 @@ TYPES = {
     "spark": {"numeric": "decimal(10,2)", "text": "string", "json": "string", "list": "array<int>"},
 }
 EVERYWHERE = """
-a; p; s; d; ts; f; a + b; a - 2 * b; -a; abs(b); mod(a, 7); round(p); floor(p); ceil(p); p * 4; coalesce(a, b, 0);
-nullif(a, b); greatest(a, b); least(a, 10); a between b and 40; a in (1, 2, b); s in ('x', 'y'); a is distinct from b;
-case when a > b then 'up' when a < b then 'down' end; case s when 'x' then a else b end; not f or a > 50;
-lower(s); upper(u); trim(s); length(u); concat(s, '!'); s || '-' || n; substr(u, 2, 3); left(u, 2); right(u, 2);
-replace(u, '/', ''); u like 'ab%'; u like '%/_d%'; cast(n as int); cast(ts as date); extract(year from d);
+a; p; s; d; ts; f; a + b; a - 2 * b; -a; abs(b); mod(a, 7); round(p); floor(p); ceil(p); p * 4;
+coalesce(a, b, 0); nullif(a, b); greatest(a, b); least(a, 10); a between b and 40; a in (1, 2, b);
+s in ('x', 'y'); a is distinct from b; case when a > b then 'up' when a < b then 'down' end;
+case s when 'x' then a else b end; not f or a > 50; lower(s); upper(u); trim(s); length(u);
+concat(s, '!'); s || '-' || n; substr(u, 2, 3); left(u, 2); right(u, 2); replace(u, '/', '');
+u like 'ab%'; u like '%/_d%'; cast(n as int); cast(ts as date); extract(year from d);
 extract(month from ts); extract(hour from ts); d < cast(ts as date)
 """
 EXPRESSIONS = {
-    "duckdb": """a // 3; split_part(u, '/', 2); j ->> '$.k'; (j -> 'o' ->> 'n')::int; xs[1]; len(xs); list_contains(xs, 2);
-        date_trunc('month', d); d + interval 3 day; date_diff('day', d, ts); strftime(d, '%Y-%m'); if(f, a, b);
-        regexp_matches(u, '^[a-c]+/'); regexp_extract(u, '/(\\w+)', 1); try_cast(s as int); epoch(ts)""",
-    "postgres": """a / 3; split_part(u, '/', 2); j ->> 'k'; (j -> 'o' ->> 'n')::int; j #>> '{l,0}'; j ? 'k'; xs[1];
-        jsonb_array_length(j -> 'l'); 2 = any(xs); date_trunc('month', ts); ts + interval '3 days'; d - 7; u !~* '^A.*d';
-        d - date '2020-01-01'; to_char(d, 'YYYY-MM'); s ilike 'X%'; position('/' in u); extract(epoch from ts)""",
-    "snowflake": """split_part(u, '/', -1); j:k::string; j:o.n::int; j['l'][0]::string; array_size(xs); iff(f, a, b);
-        dateadd(month, 2, d); datediff('day', d, ts); date_trunc(week, d); try_to_decimal(s); zeroifnull(a); dayname(d);
-        decode(a, 1, 'one', 'more'); regexp_like(u, '[a-c]+/.*'); regexp_substr(u, '/(.+)', 1, 1, 'e', 1); year(d);
-        u ilike any ('%b%', 'z%'); charindex('/', u); last_day(d); nvl2(s, a, b)""",
-    "bigquery": """div(a, 3); json_value(j, '$.k'); cast(json_extract_scalar(j, '$.o.n') as int64); xs[safe_offset(1)];
-        array_length(json_query_array(j, '$.l')); 2 in unnest(xs); date_sub(d, interval 1 month); date_trunc(d, year);
-        date_diff(d, date(ts), day); format_date('%Y%m', d); split(u, '/')[safe_offset(1)]; regexp_contains(u, r'b/');
-        safe_cast(s as int64); starts_with(u, 'ab'); unix_seconds(timestamp(ts)); date(timestamp_seconds(a * 86400))""",
-    "spark": """get_json_object(j, '$.o.n'); xs[0]; array_contains(xs, 2); date_add(d, 3); datediff(d, ts); a <=> b;
-        add_months(d, 1); date_format(d, 'yyyy-MM'); u rlike 'b/'; instr(u, '/')""",
+    "duckdb": """
+        a // 3; split_part(u, '/', 2); j ->> '$.k'; (j -> 'o' ->> 'n')::int; xs[1]; len(xs);
+        list_contains(xs, 2); date_trunc('month', d); d + interval 3 day; date_diff('day', d, ts);
+        strftime(d, '%Y-%m'); if(f, a, b); regexp_matches(u, '^[a-c]+/');
+        regexp_extract(u, '/(\\w+)', 1); try_cast(s as int); epoch(ts)
+    """,
+    "postgres": """
+        a / 3; split_part(u, '/', 2); j ->> 'k'; (j -> 'o' ->> 'n')::int; j #>> '{l,0}'; j ? 'k'; xs[1];
+        jsonb_array_length(j -> 'l'); 2 = any(xs); date_trunc('month', ts); ts + interval '3 days';
+        d - 7; u !~* '^A.*d'; d - date '2020-01-01'; to_char(d, 'YYYY-MM'); s ilike 'X%';
+        position('/' in u); extract(epoch from ts)
+    """,
+    "snowflake": """
+        split_part(u, '/', -1); j:k::string; j:o.n::int; j['l'][0]::string; array_size(xs); iff(f, a, b);
+        dateadd(month, 2, d); datediff('day', d, ts); date_trunc(week, d); try_to_decimal(s);
+        zeroifnull(a); dayname(d); decode(a, 1, 'one', 'more'); regexp_like(u, '[a-c]+/.*');
+        regexp_substr(u, '/(.+)', 1, 1, 'e', 1); year(d); u ilike any ('%b%', 'z%'); charindex('/', u);
+        last_day(d); nvl2(s, a, b)
+    """,
+    "bigquery": """
+        div(a, 3); json_value(j, '$.k'); cast(json_extract_scalar(j, '$.o.n') as int64);
+        xs[safe_offset(1)]; array_length(json_query_array(j, '$.l')); 2 in unnest(xs);
+        date_sub(d, interval 1 month); date_trunc(d, year); date_diff(d, date(ts), day);
+        format_date('%Y%m', d); split(u, '/')[safe_offset(1)]; regexp_contains(u, r'b/');
+        safe_cast(s as int64); starts_with(u, 'ab'); unix_seconds(timestamp(ts));
+        date(timestamp_seconds(a * 86400))
+    """,
+    "spark": """
+        get_json_object(j, '$.o.n'); xs[0]; array_contains(xs, 2); date_add(d, 3); datediff(d, ts);
+        a <=> b; add_months(d, 1); date_format(d, 'yyyy-MM'); u rlike 'b/'; instr(u, '/')
+    """,
 }
 
 
@@ -243,13 +259,26 @@ def test_a_score_is_built_from_many_answers(bound):
     assert Bench().meets(f"{' + '.join(answers)} {bound}")
 
 
+def test_fields_of_structs_in_an_array():
+    bench = Bench("bigquery")
+    items = bench.dialect.parse_type("array<struct<Sku string, price struct<net int64>>>")
+    bench.space = Space([Table("t", (Field("xs", items),))])
+    assert bench.meets("xs[offset(1)].price.net = 7 and xs[offset(1)].sku = 'k' and xs[offset(0)].sku = 'm'")
+
+
 def test_a_condition_on_the_clock_holds_on_any_day():
     assert Bench().meets("ts > current_timestamp and d < current_date - 30")
 
 
 @pytest.mark.parametrize(
     "condition",
-    ["d::text like '%-02-29'", "s like '%!%' escape '!'", "to_timestamp(j:at::int / 1000) > '2024-05-01'"],
+    [
+        "lower(s) = 'paid' and s <> 'paid'",
+        "d - 7 = '2021-09-19'",
+        "d::text like '%-02-29'",
+        "s like '%!%' escape '!'",
+        "to_timestamp(j:at::int / 1000) > '2024-05-01'",
+    ],
 )
 def test_values_that_pass_through_another_type(condition):
     assert Bench("snowflake").meets(condition)

@@ -15,7 +15,15 @@ from assay.synthesis.solve.values import instant, number
 _FRACTIONS = (Decimal("0.75"), Decimal("0.25"), Decimal("0.5"))
 
 
+def _as_date(value: Any) -> Any:
+    """A date that is written as text is no number."""
+    if not isinstance(value, str) or value.count("-") < 2:
+        return value
+    return instant(value) if ":" in value else instant(value).date()
+
+
 def _added(left: Any, right: Any, sign: int = 1) -> Any:
+    left, right = _as_date(left), _as_date(right)
     if isinstance(right, Span):
         return shifted(left, sign * right.count, right.unit)
     if isinstance(right, date) and sign < 0:

@@ -61,7 +61,7 @@ def _found(value: Any, pattern: str, group: int, occurrence: int, otherwise: str
 
 def _holding(wanted: Any, value: Any, pattern: str, _: int, occurrence: int, __: str) -> Iterator[str]:
     last = text_matching(pattern, 0, text(wanted))
-    yield from (text_matching(pattern, 0) * (occurrence - 1) + last, text(wanted))
+    yield from (text_matching(pattern, 0) * (occurrence - 1) + last, text(wanted), text(value or "") + last)
     yield from (each * occurrence for each in _matching(pattern, value))
 
 

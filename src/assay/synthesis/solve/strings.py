@@ -40,7 +40,8 @@ def _substring(value: Any, start: Any, length: Any = 10**6) -> str:
 def _around(wanted: Any, value: Any, start: Any, length: Any = 10**6) -> Iterator[str]:
     value, wanted = text(value or ""), text(wanted)
     if start < 0:
-        yield value[: int(start)] + wanted + _FILLER[: max(-int(start) - int(length), 0)]
+        end = wanted + _FILLER[: max(-int(start) - int(length), 0)]
+        yield from (value[: int(start)] + end, value + end, value[:-1] + end)
     else:
         first = max(int(start) - 1, 0)
         before = (value + _FILLER)[:first]

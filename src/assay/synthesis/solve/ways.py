@@ -16,7 +16,7 @@ from random import Random
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from assay.synthesis.solve.domains import fitting, plain_values
-from assay.synthesis.solve.rules import RULES, applied, guessed, rule
+from assay.synthesis.solve.rules import RULES, TELLS, applied, guessed, rule
 from assay.synthesis.solve.state import State
 from assay.synthesis.solve.terms import Cell, Const, Op, Term, cells_in, equal, same
 from assay.synthesis.solve.values import ERROR, Unknown, number
@@ -229,6 +229,11 @@ def _passed_down(state: State, term: Op, at: int, need: Need) -> Need:
         for wanted in chain(need.guesses(), usual):
             if wanted is not None or term.name in ("part", "field"):
                 yield from found.guesses(wanted, at, known)
+        if at == 0 and (
+            tells := RULES.get(TELLS + term.name)
+        ):  # such as 'Paid', if `lower` is to give 'paid'
+            for wanted in islice(need.guesses(), 2):
+                yield from tells.guesses(True, 0, [wanted, *known[1:]])
 
     return Need(test, guesses)
 
