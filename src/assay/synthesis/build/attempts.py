@@ -20,7 +20,7 @@ from assay.synthesis.solve.solver import solve
 from assay.synthesis.solve.terms import Cell, Demand, Op, Term, Want, cells_of, is_true, same
 from assay.synthesis.space.example import Example
 
-_MOST_REVISIONS = 10
+_MOST_REVISIONS, _MOST_FAILURES = 10, 5
 _OF_JOINS = (AimKind.MATCHED, AimKind.UNMATCHED, AimKind.NEAR_MISS, AimKind.FAN_OUT)
 
 
@@ -56,8 +56,13 @@ def _revised(
 ) -> _Attempt:
     best = current = _attempt(layout, aim, steps, choices, rng, first_row)
     tried: set[tuple[Choice, int]] = set()
+    failures = 0
     for _ in range(_MOST_REVISIONS):
-        if len(best.unmet) <= tolerated or not (changes := _changes(current, tried)):
+        if (
+            len(best.unmet) <= tolerated
+            or failures == _MOST_FAILURES
+            or not (changes := _changes(current, tried))
+        ):
             break
         tried.update(changes.items())
         attempt = _attempt(layout, aim, steps, current.choices | changes, rng, first_row)
@@ -65,6 +70,8 @@ def _revised(
             best = current = attempt
         elif len(attempt.unmet) == len(best.unmet) and _of_twins(attempt) - _of_twins(current):
             current = attempt  # a second row did not help as it is, but it can be made in other ways
+        else:
+            failures += 1
     return best
 
 
@@ -105,7 +112,10 @@ def _attempt(
     arranged: list[Row] = []
     followed: list[tuple[SelectRow, exp.Expr]] = []
 
+    selects: list[SelectRow] = []
+
     def arrange(row: Row) -> None:
+        selects.extend([row] if isinstance(row, SelectRow) else ())
         if row.world != World():
             return
         if isinstance(row, SelectRow) and row.step and row.step.use is not None:
@@ -121,6 +131,7 @@ def _attempt(
     row_of(draft, layout.root, World())
     for row, use in reversed(followed):
         _show(row, use)
+    _avoid_errors(draft, list(selects))
     for forbid in list(draft.deferred):
         forbid()
     demands = sorted(draft.demands, key=lambda each: each[0])
@@ -159,6 +170,15 @@ def _show(row: SelectRow, shown: exp.Expr | int | None) -> None:
         show(row, shown)
     if shown is not None:
         row.want(shown, Want.NOT_NULL, need=Need.SOFT)
+
+
+def _avoid_errors(draft: Draft, rows: Sequence[SelectRow]) -> None:
+    """A value that was chosen for one expression must survive the casts of the others."""
+    if casts := [(row, cast) for row in rows for cast in row.clauses.risky_casts]:
+        given = set(cells_of(*(term for _, each, _ in draft.demands for term in (each.term, each.other))))
+        for row, cast in casts:
+            if row.has_rows_for(cast) and not given.isdisjoint(cells_of(row.term(cast))):
+                row.want(cast, Want.SAFE, need=Need.SOFT)
 
 
 def _likeness(draft: Draft) -> Iterator[Demand]:

@@ -12,8 +12,8 @@ class About(IntEnum):
     """In the order in which they are worth revising."""
 
     SIZE = 0  # of a group or a partition
-    MATCH = 1
-    SHARING = 2  # whether two readers of a table read the same row
+    SHARING = 1  # whether two readers of a table read the same row
+    MATCH = 2
     TWIN = 3  # which input rows differ between two rows of a select
     ARM = 4
     ELEMENT = 5

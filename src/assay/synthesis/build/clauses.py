@@ -97,6 +97,16 @@ class Clauses:
         return [node for node in self.nodes if isinstance(node, exp.Window)]
 
     @cached_property
+    def risky_casts(self) -> list[exp.Expr]:
+        """A column's own plain values suit a cast of it, but not one of what is worked out from it."""
+        casts = (
+            node
+            for node in self.nodes
+            if type(node) is exp.Cast and not node.is_type(*exp.DataType.TEXT_TYPES)
+        )
+        return [each for each in casts if not isinstance(each.this, exp.Column) and reads_columns(each)]
+
+    @cached_property
     def columns(self) -> list[int]:
         return [at for at, item in enumerate(self.shape.items) if isinstance(item, Output)]
 

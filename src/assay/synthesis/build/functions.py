@@ -100,6 +100,8 @@ class ElementRow(Row):
         is_last = self._place(low, 2) % 2
         self.element = high if is_last else low
         self.draft.want(negated(less(high, low)))
+        if is_last:
+            self.draft.want(less(low, high), need=Need.LAST)
         # A short series keeps the result short.
         self.draft.want(low, Want.JUST_BELOW if is_last else Want.EQUAL, high, Need.SOFT)
 

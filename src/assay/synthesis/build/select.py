@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from assay.sql.lookup import Source
 from assay.synthesis.build.choices import About, Choice
-from assay.synthesis.build.clauses import Joined, Operand, Partition
+from assay.synthesis.build.clauses import Joined, Operand, Partition, inside
 from assay.synthesis.build.draft import Draft, Need, Row, Slot, Traced, World
 from assay.synthesis.build.functions import gives_rows
 from assay.synthesis.build.layout import Key
@@ -159,6 +159,11 @@ class SelectRow(Row):
                 else:
                     draft.forbid(partial(self._row_of, node, world))
         return self._rows[key]
+
+    def has_rows_for(self, node: exp.Expr) -> bool:
+        """Whether its term can be made without matching another join."""
+        found = (self.layout.reference(each) for each in inside(node) if isinstance(each, exp.Column))
+        return all(id(each.to.node) in self._rows for each in found if each and isinstance(each.to, Source))
 
     def value(self, key: Key) -> Term:
         return self._recalled(self._kept((key,), lambda: self._value(key)))

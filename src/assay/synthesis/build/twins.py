@@ -44,12 +44,11 @@ def twin_of(
     every = list(dict.fromkeys(row.slots()))
     free = [each for each in every if each not in kept]
     is_driver_free = bool(free) and free[0] == every[0]
-    fewest = (
-        [each for each in wanted if each not in kept] or wanted or (free if is_driver_free else every[:1])
-    )
+    driver = [each for each in every if isinstance(each.name, str)][:1] or every[:1]
+    fewest = [each for each in wanted if each not in kept] or wanted or (free if is_driver_free else driver)
     choice = row.choice(About.TWIN, row.node, 3)
     with row.draft.because_of(choice):
-        twin = renewing(row, (fewest, [*free, *wanted] or every[:1], every)[row.draft.choose(choice)])
+        twin = renewing(row, (fewest, [*free, *wanted] or driver, every)[row.draft.choose(choice)])
         if in_group:
             twin.members, twin.waived = [], twin.waived | {id(each) for each in row.clauses.having}
         if arrange:
