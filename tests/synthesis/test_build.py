@@ -114,6 +114,10 @@ QUERIES = {
     "two arms in one group": """
         with sessions as (select user_id, 1 as nth from events union all select id, 2 from orders)
         select user_id, min(nth), max(nth) from sessions group by 1 having count(distinct nth) > 1""",
+    "a value that is only compared": """
+        with sized as (select id, amount, case when status = 'paid' then customer_id + 3 else 7 end as size
+            from orders)
+        select id, amount > size * 10 as is_dear from sized""",
     "values": """
         select o.id, v.label from orders o
         join (values ('paid', 'x'), ('sent', 'y')) as v (status, label) on v.status = o.status""",

@@ -12,7 +12,7 @@ from assay.engine.values import Value
 from assay.synthesis.build.aim import Aim, AimKind
 from assay.synthesis.build.choices import About, Choice, Choices
 from assay.synthesis.build.draft import Causes, Draft, Need, Row, World
-from assay.synthesis.build.guards import let_decide, show
+from assay.synthesis.build.guards import bring_to_limit, let_decide, show
 from assay.synthesis.build.layout import Layout, Step
 from assay.synthesis.build.select import SelectRow
 from assay.synthesis.build.walk import row_of
@@ -130,6 +130,8 @@ def _attempt(
     assert layout.root is not None
     row_of(draft, layout.root, World())
     for row, use in reversed(followed):
+        if aim and aim.kind in (AimKind.ARM, AimKind.VALUE):  # between them, they try both directions
+            bring_to_limit(row, use, is_rising=aim.kind is AimKind.ARM)
         _show(row, use)
     _avoid_errors(draft, list(selects))
     for forbid in list(draft.deferred):

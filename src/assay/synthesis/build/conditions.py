@@ -13,7 +13,15 @@ from assay.sql.syntax.nodes import unbracketed
 from assay.synthesis.build.aim import AimKind, Situation
 from assay.synthesis.build.clauses import Clauses, arguments_of, reads_columns
 from assay.synthesis.build.draft import Need
-from assay.synthesis.build.guards import Arms, arms_in, let_decide, show
+from assay.synthesis.build.guards import (
+    INEQUALITIES,
+    Arms,
+    arms_in,
+    bring_to_limit,
+    comparison_around,
+    let_decide,
+    show,
+)
 from assay.synthesis.build.layout import Layout
 from assay.synthesis.build.pairs import shown_of
 from assay.synthesis.build.select import SelectRow
@@ -24,13 +32,6 @@ _CONNECTIVES = (exp.And, exp.Or, exp.Not, exp.Paren)
 _ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.SafeDivide, exp.IntDiv, exp.Mod)
 _DIVISIONS = (exp.Div, exp.SafeDivide, exp.IntDiv, exp.Mod)
 _NEAR = {Want.EQUAL: "exactly", Want.JUST_BELOW: "just_below", Want.JUST_ABOVE: "just_above"}
-# Where the left side of a comparison must be, if one more is to change the outcome.
-_TIPPING: dict[type[exp.Expr], Want] = {
-    exp.GT: Want.EQUAL,
-    exp.LTE: Want.EQUAL,
-    exp.GTE: Want.JUST_BELOW,
-    exp.LT: Want.JUST_BELOW,
-}
 _LONGEST_LIST = 40
 
 
@@ -90,17 +91,10 @@ def _situation(
         if kind in (AimKind.ARM, AimKind.VALUE):  # a NULL in the value's place would then show
             if row.clauses.is_condition(top):
                 row.want(top, need=Need.SOFT)
-            if test := _test_around(node, top):
+            if test := comparison_around(row.clauses, node):
                 row.want(test, need=Need.SOFT)
 
     return Situation(kind, at or node, words, arrange, shown)
-
-
-def _test_around(node: exp.Expr, top: exp.Expr) -> exp.Expr | None:
-    while node is not top and node.parent is not None:
-        if isinstance(node := node.parent, exp.Predicate):
-            return node
-    return None
 
 
 def _is(
@@ -117,7 +111,7 @@ def _outcomes(node: exp.Expr, make: _Make, *, is_tie: bool) -> Iterator[Situatio
         )
     left = node.this if isinstance(node, exp.Predicate) and isinstance(node.this, exp.Expr) else node
     name, bounds = name_of(left), []
-    if isinstance(node, exp.GT | exp.GTE | exp.LT | exp.LTE):
+    if isinstance(node, INEQUALITIES):
         bounds = [(want, node.expression) for want in _NEAR]
     elif isinstance(node, exp.Between):
         low, high = node.args["low"], node.args["high"]
@@ -162,11 +156,11 @@ def _arms(clauses: Clauses, node: exp.Expr, arms: Arms) -> Iterator[Situation]:
             words = phrase(item, f"is_{name_of(result)}" if result and is_named else "falls_to_else")
         place = arms.tests[at] if at < len(arms.tests) else result or arms.results[-2]
         yield _situation(node, node, AimKind.ARM, words, *demands, at=place)
-        test = _test_around(node, clauses.top_of[id(node)])
-        if result is not None and result.is_number and test is not None and type(test) in _TIPPING:
-            tipping = _is(test.this, _TIPPING[type(test)], test.expression)
+        test = comparison_around(clauses, node)
+        if result is not None and result.is_number and isinstance(test, INEQUALITIES):
             edge = phrase(words, "at_the_limit_of", name_of(test.expression))
-            yield _situation(node, node, AimKind.BOUNDARY, edge, *demands, tipping, at=result)
+            at_limit = partial(bring_to_limit, node=node, is_rising=True)
+            yield _situation(node, node, AimKind.BOUNDARY, edge, *demands, at_limit, at=result)
 
 
 def _calculation(clauses: Clauses, node: exp.Expr, make: _Make) -> Iterator[Situation]:

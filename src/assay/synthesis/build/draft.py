@@ -47,6 +47,7 @@ class Need(IntEnum):
     SOFT = 2
 
 
+_OF_ROWS = (About.TWIN, About.SHARING)
 Causes: TypeAlias = dict[Choice | Slot, None]  # a set that keeps its order
 
 
@@ -98,6 +99,8 @@ class Draft:
 
     def want(self, term: Term, want: Want = Want.TRUE, other: Term = NULL, need: Need = Need.HARD) -> None:
         causes, self._causes = self._causes | dict.fromkeys(self._around), {}
+        if need is Need.LAST:  # it is not worth a match or an arm
+            causes = {each: None for each in causes if isinstance(each, Choice) and each.about in _OF_ROWS}
         self.demands.append((need, Demand(term, want, other, need is not Need.SOFT), causes))
 
     def keep_apart(self, what: Hashable, keys: Sequence[Term]) -> None:

@@ -9,10 +9,12 @@ from sqlglot import exp
 
 from assay.sql.dialect import Syntax
 from assay.sql.syntax.calls import kind_of
-from assay.synthesis.build.clauses import arguments_of
+from assay.synthesis.build.clauses import Clauses, arguments_of, inside
 from assay.synthesis.build.draft import Need
 from assay.synthesis.build.select import SelectRow
 from assay.synthesis.solve.terms import Want
+
+INEQUALITIES = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 
 
 class Arms(NamedTuple):
@@ -71,6 +73,25 @@ def _reach(row: SelectRow, arms: Arms, node: exp.Expr, need: Need) -> None:
         row.want(test, want, need=need)
     if as_result is None and (result := arms.results[at]) is not None:
         row.want(result, Want.NOT_NULL, need=Need.SOFT)  # or it would not show whether the arm is taken
+
+
+def comparison_around(clauses: Clauses, node: exp.Expr) -> exp.Expr | None:
+    top = clauses.top_of.get(id(node), node)
+    while node is not top and node.parent is not None:
+        if isinstance(node := node.parent, exp.Predicate):
+            return node
+    return None
+
+
+def bring_to_limit(row: SelectRow, node: exp.Expr, *, is_rising: bool) -> None:
+    """Sets the inequality that reads a value so that a little more of it, or a little less, would tip it."""
+    if isinstance(test := comparison_around(row.clauses, node), INEQUALITIES):
+        left_gains = is_rising == any(each is node for each in inside(test.this))
+        if isinstance(test, exp.GT | exp.LTE):
+            want = Want.EQUAL if left_gains else Want.JUST_ABOVE
+        else:
+            want = Want.JUST_BELOW if left_gains else Want.EQUAL
+        row.want(test.this, want, test.expression, Need.SOFT)
 
 
 def show(row: SelectRow, node: exp.Expr) -> None:

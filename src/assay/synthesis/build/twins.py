@@ -45,7 +45,9 @@ def twin_of(
     free = [each for each in every if each not in kept]
     is_driver_free = bool(free) and free[0] == every[0]
     driver = [each for each in every if isinstance(each.name, str)][:1] or every[:1]
-    fewest = [each for each in wanted if each not in kept] or wanted or (free if is_driver_free else driver)
+    needed = (_slots_of(row, [operand]) for operand in varied)
+    fewest = [slot for own in needed for slot in [each for each in own if each not in kept] or own]
+    fewest = fewest or (free if is_driver_free else driver)
     choice = row.choice(About.TWIN, row.node, 3)
     with row.draft.because_of(choice):
         twin = renewing(row, (fewest, [*free, *wanted] or driver, every)[row.draft.choose(choice)])
