@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from assay.adequacy.coverage import named_branches
@@ -46,7 +46,7 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
     ledger = _Ledger(branches, mutants, known)
     raised: dict[object, Raised] = {}
     problem, sought = None, set[Name]()
-    for subject in subjects:
+    for subject in _in_rounds(subjects, ledger, limit, sought):
         arms = [key for key, arm in jinja_arms(source, subject.rendered.arms) if arm.is_covered]
         try:
             search = RenderingSearch(subject, context, mutants, limit)
@@ -65,6 +65,18 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
             raised.setdefault((each.error.position, each.error.message), each)
     findings = Findings(model, ledger.found, list(raised.values()), problem=problem)
     return replace(ledger.counted(findings), is_cut_short=limit.was_hit)
+
+
+def _in_rounds(
+    subjects: Sequence[Subject], ledger: _Ledger, limit: TimeLimit, sought: set[Name]
+) -> Iterator[Subject]:
+    """With fewer targets the search may find more, which must not be left for the user's next run."""
+    while True:
+        before = len(ledger.found)
+        sought.clear()
+        yield from subjects
+        if len(ledger.found) == before or ledger.is_done or limit.is_late():
+            return
 
 
 def _branches(project: Project, model: Node, subjects: Sequence[Subject]) -> dict[Key, Branch]:
@@ -91,6 +103,10 @@ class _Ledger:
         self._branches: dict[Name, Branch] = {k: b for k, b in branches.items() if k not in known.branches}
         self._mutants: dict[Name, Mutant] = {m.name: m for m in mutants if m.name not in known.mutants}
         self.found: list[Found] = []
+
+    @property
+    def is_done(self) -> bool:
+        return not self._branches and not self._mutants
 
     def is_open(self, name: Name) -> bool:
         return name in self._branches or name in self._mutants

@@ -29,7 +29,7 @@ from assay.synthesis.shrink import with_fewer_columns
 from assay.synthesis.space.believable import identifies
 from assay.synthesis.space.example import Example
 from assay.synthesis.stable import Written, as_written, is_sure, sure_among
-from assay.synthesis.subject import Subject
+from assay.synthesis.subject import CLOCKS, Subject
 from assay.synthesis.trials import Trial
 
 _GIVES_NO_ROW = ("rejects", "left", "right")
@@ -229,9 +229,22 @@ class RenderingSearch:
             mutant_judge = MutantJudge(self._trials, written.inputs, self._source, self._mutants)
             mutants = mutant_judge.planned(mutants)
         yield from sorted(branch_judge.reached(trial), key=str)
-        for target in mutants:
-            if not self._limit.is_over() and mutant_judge.showing(target, trial, shown) is not None:
-                yield target.name
+        caught = self._caught(mutants, mutant_judge, trial, shown)
+        if caught and self._trials.now:  # a row that is 15 days old today will not be so tomorrow
+            assert self._subject.model is not None
+            inputs = inputs_for(self._subject.scenario(draft.example, CLOCKS[1]), self._context)
+            job = inputs.job(inputs.render(self._subject.model))
+            judge = MutantJudge(self._trials, inputs, self._source, self._mutants)
+            later = Trial(draft.example, job, self._trials.run(job))
+            caught = self._caught(judge.planned(caught), judge, later, shown)
+        yield from (target.name for target in caught)
+
+    def _caught(
+        self, mutants: Sequence[Target], judge: MutantJudge, trial: Trial, shown: Sequence[str]
+    ) -> list[Target]:
+        return [
+            m for m in mutants if not self._limit.is_over() and judge.showing(m, trial, shown) is not None
+        ]
 
 
 def _is_alike(trial: Trial, written: Written) -> bool:

@@ -210,7 +210,7 @@ def test(
 
         outcomes = record_models(project, chosen, seconds, with_progress, in_sql=form == "sql")
         names = add_tests(plan, preset, (each for outcome in outcomes for each in outcome.tests), name)
-        click.echo(recorded.report(project, outcomes, names, verbose=verbose) + "\n", err=only_show)
+        click.echo(f"{recorded.report(project, outcomes, names, verbose=verbose)}\n", err=only_show)
         plan.notes += recorded.notes(project, outcomes)
         plan.next_step = "read the expected rows. They are what the models give today, right or wrong."
         _carry_out(plan, only_show)
