@@ -16,9 +16,9 @@ from assay.adequacy.examples.findings import Known
 from assay.adequacy.examples.model import SECONDS
 from assay.adequacy.mutation import MutantStatus, Mutation, score
 from assay.dbt.options import ProjectOptions
-from assay.execution.context import RunContext
 from assay.generate.recorded.models import record_model
 from assay.reparse.load import load_project
+from assay.synthesis.limit import search_context
 from assay.unit.result import Status
 from assay.unit.runner import Runner
 from assay.unit.suite import list_tests
@@ -51,7 +51,7 @@ def arguments():
 
 def generate(project, models, options):
     """As if the project had no tests. Gives each model's outcome and its seconds of CPU."""
-    context = RunContext(project)
+    context = search_context(project)
 
     def work(model):
         _ = context.schemas

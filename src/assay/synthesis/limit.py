@@ -3,8 +3,21 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
 
+from assay.engine.base import Limits
+from assay.execution.context import RunContext
+from assay.project.model import Project
+
+_SECONDS_A_QUERY = 10
 _SHARE_FOR_SEEKING = 0.7  # the rest is for checking what was found
+
+
+def search_context(project: Project) -> RunContext:
+    """A changed query may loop for ever, and a `TimeLimit` cannot stop one that is running."""
+    settings = project.settings
+    limits = {**settings.limits, "seconds": min(Limits(**settings.limits).seconds, _SECONDS_A_QUERY)}
+    return RunContext(replace(project, settings=replace(settings, limits=limits)))
 
 
 class TimeLimit:

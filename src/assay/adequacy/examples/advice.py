@@ -16,7 +16,7 @@ from assay.engine.base import ResultSet
 from assay.execution.context import RunContext
 from assay.project.model import Project
 from assay.render.interface import Overrides
-from assay.synthesis.limit import TimeLimit
+from assay.synthesis.limit import TimeLimit, search_context
 from assay.synthesis.renderings import subjects_of
 
 MOST_MUTANTS = 30
@@ -32,7 +32,7 @@ class Catch:
 
 def catches_for(project: Project, missed: Sequence[Mutant], progress: Progress) -> dict[str, Catch | None]:
     """By name, for those that were searched for. None says that no rows were found."""
-    context = RunContext(project)
+    context = search_context(project)
     tasks = [list(group) for _, group in groupby(missed[:MOST_MUTANTS], key=lambda mutant: mutant.model)]
     found = context.spread(lambda task: [_of_model(context, task)], tasks, in_workers=True)
     return {

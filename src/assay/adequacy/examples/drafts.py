@@ -23,6 +23,7 @@ from assay.synthesis.space.example import Example
 from assay.synthesis.stable import is_sure
 
 MOST_ROWS = 5  # of one input
+MOST_EXPECTED = 100  # rows. Nobody reads more, and a date spine may give thousands
 _MOST_ASKED = 8  # of the drafts that may meet a target already
 _MOST_FILLED = 6  # input columns, so that what is expected is not NULL for no reason
 _MOST_UNSURE = 3  # witnesses in doubt, before a target is given up
@@ -96,7 +97,7 @@ class Drafter:
     def _showing(
         self, target: Target, judge: Judge, example: Example, among: Sequence[str] | None = None
     ) -> Sequence[str] | None:
-        if (trial := self._trials.of(example)) is None:
+        if (trial := self._trials.of(example)) is None or len(trial.result.rows) > MOST_EXPECTED:
             return None
         known = set(computed(trial.result))
         return judge.showing(target, trial, [n for n in among or self._outputs if n in known])

@@ -27,6 +27,7 @@ _MOST_TOGETHER = 40
 class _Batch:
     targets: Sequence[Target]
     rendered: Rendered | None = None
+    endless: LimitExceeded | None = None
     results: dict[Trial, ResultSet | AssayError] = field(default_factory=dict)
 
 
@@ -69,7 +70,7 @@ class MutantJudge:
                 Code.BAD_VALUE,
                 Code.OUT_OF_RANGE,
             )
-            return () if is_on_a_value or isinstance(result, LimitExceeded) else None
+            return () if is_on_a_value else None
         if len(result.rows) != len(trial.result.rows):
             return ()
         others = {name for each in batch.targets if each is not target for name in each.effect.outputs}
@@ -106,6 +107,8 @@ class MutantJudge:
         return True
 
     def _result(self, batch: _Batch, trial: Trial) -> ResultSet | AssayError:
+        if batch.endless:  # each further run would take as long
+            return batch.endless
         if trial not in batch.results:
             assert batch.rendered is not None
             try:
@@ -114,6 +117,7 @@ class MutantJudge:
                 batch.results[trial] = result if is_alike else AssayError("It gives other columns.")
             except AssayError as error:
                 batch.results[trial] = error
+                batch.endless = error if isinstance(error, LimitExceeded) else None
         return batch.results[trial]
 
 

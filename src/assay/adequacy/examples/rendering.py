@@ -8,7 +8,7 @@ from functools import cached_property
 
 from assay.adequacy.branches import branches_of
 from assay.adequacy.examples.branch_judge import BranchJudge
-from assay.adequacy.examples.drafts import Draft, Drafter
+from assay.adequacy.examples.drafts import MOST_EXPECTED, Draft, Drafter
 from assay.adequacy.examples.mutant_judge import MutantJudge
 from assay.adequacy.examples.packing import packed
 from assay.adequacy.examples.targets import Judge, Name, Target
@@ -98,6 +98,11 @@ class RenderingSearch:
 
     def plain(self) -> Checked | None:
         """For a rendering that needs a test, though nothing in its SQL asks for one."""
+        if (count := len(self._plain.result.rows)) > MOST_EXPECTED:
+            self.problem = AssayError(
+                f"The model gives {count:,} rows, which is too many for a test to list."
+            )
+            return None
         shown = list(self._outputs[:_MOST_PLAIN_COLUMNS])
         wanted = bag_of(self._plain.result, shown)
         example = with_fewer_columns(

@@ -160,7 +160,7 @@ def _shared_length(one: str, other: str) -> int:
 
 def _advice(missed: Sequence[Outcome], catches: Catches) -> Iterator[str]:
     if rest := len(missed) - len(catches):
-        yield f"For rows that catch {count_of(rest, 'more missed mutant')}, run `assay generate test`."
+        yield f"assay sought no rows for {count_of(rest, 'missed mutant')}. Try `assay generate test`."
     if missed:
         yield style(
             "Add a test that fails with the change. If none could, accept it in assay.yml:\n"

@@ -18,6 +18,7 @@ from assay.execution.given import Scenario
 from assay.generate.recorded.entry import Recorded, record_test, shown_rows
 from assay.generate.recorded.names import description_for, names_for
 from assay.project.model import Node, Project
+from assay.synthesis.limit import search_context
 
 
 @record
@@ -45,7 +46,7 @@ class Outcome:
 def record_models(
     project: Project, models: Sequence[Node], seconds: float, progress: Progress, *, in_sql: bool = False
 ) -> list[Outcome]:
-    known, context = known_of(project, models, progress), RunContext(project)
+    known, context = known_of(project, models, progress), search_context(project)
 
     def work(model: Node) -> Iterator[Outcome]:
         _ = context.schemas  # bad settings stop the run here, instead of failing each model
