@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -121,6 +122,6 @@ class Search:
             return self.aims
 
         def distance(aim: Aim) -> float:
-            return max(aim.start - place, place - aim.end, 0) + (aim.end - aim.start) ** 0.5
+            return max(aim.start - place, place - aim.end, 0) + math.sqrt(aim.end - aim.start)
 
         return sorted((aim for aim in self.aims if aim.kind is not AimKind.PLAIN), key=distance)
