@@ -282,3 +282,8 @@ def test_a_condition_on_the_clock_holds_on_any_day():
 )
 def test_values_that_pass_through_another_type(condition):
     assert Bench("snowflake").meets(condition)
+
+
+def test_filters_in_json_paths_add_up():
+    answer = """jsonb_path_query_first(j, '$.**.item[*] ? (@.id == "{}").answer[0].is_yes')::boolean"""
+    assert Bench("postgres").meets(f"{answer.format('one')} and not {answer.format('two')}")

@@ -50,6 +50,17 @@ def _with_part(wanted: Any, whole: Any, key: Any) -> Iterator[Any]:
         yield items
 
 
+def _element_with(array: Any, key: str, value: str) -> Any:
+    return (
+        next((each for each in array if _part(each, key) == value), None) if isinstance(array, list) else None
+    )
+
+
+def _with_keyed(wanted: Any, array: Any, key: str, value: str) -> list[Any]:
+    kept = [each for each in array if _part(each, key) != value] if isinstance(array, list) else []
+    return [[*kept, {key: value, **wanted}]]
+
+
 def _usual_part(nth: int, _: Any, key: Any) -> list[Any]:
     return anything(nth, key.lower() if isinstance(key, str) else f"item_{key + 1}")
 
@@ -101,6 +112,7 @@ def _built(*pairs: Any) -> dict[str, Any]:
 
 
 rule("part", _part, _with_part, usual=_usual_part)
+rule("element_with", _element_with, _with_keyed, usual=lambda *_: [{}])
 rule("field", _field, _with_part, usual=_usual_part)
 rule(
     "scalar",

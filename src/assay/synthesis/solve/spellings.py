@@ -35,6 +35,7 @@ _CONCAT_SKIPS_NULLS = ("postgres", "duckdb")
 _SUNDAY_IS_ONE = ("bigquery", "spark", "databricks")
 _NO_MATCH_IS_EMPTY = ("duckdb", "redshift", "spark", "databricks")
 _STEP = re.compile(r"""\[(-?\d+|\*)\]|\[?["']([^"']*)["']\]?|([^.:\[\]$]+)""")
+_FILTER = re.compile(r"""(?:\[\*\])? *\? *\( *@\.(\w+) *== *"([^"]*)" *\)""")
 _ZERO, _ONE, _DAY = Const(0), Const(1), Const("day")
 
 
@@ -108,7 +109,13 @@ def path_of(whole: Term, *paths: Term) -> Term:
             continue
         steps = path.value
         if isinstance(steps, str):
-            found = _STEP.findall(re.sub(r"^(lax|strict) | *\?.*", "", steps))
+            if condition := _FILTER.search(steps):
+                listed = path_of(whole, Const(steps[: condition.start()]))
+                element = Op("element_with", listed, Const(condition[1]), Const(condition[2]))
+                whole = path_of(element, Const(steps[condition.end() :]))
+                continue
+            # `.**` is any depth, of which none is the simplest. Other filters are left to chance.
+            found = _STEP.findall(re.sub(r"^(lax|strict) |\.\*\*| *\? *\([^)]*\)", "", steps))
             steps = [
                 int(index.replace("*", "0")) if index else quoted or bare for index, quoted, bare in found
             ]
