@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from sqlglot import exp
 
@@ -22,11 +22,12 @@ from assay.synthesis.space.example import Example
 
 _MOST_REVISIONS, _MOST_FAILURES = 10, 5
 _OF_JOINS = (AimKind.MATCHED, AimKind.UNMATCHED, AimKind.NEAR_MISS, AimKind.FAN_OUT)
+_Rows: TypeAlias = dict[str, list[dict[str, Value]]]
 
 
 class _Attempt(NamedTuple):
     choices: Choices
-    rows: dict[str, list[dict[str, Value]]]
+    rows: _Rows
     unmet: list[Causes]
 
 
@@ -142,14 +143,28 @@ def _attempt(
         key = _contrasted(demand, *draft.contrast) if draft.contrast else demand
         causes[key] = causes.get(key, {}) | own
     solution = solve([*causes, *_likeness(draft)], layout.space, rng)
-    rows: dict[str, list[dict[str, Value]]] = {}
+    rows = _rows_of(draft, solution.values)
+    return _Attempt(choices, rows, [causes[each] for each in solution.unmet if each.is_hard])
+
+
+def _rows_of(draft: Draft, values: Mapping[Cell, Value]) -> _Rows:
+    rows: _Rows = {}
     for slot, _ in draft.numbers:
         if isinstance(slot.name, str):
             rows.setdefault(slot.name, []).append({})
-    for cell, value in solution.values.items():
-        if cell.row - first_row < len(rows.get(cell.table, ())):
-            rows[cell.table][cell.row - first_row][cell.column] = value
-    return _Attempt(choices, rows, [causes[each] for each in solution.unmet if each.is_hard])
+    for cell, value in values.items():
+        if (at := cell.row - draft.first_row) < len(rows.get(cell.table, ())):
+            rows[cell.table][at][cell.column] = value
+    space = draft.layout.space
+    for name, own in rows.items():
+        # Where some row must have a value in a column, it cannot be one that is meant to have NULL there.
+        lacking = [column for column in space.tables[name].named if not any(column in row for row in own)]
+        if lacking:
+            hard = (each.term for need, each, _ in draft.demands if need is Need.HARD)
+            meant = {cell.column for cell in cells_of(*hard) if cell.table == name}
+            spare = {c: space.plain(name, c, draft.first_row + len(own)) for c in lacking if c in meant}
+            own += [spare] if spare else []
+    return rows
 
 
 def _contrasted(demand: Demand, term: Term, other: Term) -> Demand:

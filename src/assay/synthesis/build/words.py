@@ -11,6 +11,7 @@ from assay.sql.syntax.nodes import MARK, is_named, unbracketed
 from assay.synthesis.build.clauses import Clauses, Joined, Operand, inside
 from assay.synthesis.build.layout import name_at
 
+_MEANINGLESS = ("", "base", "final", "joined", "renamed", "source", "source_data", "tmp")  # of CTEs
 _LONGEST = 5  # words of a literal
 # What a comparison says if it is true, and if it is false.
 _SAYS: dict[type[exp.Expr], tuple[str, str]] = {
@@ -125,7 +126,9 @@ def noun_of(joined: Joined | None) -> str:
 
 
 def _noun(table: str) -> str:
-    *first, last = re.sub(r"^(.*__|(stg|int|dim|fct|fact|base|raw)_)", "", phrase(table)).split("_")
+    *first, last = re.sub(r"^(.*__|(stg|int|dim|fct|fact|base|raw)_)+", "", table.lower()).split("_")
+    if "_".join([*first, last]) in _MEANINGLESS:
+        return "row"
     return "_".join([*first, singular(last) if is_plural(last) else last])
 
 
