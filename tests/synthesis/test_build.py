@@ -141,9 +141,16 @@ SPINE = """
         select generate_series((select min(day) from orders), date '2024-03-01',
             interval '1 day')::date as day)
     select days.day, o.id from days join orders o on o.day <= days.day and o.status = 'open'"""
+NESTED = """
+    with recursive items as (
+        select i.value as item from events cross join lateral jsonb_array_elements(doc) as i (value)
+        union all
+        select c.value from items join lateral jsonb_array_elements(item -> 'item') as c (value) on true)
+    select item ->> 'text' as text from items"""
 CASES = {name: (sql, "duckdb") for name, sql in QUERIES.items()}
-CASES |= {f"array in {name}": (sql, name) for name, sql in ARRAYS.items()} | {"spine": (SPINE, "postgres")}
-ONLY_BRANCHES = ("recursion", "spine", "two arms in one group", "values")
+CASES |= {f"array in {name}": (sql, name) for name, sql in ARRAYS.items()}
+CASES |= {"spine": (SPINE, "postgres"), "nested items": (NESTED, "postgres")}
+ONLY_BRANCHES = ("nested items", "recursion", "spine", "two arms in one group", "values")
 
 
 @pytest.mark.parametrize("name", CASES)

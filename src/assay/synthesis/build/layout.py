@@ -103,6 +103,9 @@ class Layout:
                 found |= self.under(via)
                 if (read := self.body_of(via)) is not None:
                     self._readers[id(read)].append(Step(node, via))
+            for inner in self.queries if isinstance(node, exp.Union) else ():
+                if id(node) in self._under[id(inner)]:  # a step of the recursion reads all that it does
+                    self._under[id(inner)] |= found
             self.queries.append(node)
         self._under[id(node)] = found
         return found
