@@ -26,10 +26,15 @@ class TimeLimit:
     def __init__(self, seconds: float) -> None:
         self._start, self._seconds = time.thread_time(), seconds
         self.was_hit = False
+        self._kept_back = 0.0
+
+    def keep_back_for(self, searches: int) -> None:
+        """A share for those that follow this one, so that it cannot use up their time."""
+        self._kept_back = _SHARE_FOR_SEEKING * min(searches / 4, 0.5)
 
     def is_late(self) -> bool:
         """Whether to stop seeking."""
-        return self._is_past(_SHARE_FOR_SEEKING)
+        return self._is_past(_SHARE_FOR_SEEKING - self._kept_back)
 
     def is_over(self) -> bool:
         return self._is_past(1)
