@@ -45,7 +45,7 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
     mutants = [each for each in mutants if each.name not in project.settings.accepted_mutants]
     ledger = _Ledger(branches, mutants, known)
     raised: dict[object, Raised] = {}
-    problem, sought = None, set[Name]()
+    problem, refusal, sought = None, None, set[Name]()
     for subject in _in_rounds(subjects, ledger, limit, sought):
         arms = [key for key, arm in jinja_arms(source, subject.rendered.arms) if arm.is_covered]
         try:
@@ -61,8 +61,10 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
             ledger.enter(subject, plain, [WHOLE_MODEL, *arms])
         ledger.leave_out(search.mutant_judge.unviable)
         problem = problem or (search.problem if len(ledger.found) == before else None)
+        refusal = refusal or search.refusal
         for each in () if limit.is_over() else failures_in(search.search, context):
             raised.setdefault((each.error.position, each.error.message), each)
+    problem = problem or (None if ledger.found or ledger.is_done else refusal)
     findings = Findings(model, ledger.found, list(raised.values()), problem=problem)
     return replace(ledger.counted(findings), is_cut_short=limit.was_hit)
 
@@ -74,7 +76,9 @@ def _in_rounds(
     while True:
         before = len(ledger.found)
         sought.clear()
-        yield from subjects
+        for number, subject in enumerate(subjects, 1):
+            limit.keep_back_for(len(subjects) - number)
+            yield subject
         if len(ledger.found) == before or ledger.is_done or limit.is_late():
             return
 

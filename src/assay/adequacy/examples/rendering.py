@@ -35,7 +35,7 @@ from assay.synthesis.trials import Trial
 _GIVES_NO_ROW = ("rejects", "left", "right")
 _MOST_PLAIN_COLUMNS = 8
 _A_GLANCE = Effort(3, 0)
-_MANY_TARGETS = 60
+_MUCH_WORK = 100_000  # targets times characters of SQL
 _IN_TWO_PASSES = (Effort(10, 0), Effort(16, 20))  # so that hard targets cannot use up the time of easy ones
 
 
@@ -76,7 +76,8 @@ class RenderingSearch:
         branches = sorted(self._branches(wanted), key=lambda target: not target.effect.decides_rows)
         mutants = self.mutant_judge.planned(self._mutant_targets(wanted))
         targets, met = sorted([*branches, *mutants], key=lambda each: each.name in sought), set[Name]()
-        for effort in _IN_TWO_PASSES if len(targets) > _MANY_TARGETS else [Effort()]:
+        is_large = len(targets) * len(self._subject.sql) > _MUCH_WORK
+        for effort in _IN_TWO_PASSES if is_large else [Effort()]:
             for target in targets:
                 if target.name in met or self._limit.is_late() or not self._can_be_met(target):
                     continue
@@ -84,6 +85,11 @@ class RenderingSearch:
                 if self._drafter.seek(target, self._topic(target), self._judge(target), own):
                     met.add(target.name)
         return {target.name for target in targets}
+
+    @property
+    def refusal(self) -> AssayError | None:
+        """Why the model fails on every example that has rows, if it does."""
+        return None if self._plain.example.size else next(iter(self._trials.failed.values()), None)
 
     def checked(self) -> Iterator[Checked]:
         for draft in packed(self._drafter, self._trials):
