@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,7 +11,6 @@ from typing import Any
 from assay.adequacy.examples.rendering import RenderingSearch
 from assay.adequacy.mutants import Mutant
 from assay.adequacy.survey import Progress
-from assay.core.errors import AssayError
 from assay.engine.base import ResultSet
 from assay.execution.context import RunContext
 from assay.project.model import Project
@@ -41,20 +40,18 @@ def catches_for(project: Project, missed: Sequence[Mutant], progress: Progress) 
 
 
 def _of_model(context: RunContext, mutants: Sequence[Mutant]) -> dict[str, Catch | None]:
-    limit, catches = TimeLimit(_SECONDS), dict[str, Catch | None]()
-    for search in _searches(context, mutants, limit):
-        for mutant in (each for each in mutants if not catches.get(each.name)):
-            if test := search.catching(mutant):
-                subject = search.search.subject
-                catches[mutant.name] = Catch(test.example.tables, subject.overrides, test.expected)
-            elif not limit.was_hit:
-                catches[mutant.name] = None
+    catches: dict[str, Catch | None] = {}
+    # Advice must never cost a run its verdict. `assay generate test` reports what stops the search.
+    with suppress(Exception):
+        subjects = subjects_of(context.project.nodes[mutants[0].model], context)
+        limit = TimeLimit(_SECONDS)
+        for subject in subjects:
+            search = RenderingSearch(subject, context, mutants, limit)
+            for mutant in (each for each in mutants if not catches.get(each.name)):
+                if test := search.catching(mutant):
+                    catches[mutant.name] = Catch(test.example.tables, subject.overrides, test.expected)
+                elif limit.was_hit:
+                    catches.pop(mutant.name, None)
+                else:
+                    catches[mutant.name] = None
     return catches
-
-
-def _searches(context: RunContext, mutants: Sequence[Mutant], limit: TimeLimit) -> Iterator[RenderingSearch]:
-    """A rendering that cannot run on made-up rows only goes without advice."""
-    with suppress(AssayError):
-        for subject in subjects_of(context.project.nodes[mutants[0].model], context):
-            with suppress(AssayError):
-                yield RenderingSearch(subject, context, mutants, limit)
