@@ -43,6 +43,11 @@ FILES = {
     "models/long.sql": f"select id from {RIDES} where minutes > 30",
     "models/failing.sql": f"select id,\n(select id from {RIDES} where minutes > 9) as n from {RIDES} as r",
     "models/broken.sql": f"select id from {RIDES} where where",
+    "models/blind.sql": "select liabilities, name from {{ source('raw', 'vague') }}",
+    "models/joined.sql": f"""
+        select r.code, r.id, v.name from {RIDES} as r
+        left join {{{{ source('raw', 'vague') }}}} as v on v.code = r.code
+        """,
     "models/guessed.sql": "select amount from {{ source('raw', 'vague') }} where amount > 5",
 }
 
@@ -100,9 +105,23 @@ def test_rows_that_raise_an_error_are_a_finding_and_diff_writes_nothing(folder):
     assert (folder / "models/mine.yml").read_text() == MINE
 
 
-def test_guessed_types_get_a_note_unless_the_rows_are_sql(folder):
-    assert "types of source('raw', 'vague') are guesses" in generate(folder, "guessed", "--diff")
-    assert "guesses" not in generate(folder, "guessed", "--format", "sql")
+def test_a_column_whose_type_nothing_shows_gets_whole_numbers(folder):
+    generate(folder, "blind")
+    (test,) = written(folder)
+    (row,) = test["given"][0]["rows"]
+    assert {name: type(value) for name, value in row.items()} == {"liabilities": int, "name": str}
+
+
+def test_rows_have_their_required_columns_and_show_what_has_no_match(folder):
+    generate(folder, "joined")
+    given = [each for test in written(folder) for each in test["given"] if "rides" in each["input"]]
+    for ids in ([row["id"] for row in each["rows"]] for each in given):
+        assert sorted(ids) == list(range(1, len(ids) + 1))
+    assert any(None in row.values() for test in written(folder) for row in test["expect"]["rows"])
+
+
+def test_rows_are_sql_on_request(folder):
+    assert "guessed types" not in generate(folder, "guessed", "--format", "sql")
     assert {given["format"] for test in written(folder) for given in test["given"]} == {"sql"}
 
 
@@ -128,8 +147,9 @@ def test_a_name_fits_a_table_on_postgres():
     assert all(name.isidentifier() and name.isascii() and len(name) <= LONGEST_NAME for name in names)
 
 
-def test_a_description_keeps_names_and_dates_and_says_each_case_once():
-    words = ["paid_on_below_2024_01_02", "net_over_two_orders", "tax_over_two_orders"]
-    assert description_for(words, ["net", "tax"], ["PAID_ON", "paid"], has_rows=True) == (
-        "Checks net and tax. Cases: paid_on below 2024-01-02; each over two orders."
+def test_a_description_quotes_the_model(folder):
+    generate(folder, "long")
+    assert "a row that `minutes > 30` rejects" in written(folder)[0]["description"]
+    assert description_for(["net"], ["id", "net"], [], ["  gross - tax as net,"]) == (
+        "Checks net. It guards `gross - tax as net`."
     )

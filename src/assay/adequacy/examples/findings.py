@@ -37,6 +37,7 @@ class Found:
     about: Sequence[str]  # the output columns that it is about; none if it is about which rows there are
     branches: Sequence[Branch]  # those that it reaches, and no earlier one does
     mutants: Sequence[Mutant]  # those that it catches, likewise
+    cases: Sequence[str] = ()  # the rows that it has for the branches which it is about, in words
 
 
 @dataclass(frozen=True)

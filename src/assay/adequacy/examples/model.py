@@ -121,7 +121,16 @@ class _Ledger:
         mutants = [self._mutants.pop(name) for name in test.met if name in self._mutants]
         if branches or mutants:
             self.found.append(
-                Found(subject, test.example, test.expected, test.words, test.about, branches, mutants)
+                Found(
+                    subject,
+                    test.example,
+                    test.expected,
+                    test.words,
+                    test.about,
+                    branches,
+                    mutants,
+                    test.cases,
+                )
             )
 
     def leave_out(self, unviable: set[Name]) -> None:

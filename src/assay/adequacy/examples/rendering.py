@@ -9,6 +9,7 @@ from functools import cached_property
 from assay.adequacy.branches import branches_of
 from assay.adequacy.examples.branch_judge import BranchJudge
 from assay.adequacy.examples.drafts import MOST_EXPECTED, Draft, Drafter
+from assay.adequacy.examples.finishing import finish
 from assay.adequacy.examples.mutant_judge import MutantJudge
 from assay.adequacy.examples.packing import packed
 from assay.adequacy.examples.targets import Judge, Name, Target
@@ -46,6 +47,7 @@ class Checked:
     words: Sequence[str]
     about: Sequence[str]
     met: Sequence[Name]
+    cases: Sequence[str] = ()
 
 
 class RenderingSearch:
@@ -117,7 +119,9 @@ class RenderingSearch:
             lambda other: self._trials.bag(other, shown) == wanted,
             inputs_of(self._subject, shown),
         )
-        return self._check(Draft(None, example, shown, []))
+        draft = Draft(None, example, shown, [])
+        finish(draft, self._trials, self._outputs, lambda other: is_sure(self._trials, other, shown))
+        return self._check(draft)
 
     def _plain_trial(self) -> Trial:
         examples = [example for each in self.search.plain() if (example := self.search.made(each))]
@@ -151,7 +155,12 @@ class RenderingSearch:
             if wanted(key):
                 branch = branches.found[number - 1]
                 yield Target(
-                    key, branch.offset, self._effect(branch.offset), branch.kind not in _GIVES_NO_ROW
+                    key,
+                    branch.offset,
+                    self._effect(branch.offset),
+                    branch.kind not in _GIVES_NO_ROW,
+                    branch.kind,
+                    branch.row,
                 )
 
     def _effect(self, offset: int) -> Effect:
@@ -195,8 +204,11 @@ class RenderingSearch:
         wanted = self._trials.bag(draft.example, draft.shown)
 
         def holds(other: Example) -> bool:
-            if self._limit.is_late() or self._trials.bag(other, draft.shown) != wanted:
-                return False
+            return (
+                not self._limit.is_late() and self._trials.bag(other, draft.shown) == wanted and meets(other)
+            )
+
+        def meets(other: Example) -> bool:
             trial = self._trials.of(other)
             return (
                 trial is not None
@@ -208,6 +220,7 @@ class RenderingSearch:
 
         kept = inputs_of(self._subject, draft.shown) | self._drafter.columns_near(draft)
         draft.example = with_fewer_columns(draft.example, self._subject.space, holds, kept)
+        finish(draft, self._trials, self._outputs, meets)
         return draft
 
     def _check(self, draft: Draft) -> Checked | None:
@@ -221,12 +234,15 @@ class RenderingSearch:
         topics = (each.effect.outputs[0] for each in draft.targets if each.effect.outputs)
         about = [name for name in dict.fromkeys(topics) if name in shown]
         is_of_rows = bool(draft.targets) and not draft.targets[0].effect.outputs
+        own = [each for each in draft.targets if each.case and bool(each.effect.outputs) != is_of_rows]
+        own.sort(key=lambda each: self._topic(each) != draft.topic)
         return Checked(
             draft.example,
             written.expected,
             list(dict.fromkeys(draft.words)),
             [] if is_of_rows else about,
             met,
+            list(dict.fromkeys(each.case for each in own if each.name in met)),
         )
 
     def _met(self, draft: Draft, written: Written) -> Iterable[Name]:

@@ -19,6 +19,8 @@ class Target:
     place: int  # in the subject's SQL
     effect: Effect
     needs_rows: bool = False  # a test of it is of little use unless the model gives a row
+    kind: str = ""  # of a branch
+    case: str = ""  # the rows that reach a branch, in words
 
 
 class Judge(Protocol):

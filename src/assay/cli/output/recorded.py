@@ -49,8 +49,8 @@ def notes(project: Project, outcomes: Sequence[Outcome]) -> Iterator[str]:
         yield f"Tests of {models} are in assay_tests/. dbt cannot run them, because {why}."
     if guessed := [call for test in tests for call in test.guessed]:
         yield (
-            f"Some column types of {_few(guessed)} are guesses, and `dbt build` casts to the real ones. "
-            "Declare them with `assay generate sources`, or pass --format sql."
+            f"Rows of {_few(guessed)} are written as SQL, with guessed types, so that they pass under dbt. "
+            "For rows in YAML, first declare the types with `assay generate sources`."
         )
     if slow := [project.nodes[each.model].label for each in outcomes if each.is_cut_short]:
         yield f"Time ran out for {_few(slow)}. Another run may find more, and so may a higher --time-limit."

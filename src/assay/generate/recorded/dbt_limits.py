@@ -51,6 +51,13 @@ def has_table(node: Node, model: Node, context: RunContext) -> bool:
     return not any("external_location" in each for each in (node.config, *metas))  # dbt-duckdb's files
 
 
+def may_hold_uncastable(node: Node, context: RunContext) -> bool:
+    """dbt casts to the type of every column, listed or not, and an undeclared one may be an array."""
+    schema = context.schemas.of(node)
+    is_unseen = schema.is_open or any(each.type is None for each in schema.columns)
+    return is_unseen and bool(context.project.target.warehouse.kinds_unnamed_in_catalog)
+
+
 @dataclass
 class _Watched(MockWarehouse):
     """dbt makes each input a CTE, of which the warehouse knows nothing."""

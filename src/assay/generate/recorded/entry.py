@@ -16,7 +16,7 @@ from assay.execution.run import inputs_for, run_model
 from assay.execution.spell import Unspellable
 from assay.files.yaml_tree import parse_yaml
 from assay.generate.reads import inputs_of
-from assay.generate.recorded.dbt_limits import has_table, why_not_for_dbt
+from assay.generate.recorded.dbt_limits import has_table, may_hold_uncastable, why_not_for_dbt
 from assay.generate.recorded.fixtures import FixtureWriter
 from assay.generate.unit_test import input_call
 from assay.project.model import Node
@@ -38,7 +38,7 @@ class Recorded:
     names: Sequence[str] = ()  # that would suit it, the best first
     description: str = ""
     why_not_for_dbt: str = ""  # if so, it belongs in assay_tests/
-    guessed: Sequence[str] = ()  # the inputs whose types dbt will take from tables that assay has not seen
+    guessed: Sequence[str] = ()  # the inputs that are SQL, and whose types are not all declared
 
 
 @record
@@ -49,6 +49,7 @@ class Given:
     whole: ResultSet  # with every column that is known or read
     listed: Sequence[str]  # the columns that the test names
     guessed: frozenset[str] = frozenset()
+    blind: frozenset[str] = frozenset()  # guessed, with nothing to go by
 
     def only(self, names: Sequence[str]) -> ResultSet:
         wanted = {name.lower() for name in names}
@@ -63,15 +64,17 @@ def record_test(
     context: RunContext,
     *,
     nulls: Collection[str] = (),
+    blind: Collection[str] = (),
     in_sql: bool = False,
 ) -> Recorded:
     """Raises an AssayError unless the text, read back, passes.
 
     The columns in `nulls`, in lower case, are listed even if they have no value: the test is about that.
+    Those in `blind`, likewise, may have any type in the real table.
     With `in_sql` each input is SQL, which passes under dbt whatever types the real table has.
     """
     model, failure = scenario.model, None
-    for test in _forms(scenario, expected, context, typed_inputs(scenario, context, nulls), in_sql):
+    for test in _forms(scenario, expected, context, typed_inputs(scenario, context, nulls, blind), in_sql):
         reader = (ExtendedReader if test.why_not_for_dbt else CaseReader)(context.project, model.package)
         try:
             entry = parse_yaml(f"name: recorded\nmodel: {inline(model.name)}\n{test.body}", ASSAY_TESTS)
@@ -83,7 +86,9 @@ def record_test(
     raise AssayError(failure.message if failure else "Its rows cannot be written as a fixture.")
 
 
-def typed_inputs(scenario: Scenario, context: RunContext, nulls: Collection[str] = ()) -> list[Given]:
+def typed_inputs(
+    scenario: Scenario, context: RunContext, nulls: Collection[str] = (), blind: Collection[str] = ()
+) -> list[Given]:
     inputs = inputs_for(scenario, context)
     job = inputs.job(inputs.render(scenario.model))
     tables, found = {table.name: table for table in job.tables}, []
@@ -95,7 +100,9 @@ def typed_inputs(scenario: Scenario, context: RunContext, nulls: Collection[str]
         listed = [column.name for column in typed.given]
         listed += (column.name for column in table.columns if column.name.lower() in nulls)
         guessed = frozenset(c.name for c in typed.given if not c.type or c.is_guess or c.name in mock.types)
-        found.append(Given(mock.node, ResultSet(tuple(table.columns), table.rows), listed, guessed))
+        whole = ResultSet(tuple(table.columns), table.rows)
+        unknown = frozenset(name for name in guessed if name.lower() in blind)
+        found.append(Given(mock.node, whole, listed, guessed, unknown))
     return found
 
 
@@ -131,8 +138,7 @@ def _forms(
         for each in inputs:
             if all_in_sql or not (fixture := _in_yaml(each, scenario.model, writer)):
                 fixture = writer.as_sql(each.only([*each.listed, *_read_of(each.node, scenario, context)]))
-            elif each.guessed and each.whole.rows and not why:
-                guessed.append(each.node.call)
+                guessed += [each.node.call] * bool(each.guessed and not in_sql)
             given += _input(each.node, scenario.model) + indented(fixture, 4)
         given += "".join(_not_given(scenario, writer))
         body = f"{_settings(scenario)}given:{'' if given else ' []'}\n{given}expect:\n{indented(expect, 2)}"
@@ -155,12 +161,16 @@ def _expect_for_dbt(scenario: Scenario, expected: ResultSet, context: RunContext
 def _in_yaml(given: Given, model: Node, writer: FixtureWriter) -> str:
     try:
         if writer.for_dbt:
-            if not has_table(given.node, model, writer.context):
+            if not _takes_yaml(given.node, model, writer.context):
                 return ""
             writer.check_castable(given.whole.columns)  # it makes a NULL for each that is left out
-        return writer.as_yaml(given.only(given.listed), given.guessed)
+        return writer.as_yaml(given.only(given.listed), given.guessed, given.blind)
     except Unspellable:
         return ""
+
+
+def _takes_yaml(node: Node, model: Node, context: RunContext) -> bool:
+    return has_table(node, model, context) and not may_hold_uncastable(node, context)
 
 
 def _read_of(node: Node, scenario: Scenario, context: RunContext) -> list[str]:
@@ -181,7 +191,7 @@ def _not_given(scenario: Scenario, writer: FixtureWriter) -> Iterator[str]:
     for node in (each for each in nodes if each.unique_id not in given and each.resource_type != "function"):
         if node.resource_type == "seed":  # it has its own rows
             yield _input(node, model)
-        elif has_table(node, model, writer.context) or not writer.for_dbt:
+        elif _takes_yaml(node, model, writer.context) or not writer.for_dbt:
             yield _input(node, model) + "    rows: []\n"
         else:
             known = [each for each in writer.context.schemas.of(node).columns if each.name]

@@ -22,20 +22,32 @@ _MOST_NULLS_IN_EACH_ROW = 2
 _OPENS_JINJA = re.compile(r"{(?=[{%#])")
 
 
+def _whole_number(text: str) -> str:
+    """Text, a number and a boolean can each be cast from one."""
+    if not re.fullmatch(r"0|[1-9][0-9]{0,3}", text):
+        raise Unspellable("The real column may not take text.")
+    return text
+
+
 @record
 class FixtureWriter:
     context: RunContext
     for_dbt: bool = True
 
-    def as_yaml(self, table: ResultSet, guessed: Collection[str] = ()) -> str:
-        """The values of a `guessed` column must show its type. Raises Unspellable."""
+    def as_yaml(self, table: ResultSet, guessed: Collection[str] = (), blind: Collection[str] = ()) -> str:
+        """The values of a `guessed` column must show its type, and those of a `blind` one suit any.
+
+        Raises Unspellable.
+        """
         spelling = self._spelling
         if self.for_dbt and table.rows:
             self.check_castable(table.columns)
         keys = [inline(spelling.fixture_key(column.name), in_flow=True) for column in table.columns]
         rows = [
             [
-                self._cell(value, c.type, c.name in guessed)
+                _whole_number(value)
+                if self.for_dbt and c.name in blind and isinstance(value, str)
+                else self._cell(value, c.type, c.name in guessed)
                 for value, c in zip(row, table.columns, strict=True)
             ]
             for row in table.rows
@@ -91,7 +103,8 @@ class FixtureWriter:
             if type_.name == dialect.type_of(Kind.TEXT).name or not is_first:
                 return self._text(value)
         elif type_.kind is Kind.INTEGER and isinstance(value, int):
-            return f"cast({value} as {warehouse.cast_name(type_)})" if is_first else str(value)
+            is_plain = not is_first or type_.name == dialect.type_of(Kind.INTEGER, 32).name
+            return str(value) if is_plain else f"cast({value} as {warehouse.cast_name(type_)})"
         return RowWriter(dialect, self._text).typed(value, type_)
 
     def _text(self, text: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from assay.adequacy.examples.findings import Findings, Found, Known, Raised
@@ -88,18 +88,24 @@ def _outcome(findings: Findings, context: RunContext, in_sql: bool) -> Outcome:
 def _recorded(found: Found, context: RunContext, in_sql: bool) -> Recorded:
     scenario = found.subject.scenario(found.example)
     nulls = [each.removesuffix("_is_null") for each in found.words if each.endswith("_is_null")]
-    test = record_test(scenario, found.result, context, nulls=nulls, in_sql=in_sql)
-    columns = [name.lower() if name.isupper() else name for name in found.about]
-    named = [field.name for table in found.subject.space.tables.values() for field in table.fields]
-    named += (column.name for column in found.result.columns)
+    fields = [field for table in found.subject.space.tables.values() for field in table.fields]
+    blind = {field.name.lower() for field in fields if field.is_blind}
+    test = record_test(scenario, found.result, context, nulls=nulls, blind=blind, in_sql=in_sql)
+    about, shown = _as_typed(found.about), _as_typed(column.name for column in found.result.columns)
     in_name, in_words = _run_words(scenario)
-    places = [at for at, column in enumerate(found.result.columns) if column.name in found.about[:1]]
+    places = [at for at, name in enumerate(shown) if name.lower() in found.about[:1]]
     gives = ["null" if row[at] is None else str(row[at]) for at in places for row in found.result.rows]
+    source = context.project.read(scenario.model.path).split("\n")
+    lines = [source[mutant.line - 1] for mutant in found.mutants]
     return replace(
         test,
-        names=names_for(found.words or [f"plain_row_of_{scenario.model.name}"], columns, in_name, gives),
-        description=description_for(found.words, columns, named, in_words, has_rows=bool(found.result.rows)),
+        names=names_for(found.words or [f"{scenario.model.name}_on_a_typical_row"], about, in_name, gives),
+        description=description_for(about, shown if found.result.rows else [], found.cases, lines, in_words),
     )
+
+
+def _as_typed(columns: Iterable[str]) -> list[str]:
+    return [name.lower() if name.isupper() else name for name in columns]
 
 
 def _run_words(scenario: Scenario) -> tuple[str, str]:

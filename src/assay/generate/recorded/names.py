@@ -6,13 +6,17 @@ import re
 import textwrap
 from collections.abc import Sequence
 
+from assay.adequacy.words import quoted
 from assay.generate.naming import simple_name
 
 RECORDED = "The expected rows were recorded from the model. Read them, then delete this sentence."
 LONGEST_NAME = 56  # dbt names a table after the test and its version, and Postgres allows 63 letters
 _MOST_COLUMNS_NAMED = 4
-_MOST_SITUATIONS = 10
-_DATE = r"\d{4}_\d\d_\d\d"
+_MOST_CASES, _MOST_LINES = 4, 2
+_AMONG_OTHERS = re.compile(
+    r", (and no earlier `when` applies|among those that the conditions before it keep)$"
+)
+_NAMES_ROWS = re.compile(r"^(one|two|duplicate|tie|row|same_row)_|_(with|without|whose)_")
 _LOOSE_END = re.compile(r"(_(over|two|and|or|is|of|in|not|the|a|with|has|to|by|than|for|when|no|at|on))+$")
 
 
@@ -24,10 +28,15 @@ def names_for(
     `gives` has the values of the first column that it is about, which say more than one case of many does.
     """
     first, *others = words
+    if about and (over := re.search(r"_over_two_.*", first)):  # an aggregate's own column may be a CTE's
+        first = about[0].lower() + over[0]
+    if (given := first.removesuffix("_is_given")) != first and f"{given}_is_null" in others:
+        first = f"{given}_is_null_or_not"
     *most, last = dict.fromkeys(gives or [""])
     is_varied = bool(others and most) and all(re.fullmatch(r"[A-Za-z][A-Za-z _-]*", each) for each in gives)
     names = [f"{about[0]}_is_{'_'.join(most)}_or_{last}".lower()] if is_varied else []
-    names += [f"{column}_when_{first}" for column in about[:1] if column.lower() not in first]
+    link = "for" if _NAMES_ROWS.search(first) else "when"
+    names += [f"{column}_{link}_{first}" for column in about[:1] if column.lower() not in first]
     names += [first, *(f"{first}_and_{other}" for other in others[:2])]
     names = [simple_name(f"{run}_{name}" if run else name, "test").lstrip("_") for name in names]
     return [name for name in names if len(name) <= LONGEST_NAME] or [shortened(min(names, key=len))]
@@ -40,25 +49,28 @@ def shortened(name: str, length: int = LONGEST_NAME) -> str:
 
 
 def description_for(
-    words: Sequence[str], about: Sequence[str], columns: Sequence[str], run: str = "", *, has_rows: bool
+    about: Sequence[str], shown: Sequence[str], cases: Sequence[str], lines: Sequence[str], run: str = ""
 ) -> str:
-    subject = "which rows the model gives" if has_rows else "that the model gives no rows"
-    if has_rows and not words:
-        subject = "what the model makes of a plain row"
-    if about and has_rows:
-        subject = _listed(about, _MOST_COLUMNS_NAMED, "more columns")
-    cases = list(dict.fromkeys(_in_words(each, about, columns) for each in words))
-    where = f" {'Cases' if cases[1:] else 'Case'}: {'; '.join(cases[:_MOST_SITUATIONS])}." * bool(cases)
-    return f"Checks {subject}{f' {run}' if run else ''}.{where}"
+    """`cases` are its rows for some branches, in words. With none, it quotes `lines` that it guards.
+
+    `shown` has the columns of the expected rows, if there are any.
+    """
+    columns = _listed(about or shown or [""], _MOST_COLUMNS_NAMED, "more columns")
+    subject = columns if about else f"which rows come out, and their {columns}"
+    if not (about or cases or lines):
+        subject = f"{columns} on a typical row"
+    subject = subject if shown else "that no row comes out"
+    text = f"Checks {subject}{f' {run}' if run else ''}."
+    if cases:
+        told = [_AMONG_OTHERS.sub("", case) for case in cases[:_MOST_CASES]]
+        verb = "include" if cases[_MOST_CASES:] else "are" if told[1:] else "is"
+        return f"{text} {'The cases' if told[1:] else 'The case'} {verb} {_in_series(told)}."
+    quotes = list(dict.fromkeys(quoted(line.strip(" \t\r,")) for line in lines))[:_MOST_LINES]
+    return f"{text} It guards {' and '.join(quotes)}." if quotes else text
 
 
-def _in_words(case: str, about: Sequence[str], columns: Sequence[str]) -> str:
-    """Columns keep their names, and dates their dashes. What holds for many columns is said once."""
-    column, over, rows = case.partition("_over_")
-    case = f"each{over}{rows}" if over and about[1:] and column in map(str.lower, about) else case
-    names = sorted({re.escape(each.lower()) for each in columns}, key=lambda name: (-len(name), name))
-    parts = re.findall(rf"(?:^|_)({'|'.join([*names, _DATE, '[^_]+'])})(?=_|$)", case)
-    return " ".join(part.replace("_", "-") if re.fullmatch(_DATE, part) else part for part in parts)
+def _in_series(cases: Sequence[str]) -> str:
+    return ", and ".join(filter(None, [", ".join(cases[:-1]), cases[-1]]))
 
 
 def description_entry(description: str) -> str:

@@ -146,7 +146,8 @@ def _arms(clauses: Clauses, node: exp.Expr, arms: Arms) -> Iterator[Situation]:
     for at, result in enumerate(arms.results):
         demands = [_is(test, want) for test, want in arms.reaching(at, and_taking=True)]
         if result is not None:
-            demands.append(_is(result, Want.TELLING, None, Need.SOFT))
+            is_test = isinstance(unbracketed(result), exp.Predicate)
+            demands.append(_is(result, Want.TRUE if is_test else Want.TELLING, None, Need.SOFT))
         if arms.taken is not Want.TRUE:
             words = phrase(name_of(arms.tests[max(at - 1, 0)]), "is_null" if at else "is_given")
         elif at < len(arms.tests) or at == 1:

@@ -24,6 +24,7 @@ def situations_of_joins(layout: Layout, clauses: Clauses) -> Iterator[Situation]
     for joined in clauses.joined[1:]:
         other, at = _joined_to(layout, clauses, joined), joined.join or joined.node
         left, right, shown = noun_of(other), noun_of(joined), shown_of(layout, clauses, joined)
+        right = "a_match" if right in (left, "row") else right
         yield Situation(AimKind.MATCHED, at, phrase(left, "with", right), partial(_matched, joined), shown)
         words, kept = phrase(left, "without", right), shown_of(layout, clauses, other)
         yield Situation(AimKind.UNMATCHED, at, words, partial(_unmatched, joined), kept)

@@ -11,7 +11,11 @@ from assay.sql.syntax.nodes import MARK, is_named, unbracketed
 from assay.synthesis.build.clauses import Clauses, Joined, Operand, inside
 from assay.synthesis.build.layout import name_at
 
-_MEANINGLESS = ("", "base", "final", "joined", "renamed", "source", "source_data", "tmp")  # of CTEs
+# Names of CTEs and aliases that tell of a step, or of nothing, and not of what a row is.
+_MEANINGLESS = re.compile(
+    r".{0,2}|base|cte\d*|data|final|src|source|source_data|tmp|\w*[^e]ed|(add|calc\w*|compute|get|join|with)_.*"
+)
+_OF_A_STEP = re.compile(r"^(.*__|(stg|int|dim|fct|fact|base|raw)_)+|_(agg|cte|data|summary|tmp)$")
 _LONGEST = 5  # words of a literal
 # What a comparison says if it is true, and if it is false.
 _SAYS: dict[type[exp.Expr], tuple[str, str]] = {
@@ -126,8 +130,8 @@ def noun_of(joined: Joined | None) -> str:
 
 
 def _noun(table: str) -> str:
-    *first, last = re.sub(r"^(.*__|(stg|int|dim|fct|fact|base|raw)_)+", "", table.lower()).split("_")
-    if "_".join([*first, last]) in _MEANINGLESS:
+    *first, last = _OF_A_STEP.sub("", table.lower()).split("_")
+    if _MEANINGLESS.fullmatch("_".join([*first, last])):
         return "row"
     return "_".join([*first, singular(last) if is_plural(last) else last])
 

@@ -36,6 +36,7 @@ _WORDS = {
 _IDENTIFIES = re.compile(r"id_.*|(.*_)?(id|key|[pfs]k|number|no|index|position|rank|seq|sequence)")
 _FROM = {"year": 2024, "month": 1, "quarter": 1, "week": 1, "day": 1, "hour": 1, "age": 30}
 _IS_SMALL = re.compile(r"(num|n)_.*|(.*_)?(count|quantity|qty|days|months|type|status|code|level|version)")
+_IS_A_PART = re.compile(r"(.*_)?(tax|vat|fees?|discount|tip|shipping|commission|refund)(_.*)?")
 _IS_A_SHARE = re.compile(r"(.*_)?(rate|ratio|share|fraction|probability)")
 
 
@@ -49,6 +50,10 @@ def candidates(field: Field, nth: int, place: int) -> Iterator[Value]:
         value = believable(name, SqlType(field.holds, ""), nth, place)
         is_native = field.kind is Kind.JSON and field.holds not in INSTANTS
         yield value if is_native or isinstance(value, (dict, list)) else as_text(value)
+    if (
+        field.is_blind and field.kind is Kind.TEXT
+    ):  # dbt casts it to the real type, and most types take digits
+        yield str(10 * place + nth + 1)
     yield believable(name, field.type, nth, place)
     yield from (text_matching(pattern, nth + later) for later in (0, 1) for pattern in field.patterns)
     if field.kind in NUMBERS | INSTANTS:
@@ -92,6 +97,8 @@ def _number(name: str, kind: Kind, nth: int, place: int) -> Value:
         return 2 + nth + place
     if kind is not Kind.INTEGER and _IS_A_SHARE.fullmatch(name):
         return Decimal((nth + place) % 9 + 1) / 10
+    if _IS_A_PART.fullmatch(name):
+        return 10 * (nth + 1) + place
     return 100 * (nth + 1) + 10 * place
 
 

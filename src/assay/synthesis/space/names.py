@@ -15,6 +15,14 @@ _KINDS = {
     r"(.*_)?(amount|price|cost|revenue|balance|fee|tax|rate|ratio|percent|pct|usd|weight)": Kind.DECIMAL,
     r"(num|n|count|total)_.*|(.*_)?(count|total|quantity|qty|number|age|year|days|score|rank)": Kind.INTEGER,
 }
+_HOLDS_WORDS = re.compile(
+    r"\w*name|(.*_)?(title|description|label|comments?|notes?|message|text|e?mail|url|uri|link|website|domain"
+    r"|address|city|country|currency|(country|currency)_code|time_?zone|hash|[ug]uid)"
+)
+
+
+def is_named_as_text(column: str) -> bool:
+    return bool(_HOLDS_WORDS.fullmatch(snake_case(column)))
 
 
 def kind_by_name(column: str) -> Kind | None:

@@ -14,7 +14,7 @@ from assay.sql.shapes import ELEMENT, InputColumn, Use
 from assay.sql.types import INSTANTS, NUMBERS, Column, Kind, SqlType
 from assay.synthesis.space.believable import plain_text
 from assay.synthesis.space.evidence import Evidence
-from assay.synthesis.space.names import kind_by_name
+from assay.synthesis.space.names import is_named_as_text, kind_by_name
 from assay.synthesis.space.tables import Field
 
 _TRIED = (
@@ -51,6 +51,7 @@ class Settling:
             holds = Kind.JSON
         elif holds is None and type_.name.lower() in ("variant", "super") and column.type:
             holds = kind_by_name(column.name) or Kind.TEXT
+        is_blind = is_read and type_.kind is Kind.TEXT and holds is None and self._is_blind(column)
         return Field(
             column.name,
             self._type(Kind.TEXT) if type_.kind is Kind.UNKNOWN else type_,
@@ -58,6 +59,15 @@ class Settling:
             is_carried=is_read and column not in self._evidence.deciding,
             holds=holds if type_.kind in (Kind.TEXT, Kind.JSON) else None,
             is_guess=column.type is None or column.is_guess,
+            is_blind=is_blind,
+        )
+
+    def _is_blind(self, column: InputColumn) -> bool:
+        group = same_typed(column)
+        return (
+            not any(each.type or each.peer_types or is_named_as_text(each.name) for each in group)
+            and choose_type(column, lambda _: (), self._dialect).kind is Kind.UNKNOWN
+            and next(self._hints(group, far=True), None) is None
         )
 
     def mended(self, fields: Fields, problem_with: Callable[[Fields], AssayError | None]) -> Fields:

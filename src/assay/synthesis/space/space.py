@@ -12,6 +12,7 @@ from assay.synthesis.space.tables import Field, Link, Table
 from assay.synthesis.space.values import Misfit, fitted
 
 _MOST_TRIES = 12
+_BLIND_PLACES = 9  # so that their values have two digits at most
 _FAR = 60  # so many plain values on, a number or a date is past those of the other columns
 
 
@@ -154,4 +155,5 @@ def _places(tables: Iterable[Table]) -> dict[str, int]:
         fields = (f for table in tables for f in table.read if (f.holds or f.kind) in kinds)
         names = dict.fromkeys(field.name.lower() for field in fields if not identifies(field.name))
         places |= {name: at for at, name in enumerate(names)}
-    return places
+    blind = dict.fromkeys(f.name.lower() for table in tables for f in table.read if f.is_blind)
+    return {name: at % _BLIND_PLACES for at, name in enumerate(blind)} | places

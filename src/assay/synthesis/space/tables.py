@@ -30,6 +30,7 @@ class Field:
     usual: tuple[Value, ...] = ()  # real values, such as a seed's. Others are allowed too
     holds: Kind | None = None  # what a column of text or JSON holds, such as JSON, a number or a date
     is_guess: bool = False  # nothing declares its type
+    is_blind: bool = False  # nor does its use or its name hint at one
 
     @property
     def kind(self) -> Kind:
