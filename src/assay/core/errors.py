@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import field
-
-from assay.core.records import record
+from dataclasses import dataclass, field
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Position:
     """A place in a user's file. The path is relative to the project, with forward slashes."""
 

@@ -6,13 +6,13 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from assay.core.english import count_of
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 from assay.files.yaml_tree import parse_yaml
 from assay.workspace.base import Workspace
 
@@ -40,7 +40,7 @@ class MissingPackages(AssayError):
         self.shortfall = shortfall
 
 
-@record
+@dataclass(frozen=True)
 class ProjectFile:
     path: str  # relative to the root project
     role: str  # a key of DEFAULT_FOLDERS, "generic test", "fixture" or "assay test"
@@ -50,7 +50,7 @@ class ProjectFile:
         return self.path.endswith((".yml", ".yaml"))
 
 
-@record(eq=False)
+@dataclass(frozen=True, eq=False)
 class Package:
     """The root project, or an installed package."""
 

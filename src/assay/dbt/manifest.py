@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 
 SCHEMA = "v12"
 _CORE_TYPES = frozenset({"model", "seed", "snapshot", "source", "analysis", "function"})
@@ -26,7 +25,7 @@ _PATHS = ("path", "original_file_path", "patch_path")
 Changes = Mapping[str, Mapping[str, Any]]
 
 
-@record
+@dataclass(frozen=True)
 class Manifest:
     """Two lines of JSON: what every command needs, then the much larger rest.
 

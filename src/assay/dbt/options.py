@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-
-from assay.core.records import record
 
 
 class User:
@@ -30,7 +28,7 @@ class User:
         return None
 
 
-@record
+@dataclass(frozen=True)
 class ProjectOptions:
     project_dir: Path | None = None  # by default, the nearest project at or above the working folder
     profiles_dir: Path | None = None

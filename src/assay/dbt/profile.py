@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.dbt.layout import Package, path_from
 from assay.dbt.options import ProjectOptions
@@ -36,7 +35,7 @@ _RESULT_SETTINGS = frozenset(
 )
 
 
-@record
+@dataclass(frozen=True)
 class Target:
     adapter: str
     name: str

@@ -6,6 +6,7 @@ import re
 import shutil
 import sysconfig
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,6 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.dbt.profile import Target
 from assay.warehouses import KNOWN
 from assay.workspace.cache import digest
@@ -36,7 +36,7 @@ _QUIET = {
 }
 
 
-@record
+@dataclass(frozen=True)
 class Program:
     path: Path
 

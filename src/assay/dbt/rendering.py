@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from assay.core.records import record
 from assay.templating import has_jinja
 
 SECRET_PREFIX = "DBT_ENV_SECRET"
 
 
-@record
+@dataclass(frozen=True)
 class SettingRenderer:
     env: Mapping[str, str]
     variables: Mapping[str, Any]

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 from assay.dbt.parse_input import ParseInput
 from assay.dbt.rendering import SECRET_PREFIX
 from assay.files.text import decode
@@ -25,7 +25,7 @@ _RENDERED_LATER = re.compile(
 _REMEDY = "any value will do for a login."
 
 
-@record
+@dataclass(frozen=True)
 class _Use:
     position: Position | None
     is_certain: bool  # otherwise it is in a macro, a branch or a var that the parse may never reach

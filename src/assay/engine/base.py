@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Protocol, TypeAlias
 
 from assay.core.errors import Position
-from assay.core.records import record
 from assay.engine.values import Row
 from assay.sql.dialect import Dialect
 from assay.sql.tables import TableName
 from assay.sql.types import Column, Kind
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class RowsTable:
     name: TableName
     columns: tuple[Column, ...]
@@ -29,7 +28,7 @@ class RowsTable:
         return any(row[place] is not None for place in zoned for row in self.rows)
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class QueryTable:
     """A table that holds the result of a query on the tables listed before it."""
 
@@ -41,13 +40,13 @@ class QueryTable:
 Table: TypeAlias = RowsTable | QueryTable
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class ResultSet:
     columns: tuple[Column, ...]
     rows: Sequence[Row]
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Needed:
     """The part of a result that is looked at. The rest may hold values that cannot be computed."""
 
@@ -55,7 +54,7 @@ class Needed:
     in_order: bool
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Session:
     """The settings on which a result may depend. None is not known: the engine stops where it matters."""
 
@@ -78,7 +77,7 @@ UNSETTLED = Session()
 LIKELIEST = Session(collation="C")  # for what needs some answer, and decides no verdict
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Limits:
     """What one query may cost."""
 

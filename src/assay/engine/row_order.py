@@ -9,17 +9,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import TypeAlias
-
-from assay.core.records import record
 
 PLACE = "assay_place"
 Tie: TypeAlias = tuple[int, int]  # a site's number, and a hash of the keys on which the rows agree
 Cells: TypeAlias = tuple[str | None, ...]
 
 
-@record(eq=False)
+@dataclass(frozen=True, eq=False)
 class RowOrder:
     chosen: Mapping[Tie, Sequence[Cells]] = field(default_factory=dict)  # the others stay as they come
     known: Mapping[Tie, Sequence[Cells]] = field(default_factory=dict)  # the same rows, as they came

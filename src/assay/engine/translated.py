@@ -6,10 +6,10 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from assay.core.records import record
 from assay.engine.base import UNSETTLED, Limits, QueryTable, ResultSet, RowsTable, Session, Table
 from assay.engine.needed_columns import fetch_needed
 from assay.engine.plans import can_keep
@@ -48,7 +48,7 @@ _SHARED_FAULTS = {
 }
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class _Plan:
     query: Translation
     inputs: dict[int, RowsTable | Translation]  # by place in the list of tables; only those that are read

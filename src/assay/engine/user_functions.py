@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 from assay.sql.dialect import Syntax
 from assay.sql.problems import SqlError, UnsupportedSql
 
@@ -21,7 +21,7 @@ _SYNTAX = frozenset({"array", "case", "cast", "exists", "extract", "overlay", "p
 }
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class UserFunction:
     path: tuple[str, ...]  # in lower case: the name, after its database and schema if they are given
     parameters: tuple[str, ...]

@@ -14,17 +14,16 @@ from __future__ import annotations
 
 import json
 import re
+from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from typing import Any, TypeAlias
-
-from assay.core.records import record
 
 Value: TypeAlias = Any
 Row: TypeAlias = tuple[Value, ...]
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Json:
     """A JSON document. Its text is kept because some warehouses keep key order and spacing."""
 
@@ -34,7 +33,7 @@ class Json:
         return json.loads(self.text, parse_float=Decimal)
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Months:
     """An interval that holds months, which are no fixed number of days."""
 
@@ -60,14 +59,14 @@ def read_interval(text: str) -> timedelta | Months:
     return Months(months, rest) if months else rest
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class CastText:
     """Text that the warehouse's own cast turns into the column's type, such as '1 day' or '{a,b}'."""
 
     text: str
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Expression:
     """SQL in the warehouse's dialect that gives the value, such as struct(1 as a)."""
 

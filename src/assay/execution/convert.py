@@ -6,12 +6,12 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from decimal import ROUND_HALF_UP, Context, Decimal
 from uuid import UUID
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.core.zones import zone_of
 from assay.engine.values import CastText, Expression, Json, Value
@@ -44,7 +44,7 @@ class Misfit(Exception):
     """The cell is no value of the type. The message completes a sentence that starts with the cell."""
 
 
-@record
+@dataclass(frozen=True)
 class Converter:
     """An input is stored as a column of its type would store it. An expectation keeps every digit."""
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
 from typing import Generic, TypeAlias, TypeVar
 
 from assay.core.errors import Position
-from assay.core.records import record
 from assay.files.cells import Cell
 from assay.files.csv_table import CsvTable
 from assay.project.model import Node, Project
@@ -19,7 +18,7 @@ from assay.schema.seeds import read_seed
 Value = TypeVar("Value")
 
 
-@record
+@dataclass(frozen=True)
 class Rows:
     position: Position
     columns: Mapping[str, Position]  # each with the place that first names it
@@ -27,7 +26,7 @@ class Rows:
     sometimes_omitted: frozenset[str] = frozenset()
 
 
-@record
+@dataclass(frozen=True)
 class Query:
     """Rows that are written as SQL, which may hold Jinja."""
 
@@ -35,7 +34,7 @@ class Query:
     text: str
 
 
-@record
+@dataclass(frozen=True)
 class Sql:
     """Rows as SQL that has been rendered already."""
 
@@ -49,7 +48,7 @@ class Sql:
 Fixture: TypeAlias = Rows | Query | Sql
 
 
-@record
+@dataclass(frozen=True)
 class Mock:
     node: Node
     fixture: Fixture
@@ -67,7 +66,7 @@ class Unmocked(Enum):
     EMPTY = "empty"  # every parent is empty
 
 
-@record
+@dataclass(frozen=True)
 class Setting(Generic[Value]):
     """A value with the place that sets it, for the message if it turns out to be wrong."""
 
@@ -75,7 +74,7 @@ class Setting(Generic[Value]):
     position: Position
 
 
-@record
+@dataclass(frozen=True)
 class Scenario:
     model: Node
     given: tuple[Mock, ...]

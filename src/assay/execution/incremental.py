@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from assay.core.errors import AssayError, Position, Unsupported
-from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.execution.doubts.doubt import Question
 from assay.execution.doubts.settle import sure_rows
@@ -23,7 +23,7 @@ _UNDERSTOOD = ("merge_update_columns", "merge_exclude_columns")
 _CHANGES_ROWS = re.compile(r"\b(delete|update|insert|merge|truncate)\b|{{(?!\s*this\b)", re.IGNORECASE)
 
 
-@record
+@dataclass(frozen=True)
 class AfterRun:
     """Queries on the stored table and on NEW, which holds the rows that the model selects."""
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 from assay.engine.base import UNSETTLED, Engine, QueryTable, ResultSet, Session, Table
 from assay.engine.row_order import RowOrder, following
 from assay.execution.convert import Converter
@@ -40,7 +39,7 @@ class ErrorUnderGuesses(SqlError):
         self.error, self.position = error, error.position
 
 
-@record
+@dataclass(frozen=True)
 class Job:
     """It holds no engine, so it can run on several. What it raises is placed in the user's files."""
 

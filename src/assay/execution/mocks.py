@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from assay.core.records import record
 from assay.engine.base import QueryTable, RowsTable, Table
 from assay.execution.columns import convert_rows, match_columns
 from assay.execution.convert import Converter
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 BEFORE_FIXTURE = "with _assay_fixture as ("  # it comes first, so that an error's offset needs a fixed shift
 
 
-@record
+@dataclass(frozen=True)
 class Mocked:
     node: Node
     schema: Schema
@@ -45,7 +44,7 @@ class Mocked:
         return {name for name, t in guessed if t.kind in loose and "(" not in t.name}  # a size is a cast's
 
 
-@record
+@dataclass(frozen=True)
 class TypedMock:
     """A mock as one query sees it. Its cells are still as written, so it can be made with other types."""
 

@@ -6,11 +6,10 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 from assay.files.cells import DECIMAL_COMMA, MaybeGrouped
 from assay.files.text import MOST_BYTES
 
@@ -23,7 +22,7 @@ _SEPARATOR_LINE = re.compile(r"sep=(.)\n")  # how Excel is told the delimiter
 csv.field_size_limit(MOST_BYTES)
 
 
-@record
+@dataclass(frozen=True)
 class CsvTable:
     header: tuple[str, ...]
     header_line: int

@@ -5,23 +5,22 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
-
-from assay.core.records import record
 
 _CRITERION = re.compile(
     r"(?s)(?P<at>@)?(?:(?P<up>\d*)\+)?(?:(?P<method>[\w.]{2,}):)?(?P<value>.*?)(?:\+(?P<down>\d*))?"
 )
 
 
-@record
+@dataclass(frozen=True)
 class Address:
     name: str
     fqn: Sequence[str]
     paths: Sequence[str]  # its own file, then the YAML that describes it
 
 
-@record
+@dataclass(frozen=True)
 class Criterion:
     method: str
     names_method: bool  # if not, the look of the value chose it

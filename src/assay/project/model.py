@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.dbt.layout import Package
 from assay.dbt.profile import Target
@@ -22,7 +21,7 @@ REFABLE = ("model", "seed", "snapshot")
 INPUT, OUTPUT = "TEST_INPUT_", "TEST_OUTPUT_"  # how the names of a seed pair start, in any letter case
 
 
-@record
+@dataclass(frozen=True)
 class Node:
     """A model, seed, snapshot, source table, analysis, function or singular test."""
 
@@ -66,7 +65,7 @@ class Node:
         return f"ref('{self.name}', v={self.version})" if pinned else f"ref('{self.name}')"
 
 
-@record
+@dataclass(frozen=True)
 class Macro:
     unique_id: str
     package: str
@@ -75,7 +74,7 @@ class Macro:
     sql: str  # the whole {% macro %} block
 
 
-@record(eq=False)
+@dataclass(frozen=True, eq=False)
 class Project:
     workspace: Workspace
     name: str

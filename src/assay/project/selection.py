@@ -5,19 +5,18 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.project.criteria import BY_ADDRESS, Address, parse_criterion
 from assay.project.model import Node, Project
 
 
-@record
+@dataclass(frozen=True)
 class Selectable(Address):
     unique_id: str
     resource_type: str

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.core.zones import zone_name, zone_names
 from assay.files.cells import NUMBER
@@ -19,7 +18,7 @@ _LIMITS = ("seconds", "memory_mb", "rows")
 _HIGHEST_LIMIT = 10**9
 
 
-@record
+@dataclass(frozen=True)
 class Settings:
     adapter: str | None = None  # for a project that is used without a profile
     catalog: str | None = None

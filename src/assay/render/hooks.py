@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, NoReturn
 
 from assay.core.errors import AssayError, Position, Unsupported
-from assay.core.records import record
 from assay.engine.base import ResultSet
 from assay.project.model import Node, Project
 from assay.render.interface import Overrides
@@ -18,7 +17,7 @@ from assay.templating import has_jinja
 from assay.workspace.reads import Read, Reads, recording, replay
 
 
-@record
+@dataclass(frozen=True)
 class Script:
     kind: str  # on-run-start, pre-hook or sql_header
     text: str

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 from assay.core.errors import Position
-from assay.core.records import record
 from assay.engine.base import UNSETTLED, ResultSet, Session
 from assay.sql.tables import TableName
 from assay.sql.types import Column
 
 
-@record
+@dataclass(frozen=True)
 class Overrides:
     """A unit test's replacements, with dbt's meaning."""
 
@@ -44,7 +43,7 @@ class Trusting(Protocol):
     def assumes(self, table: TableName) -> bool: ...
 
 
-@record
+@dataclass(frozen=True)
 class Span:
     """A stretch of output, from `start` to the next span, and where in the file it came from.
 
@@ -56,7 +55,7 @@ class Span:
     source_offset: int | None  # set where the output is the file's own text, character for character
 
 
-@record
+@dataclass(frozen=True)
 class Rendered:
     sql: str
     path: str

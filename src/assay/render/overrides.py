@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from assay.core.records import record
 from assay.core.suggest import nearest
 from assay.files.nested import strings_in
 from assay.project.model import Node, Project
@@ -26,7 +26,7 @@ _CALLS = {
 }
 
 
-@record
+@dataclass(frozen=True)
 class _Uses:
     """The names that some text asks for."""
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from assay.core.records import record
 from assay.dbt.manifest import changed
 from assay.dbt.parse_input import ParseInput
 from assay.project.build import macro_of, node_of
@@ -18,7 +17,7 @@ from assay.reparse.store import Earlier
 Entry = Mapping[str, Any]  # as in the slim manifest. It is shared, so copy it to change it.
 
 
-@record
+@dataclass(frozen=True)
 class Edit:
     path: str
     old: str | None  # None for a new file

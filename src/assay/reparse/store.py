@@ -11,11 +11,10 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from assay.core.records import record
 from assay.dbt.manifest import Changes, Manifest
 from assay.dbt.parse_input import ParseInput
 from assay.workspace.cache import code_stamp, digest, read_cached, write_cached
@@ -29,7 +28,7 @@ class NeedsDbt(Exception):
     """Only dbt can say what an edit does. The message says why."""
 
 
-@record
+@dataclass(frozen=True)
 class State:
     base: str  # the key of dbt's parse
     context: str  # stands for the program, the target, the vars and the environment
@@ -40,7 +39,7 @@ class State:
     rest: Changes = field(default_factory=dict)
 
 
-@record
+@dataclass(frozen=True)
 class Earlier:
     """A cached parse of other files than today's."""
 

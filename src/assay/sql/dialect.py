@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from assay.core.records import record
 from assay.sql.constructs import Clause, Construct
 from assay.sql.problems import Code, QueryProblem, SqlError, UnsupportedSql
 from assay.sql.types import Column, Kind, SqlType
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from sqlglot.tokenizer_core import Token
 
 
-@record
+@dataclass(frozen=True)
 class Planning:
     """What a warehouse's planner is sure to do. By default, nothing."""
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from assay.core.records import record
 from assay.sql.constructs import Clause
 from assay.sql.dialect import Syntax
 from assay.sql.names import FromItem, Names, SelectItem, no_column, refuse_built_in
@@ -19,7 +18,7 @@ from assay.sql.syntax.nodes import MARK, function_name, is_bare_word, offset_of
 _DATE_PARTS = frozenset({"year", "quarter", "month", "week", "day", "hour", "minute", "second"})
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Source(FromItem):
     shape: Shape
     pseudo: frozenset[str] = frozenset()  # the columns that it may have outside of *, in lower case

@@ -12,7 +12,6 @@ from typing import Any, Generic, TypeVar
 
 from sqlglot import exp
 
-from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.sql.constructs import Clause
 from assay.sql.dialect import Syntax
@@ -20,7 +19,7 @@ from assay.sql.problems import Code, SqlError, UnsupportedSql
 from assay.sql.tables import TableName
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class FromItem:
     name: str | None
     table: TableName | None  # if the name is a table's own, and so may follow its schema

@@ -8,7 +8,6 @@ from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from assay.core.records import record
 from assay.sql.tables import KnownColumn, Schema, TableName
 from assay.sql.types import SqlType
 
@@ -165,7 +164,7 @@ class Output:
         return Output(inner.name, self.made_from, inner, is_uncertain=True)
 
 
-@record(slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Rest:
     """Columns that cannot be listed: those of open tables, or else of something like a table function."""
 
@@ -193,7 +192,7 @@ class Rest:
         return Output(first.name, self.origins(name), first, is_uncertain=first.type is None)
 
 
-@record(eq=False)
+@dataclass(frozen=True, eq=False)
 class Shape:
     items: Sequence[Output | Rest] = ()
     filtered_by: Origins = NOWHERE  # what decides which rows there are

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
-from assay.core.records import record
 from assay.sql.types import Column, Kind, SqlType
 
 # Stands before a name that means the warehouse's own table, never a test's. White space is safe in a comment.
@@ -14,7 +13,7 @@ REAL_TABLE = " \t\t \t\t "
 PLACEHOLDER = "_assay_row"  # a column for a table of which none is known. No message may name it.
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class TableName:
     """SQL finds a table by these parts in any letter case, and may leave out the leading ones."""
 
@@ -30,7 +29,7 @@ class TableName:
         return [part.lower() for part in self.parts[-len(written) :]] == [part.lower() for part in written]
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class KnownColumn:
     name: str
     type: SqlType | None  # None where nothing says
@@ -38,7 +37,7 @@ class KnownColumn:
     is_stated: bool = field(default=False, compare=False)  # or on a model's YAML, which nothing enforces
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Schema:
     columns: tuple[KnownColumn, ...] = ()
     is_open: bool = True  # the table may have other columns too

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from enum import Enum
-
-from assay.core.records import record
 
 
 class Kind(Enum):
@@ -35,7 +34,7 @@ NUMBERS = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT})
 INSTANTS = frozenset({Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ})
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class SqlType:
     kind: Kind
     name: str  # as its warehouse spells it in a cast
@@ -60,7 +59,7 @@ class GuessedName(str):
     """For a column with no alias, which the warehouse may well call something else."""
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Column:
     name: str  # exactly as the warehouse would store it
     type: SqlType

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from sqlglot import exp
 
-from assay.core.records import record
 from assay.sql.expressions import Expressions
 from assay.sql.lookup import Scope
 from assay.sql.resolver import Resolver
@@ -18,7 +18,7 @@ from assay.sql.syntax.parsing import Parsed
 _TAKE_POSITIONS = ("group", "order", "cluster", "distribute", "sort")
 
 
-@record
+@dataclass(frozen=True)
 class Unused:
     ctes: list[exp.CTE]
     items: list[exp.Expr]

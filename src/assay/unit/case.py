@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from assay.core.errors import Position
-from assay.core.records import record
 from assay.execution.given import Fixture, Query, Scenario, Setting
 
 
-@record
+@dataclass(frozen=True)
 class ExpectedError:
     position: Position
     text: str  # a part of the message, in any letter case
 
 
-@record
+@dataclass(frozen=True)
 class Comparison:
     tolerances: Mapping[str, Setting[Decimal]] = field(default_factory=dict)  # by column
     is_ordered: bool = False
@@ -27,7 +26,7 @@ class Comparison:
     trailing_space: str = " "
 
 
-@record(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Case(Scenario):
     expect: Fixture | ExpectedError
     comparison: Comparison = field(default_factory=Comparison)
@@ -38,7 +37,7 @@ class Case(Scenario):
     table_after_run: bool = False
 
 
-@record
+@dataclass(frozen=True)
 class Listing:
     """As much of a test as selecting it needs. Only a selected test is read in full."""
 

@@ -7,12 +7,12 @@ import struct
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from itertools import takewhile
 from typing import Any, TypeAlias
 
-from assay.core.records import record
 from assay.engine.values import Json, Row, Value
 from assay.sql.types import Kind, SqlType
 
@@ -27,7 +27,7 @@ _NONE: Tolerances = {}
 _Loose: TypeAlias = tuple[Any, float, Fraction | None]  # a number, its allowance and its tolerance
 
 
-@record
+@dataclass(frozen=True)
 class Mismatch:
     """The indexes of an expected row and of the actual row nearest to it. Either may be absent."""
 
@@ -36,7 +36,7 @@ class Mismatch:
     differing: frozenset[int] = frozenset()  # columns
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class _Split:
     """A value or a row as the part that must be equal, and the numbers that need only be close."""
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
 
 from assay.core.errors import AssayError, Position, Unsupported
-from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.engine.base import Engine, ResultSet, RowsTable
 from assay.engine.values import CastText, Expression, Json, Months, Row, Value
@@ -21,7 +21,7 @@ from assay.sql.tables import TableName
 from assay.sql.types import Column, GuessedName, Kind, SqlType
 
 
-@record
+@dataclass(frozen=True)
 class Expected:
     columns: tuple[Column, ...]
     places: tuple[int, ...]  # of each column among the model's

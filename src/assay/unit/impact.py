@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from assay.core.records import record
 from assay.project.model import Node, Project
 from assay.workspace.reads import Read, Reads
 
@@ -19,7 +19,7 @@ _INNER_FIELDS = frozenset(
 )
 
 
-@record
+@dataclass(frozen=True)
 class Snapshot:
     project: Project
     contents: Mapping[str, bytes | None]  # by path; None for a file that cannot be read

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import Enum
 
 from assay.core.errors import Position
-from assay.core.records import record
 from assay.engine.values import Row, show
 from assay.unit.case import Comparison, Listing
 from assay.unit.compare import Mismatch
@@ -20,7 +20,7 @@ class Status(Enum):
     UNSUPPORTED = "unsupported"
 
 
-@record
+@dataclass(frozen=True)
 class Difference:
     expected: Expected
     actual: Sequence[Row]  # only the expected columns
@@ -52,7 +52,7 @@ class Difference:
         )
 
 
-@record
+@dataclass(frozen=True)
 class Result:
     test: Listing
     status: Status

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import NoReturn
 
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 from assay.project.model import OUTPUT, Node, Project
 from assay.project.selection import Selectable, Selector
 from assay.unit.case import Listing
@@ -21,7 +21,7 @@ class NoTests(AssayError):
     """The project or the selection has none that can run."""
 
 
-@record
+@dataclass(frozen=True)
 class Selection:
     tests: Sequence[Listing]
     warnings: Sequence[str] = ()

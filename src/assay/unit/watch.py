@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from importlib import import_module
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.dbt.layout import find_root
 from assay.dbt.options import ProjectOptions
 from assay.project.model import Project
@@ -27,7 +26,7 @@ from assay.workspace.reads import Read, Reads, Recorded, note, recording
 _PATCHERS = ("edits", "registering", "properties.patching", "properties.data_tests", "templates.macros")
 
 
-@record
+@dataclass(frozen=True)
 class _Verdict:
     test: Listing
     reads: Reads
@@ -72,7 +71,7 @@ class _RecordingRunner(Runner):
             yield result, reads, self.context.facts.take_learnt()
 
 
-@record
+@dataclass(frozen=True)
 class Plan:
     runner: Runner
     tests: Sequence[Listing]

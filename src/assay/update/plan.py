@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 from functools import cached_property
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.edit.apply import plan
 from assay.edit.batch import Batch
 from assay.edit.changes import CannotEdit, Replace
@@ -25,7 +24,7 @@ from assay.update.rewrite import layout_of, rewrite
 _ANOTHER_DAY = timedelta(days=401, hours=5, minutes=7)  # in another year, month, weekday and hour
 
 
-@record
+@dataclass(frozen=True)
 class Update:
     test: Listing
     edits: Sequence[Replace] = ()

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from assay.core.records import record
 from assay.engine.base import Session
 from assay.engine.values import Row, Value
 from assay.execution.context import RunContext
@@ -24,7 +23,7 @@ Cells = Mapping[str, tuple[Value, SqlType]]  # by the test's own name for the co
 Spell = Callable[[Value, SqlType], str]
 
 
-@record
+@dataclass(frozen=True)
 class RowChanges:
     """Rows go by their index among the expected ones."""
 

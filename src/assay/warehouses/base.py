@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from assay.core.records import record
 from assay.engine.base import UNSETTLED, Session
 from assay.engine.literals import quote_text
 from assay.sql.dialect import Syntax
@@ -27,7 +26,7 @@ Pairs = Sequence[tuple[str, str]]
 PARTS = ("database", "schema", "identifier")
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Policy:
     """A yes or no for each part of a relation's name."""
 

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Literal
-
-from assay.core.records import record
 
 # Limits, labels and roles, under the names that most warehouses give them.
 _ALWAYS_HARMLESS = r".*(timeout|query_?(tag|group|label)|application_name).*|role|authorization|transaction"
 
 
-@record
+@dataclass(frozen=True)
 class Scripting:
     """Names and values are patterns, in lower case. A setting that is not listed may change any result."""
 

@@ -8,18 +8,18 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from rich.cells import cell_len, set_cell_size
 
 from assay.cli.output.terminal import printable, style
-from assay.core.records import record
 from assay.files.spreadsheet import inert
 
 _NUMBER = re.compile(r"[-+]?[\d,]*\.?\d+([eE][-+]?\d+)?%?")
 _GAP = "  "
 
 
-@record
+@dataclass(frozen=True)
 class Sheet:
     headers: Sequence[str]
     rows: Sequence[Sequence[object]]

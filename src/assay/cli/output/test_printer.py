@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import click
@@ -12,7 +13,6 @@ import click
 from assay.cli.output.progress import with_progress
 from assay.cli.output.test_formats import as_data, as_github, as_junit, disabled_as_data
 from assay.cli.output.test_results import print_results, suggest_target, summary
-from assay.core.records import record
 from assay.project.model import Project
 from assay.unit.case import Listing
 from assay.unit.result import Result, Status
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from assay.unit.on_warehouse import WarehouseRunner
 
 
-@record
+@dataclass(frozen=True)
 class Printer:
     output_format: str
     verbose: bool

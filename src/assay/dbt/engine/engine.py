@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.dbt.engine.results import read_result
 from assay.dbt.engine.statement import Statement
 from assay.dbt.operations.login import Login, cause_of
@@ -36,7 +36,7 @@ class WarehouseTrouble(AssayError):
     """The query got no verdict, so it neither passes nor counts as an expected error."""
 
 
-@record
+@dataclass(frozen=True)
 class Request:
     sql: str
     wants_rows: bool

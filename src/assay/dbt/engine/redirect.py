@@ -6,10 +6,10 @@ The parse only finds the names. The text around them stays as the user wrote it,
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from sqlglot import exp
 
-from assay.core.records import record
 from assay.sql.dialect import Syntax
 from assay.sql.problems import Code, MissingTable, QueryProblem, UnsupportedSql
 from assay.sql.reads import indirect_reads, table_statement
@@ -21,7 +21,7 @@ from assay.sql.tables import REAL_TABLE, TableName
 _CHANGES = (exp.DML, exp.DDL, exp.Into, exp.Command, exp.Drop)
 
 
-@record
+@dataclass(frozen=True)
 class Redirected:
     sql: str
     reads: frozenset[str]  # the stand-ins that it names

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 
-from assay.core.records import record
 from assay.dbt.engine.redirect import offset_of_line, redirect
 from assay.engine import literals
 from assay.engine.base import QueryTable, RowsTable, Table
@@ -25,7 +25,7 @@ _TYPE_NAME = re.compile(
 )
 
 
-@record
+@dataclass(frozen=True)
 class Part:
     """A piece of the user's SQL in a statement."""
 
@@ -35,7 +35,7 @@ class Part:
     sql: str | None  # as it was written; None for rows
 
 
-@record
+@dataclass(frozen=True)
 class Statement:
     sql: str
     parts: Sequence[Part] = ()

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.dbt.profile import Target
 from assay.dbt.rendering import SECRET_PREFIX
 from assay.files.yaml_tree import parse_yaml
@@ -22,7 +21,7 @@ _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _HEADING = re.compile(r"Encountered an error.*|(Database|Runtime|Compilation) Error( in .*)?|Unhandled err.*")
 
 
-@record
+@dataclass(frozen=True)
 class Login:
     root: Path
     target: Target

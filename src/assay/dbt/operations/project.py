@@ -6,11 +6,10 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from assay.core.records import record
 from assay.dbt.bundled import macros_for
 from assay.workspace.cache import digest, origin, read_cached, write_cached
 
@@ -19,7 +18,7 @@ CONNECTED = "assay:connected"
 ANSWER = "assay:answer:"
 
 
-@record
+@dataclass(frozen=True)
 class Call:
     macro: str  # one of the bundled package starts with `assay.`. It must return what JSON can hold.
     arguments: Mapping[str, Any] = field(default_factory=dict)

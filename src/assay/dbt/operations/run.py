@@ -10,11 +10,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.dbt.operations.login import Login
 from assay.dbt.operations.project import ANSWER, CONNECTED, Call, kept_parse, write_project
 from assay.dbt.program import Program, dbt_options
@@ -25,7 +25,7 @@ _SECONDS_TO_CANCEL = 2
 _ENDED = ("error", "fail", "pass", "warn", "success", "skipped")
 
 
-@record
+@dataclass(frozen=True)
 class Outcome:
     value: Any = None  # what the macro returned
     error: str | None = None  # dbt's message, with no secret in it
@@ -33,7 +33,7 @@ class Outcome:
     is_late: bool = False  # it was stopped at the time limit
 
 
-@record
+@dataclass(frozen=True)
 class Operations:
     """Jinja cannot catch an error, so each call is a node of its own, which fails alone."""
 

@@ -7,11 +7,11 @@ versioned and disabled nodes, overridden sources and the semantic layer. So only
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.dbt.layout import PROJECT_FILE
 from assay.dbt.parse_input import ParseInput
 from assay.dbt.partial.callers import callers
@@ -28,7 +28,7 @@ _UNTRUSTED_KEYS = frozenset({"versions", "overrides", "semantic_model", "metrics
 _WITH_OWN_SECTION = frozenset({"test", "seed", "snapshot"})
 
 
-@record
+@dataclass(frozen=True)
 class Change:
     paths: frozenset[str]  # added, edited or deleted
     nodes: frozenset[str]  # the ids of those that existed, and that dbt must parse again

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import posixpath
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from assay.core.records import record
 from assay.workspace.cache import digest, read_cached, write_cached
 
 Entry = Mapping[str, Any]
@@ -22,7 +22,7 @@ class Untrusted(Exception):
     """The project must be parsed afresh."""
 
 
-@record
+@dataclass(frozen=True)
 class State:
     files: Mapping[str, str]  # the text of each YAML file, and the digest of any other
     manifest_json: bytes

@@ -15,11 +15,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from typing import Any, TypeVar
-
-from assay.core.records import record
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _SIGNATURE = re.compile(r"(.+?)\((.*)\) -> (.+)")
@@ -43,7 +42,7 @@ class Known(Enum):
     UNIQUE = "unique"  # it is never NULL, and each call gives another
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Overload:
     name: str
     parameters: tuple[str, ...]

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from assay.core.records import record
 from assay.engine.translate import zones
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.catalog import Overload, Role
@@ -24,7 +23,7 @@ _GENERIC = ("any", "T", "T[]")
 _PLACEHOLDER = re.compile(r"\{(\w+)(?::([^}]*))?\}|<<|>>")
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Clauses:
     """What an aggregate or window call has besides its arguments."""
 
@@ -33,7 +32,7 @@ class Clauses:
     tail: str = ""
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Call:
     overload: Overload
     args: list[Typed]

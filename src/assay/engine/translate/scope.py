@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
-from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.catalog import Role
@@ -24,7 +23,7 @@ from assay.sql.syntax.nodes import offset_of
 from assay.sql.types import Unnamed
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Source(FromItem):
     alias: str  # in the emitted SQL
     fields: tuple[Field, ...]
@@ -35,7 +34,7 @@ class Source(FromItem):
     pseudo: tuple[Field, ...] = ()  # columns that can be named, and are no part of * or of the row
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Joined:
     sql: str = ""
     sources: tuple[Source, ...] = ()

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 
-from assay.core.records import record
 from assay.sql.types import UNKNOWN, Kind, SqlType
 
 # Until a query is finished its column references are fenced by two characters that no emitted literal
@@ -16,7 +15,7 @@ REFERENCE = re.compile(f"{_OPEN}(t\\d+)\\.\\w+{_CLOSE}")
 _RESERVED = re.compile("[\x00-\x02]")
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Typed:
     sql: str  # safe to use as an operand without more brackets
     type: SqlType
@@ -36,7 +35,7 @@ NULL = Typed("NULL", UNKNOWN, untyped=True)
 ABSENT = Typed("NULL", UNKNOWN)
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Field:
     name: str
     value: Typed
@@ -50,7 +49,7 @@ def is_open(fields: Sequence[Field]) -> bool:
     return any(each.name == OPEN.name and each.value.is_absent for each in fields)
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Relation:
     """A query whose columns are called c0, c1 and so on."""
 

@@ -7,9 +7,9 @@ and for which its dialect has no `ZoneRule`, is unsupported there.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TypeAlias
 
-from assay.core.records import record
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.clocks import (
     as_if_utc,
@@ -25,7 +25,7 @@ from assay.engine.translate.wire import storage
 from assay.sql.types import Kind, SqlType
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class ZonedCall:
     """A call in a session that is not in UTC."""
 

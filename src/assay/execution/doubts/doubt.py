@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from assay.core.errors import AssayError, Position, Unsupported
-from assay.core.records import record
 from assay.engine.base import Engine, ResultSet
 from assay.execution.job import Job
 
 
-@record(eq=False)
+@dataclass(frozen=True, eq=False)
 class Answer:
     label: str  # it follows "If", as in "amount is numeric"
     apply: Callable[[Job], Job] = lambda job: job
@@ -27,7 +26,7 @@ def in_session(label: str, **settings: Any) -> Answer:
     return Answer(label, lambda job: replace(job, session=replace(job.session, **settings)))
 
 
-@record(eq=False)
+@dataclass(frozen=True, eq=False)
 class Doubt:
     key: str  # the same wherever it is met again
     about: str  # a sentence that says what the result depends on
@@ -38,7 +37,7 @@ class Doubt:
     advice_on_error: str = ""  # for a query that stops with an error even under the likeliest answer
 
 
-@record
+@dataclass(frozen=True)
 class Question:
     """What is asked of a query. A doubt that cannot reach it is no doubt."""
 
@@ -53,7 +52,7 @@ class Question:
 Foresight: TypeAlias = Callable[[Question], Iterable[Doubt]]
 
 
-@record
+@dataclass(frozen=True)
 class Outcome:
     job: Job
     result: ResultSet | AssayError

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.dbt.layout import ASSAY_TESTS
 from assay.edit.yaml.text import Indents, block, indented, inline
 from assay.engine.base import ResultSet, RowsTable
@@ -29,7 +28,7 @@ from assay.unit.formats.extended_case import ExtendedReader
 from assay.unit.formats.yaml_case import CaseReader
 
 
-@record
+@dataclass(frozen=True)
 class Recorded:
     """A test that has passed, and has no name yet. It is plain data, which a worker can hand over."""
 
@@ -41,7 +40,7 @@ class Recorded:
     guessed: Sequence[str] = ()  # the inputs that are SQL, and whose types are not all declared
 
 
-@record
+@dataclass(frozen=True)
 class Given:
     """An input, typed as `assay test` types it."""
 

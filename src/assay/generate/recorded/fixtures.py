@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 
-from assay.core.records import record
 from assay.dbt.engine.statement import RowWriter
 from assay.edit.yaml.text import indented, inline
 from assay.engine.base import ResultSet
@@ -29,7 +29,7 @@ def _whole_number(text: str) -> str:
     return text
 
 
-@record
+@dataclass(frozen=True)
 class FixtureWriter:
     context: RunContext
     for_dbt: bool = True

@@ -12,7 +12,6 @@ from assay.adequacy.examples.model import examples_for
 from assay.adequacy.mutants import Mutant
 from assay.adequacy.survey import Branch, Progress
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 from assay.execution.context import RunContext
 from assay.execution.given import Scenario
 from assay.generate.recorded.entry import Recorded, record_test, shown_rows
@@ -21,7 +20,7 @@ from assay.project.model import Node, Project
 from assay.synthesis.limit import search_context
 
 
-@record
+@dataclass(frozen=True)
 class Problem:
     position: Position
     message: str

@@ -5,12 +5,11 @@ from __future__ import annotations
 import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from assay.adequacy.examples.findings import Found, Known
 from assay.adequacy.examples.model import examples_for
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 from assay.engine.base import ResultSet
 from assay.execution.context import RunContext
 from assay.execution.given import Mock, Rows, Scenario, Unmocked, rows_from_csv
@@ -31,13 +30,13 @@ from assay.unit.case import Case
 FIRST_RUN = Overrides({"is_incremental": False})
 
 
-@record
+@dataclass(frozen=True)
 class Seed:
     text: str
     types: Mapping[str, str]  # by column. dbt would guess others from the text
 
 
-@record
+@dataclass(frozen=True)
 class SeedRows:
     inputs: Mapping[Node, Seed]
     output: Seed

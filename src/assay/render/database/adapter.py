@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from assay.core.errors import AssayError, unanswerable
-from assay.core.records import record
 from assay.engine.base import ResultSet
 from assay.project.model import Project
 from assay.render.database.column_types import query_columns, table_column
@@ -27,7 +26,7 @@ _ANY_TYPE = types.SqlType(types.Kind.TEXT, "varchar")
 _BEHAVIORS_OFF_BY_DEFAULT = ("duckdb_float_as_double", "enable_truthy_nulls_equals_macro")
 
 
-@record
+@dataclass(frozen=True)
 class _Flag:
     no_warn: bool
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.engine.base import ResultSet
 from assay.warehouses import warehouse_for
 
 
-@record
+@dataclass(frozen=True)
 class Response:
     _message: Any = "OK"
     code: Any = None

@@ -5,9 +5,9 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from assay.core.records import record
 from assay.reparse.properties.entries import Entry
 from assay.reparse.properties.values import column_tags, expect, listed, tests_of, texts
 from assay.reparse.store import NeedsDbt
@@ -33,7 +33,7 @@ _SETTINGS = (
 )
 
 
-@record
+@dataclass(frozen=True)
 class DeclaredTest:
     unique_id: str
     name: str

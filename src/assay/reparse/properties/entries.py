@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.files import yaml_tree
 from assay.reparse.draft import Edit
 from assay.reparse.properties.narrowing import narrowed
@@ -21,7 +20,7 @@ _KINDS = {"models": "model", "seeds": "seed", "snapshots": "snapshot", "sources"
 _NOT_PARSED = ("version", "anchors", "unit_tests")
 
 
-@record
+@dataclass(frozen=True)
 class Entry:
     package: str
     path: str

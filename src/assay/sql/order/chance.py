@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
-from assay.core.records import record
 from assay.sql.order.sites import COLLECTING, RANDOM, Call, calls_of
 from assay.sql.outline.clauses import Query
 from assay.sql.outline.elements import Phrase, flattened, words_of
@@ -17,7 +17,7 @@ _DRAWS = (0, 0.999999, 0.5, 0.25, 0.75, 0.1, 0.9)
 _SEEDS = 64
 
 
-@record
+@dataclass(frozen=True)
 class Chance:
     about: str
     remedy: str

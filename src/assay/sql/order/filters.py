@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from assay.core.records import record
 from assay.sql.order import parts
 from assay.sql.order.terms import COMPARISONS, Term, may_fail, term_of
 from assay.sql.outline.clauses import Query, Select, Source, is_query
@@ -16,7 +15,7 @@ from assay.sql.rewrites.edits import edited
 _UNNAMED = "\0"
 
 
-@record
+@dataclass(frozen=True)
 class Moved:
     """A filter, or one side of a join condition, with the guards that are sure to come before it."""
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from assay.core.records import record
 from assay.sql.outline.calls import calls_in
 from assay.sql.outline.clauses import Cte, Query, Select, Source, is_query
 from assay.sql.outline.elements import Element, Phrase, names_in, split, words_of
@@ -16,7 +15,7 @@ _MAKE_ROWS = (*MAY_MAKE_ROWS, "explode", "posexplode", "inline")
 _END_NO_EXPRESSION = frozenset({".", "::", ":", "OVER", "IS", "NOT", "AND", "OR", "LIKE", "ILIKE", "ZONE"})
 
 
-@record
+@dataclass(frozen=True)
 class Item:
     value: Phrase
     name: Element | None

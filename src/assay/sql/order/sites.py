@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import lru_cache
 
-from assay.core.records import record
 from assay.sql.order import parts
 from assay.sql.outline.clauses import Query, Select, is_query
 from assay.sql.outline.elements import (
@@ -51,7 +50,7 @@ class Rows(Enum):
     OUTPUT = "output"  # those of the whole query, which the edits make a subquery
 
 
-@record(eq=False)
+@dataclass(frozen=True, eq=False)
 class Site:
     what: str  # as the message names it
     offset: int
@@ -67,7 +66,7 @@ class Site:
         return self.wrapped or self.select.query
 
 
-@record
+@dataclass(frozen=True)
 class Call:
     name: str
     start: int

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
 from sqlglot import exp
 
-from assay.core.records import record
 from assay.sql.dialect import Syntax
 from assay.sql.order.parts import column_in
 from assay.sql.outline.clauses import Select, is_query
@@ -24,7 +24,7 @@ _FAILING_CALL = re.compile(
 )
 
 
-@record
+@dataclass(frozen=True)
 class Column:
     table: str  # in lower case, as is the name
     name: str
@@ -36,7 +36,7 @@ class Column:
         return Term([Column(table.strip('"`').lower(), self.name, sql, self.bare)], is_plain=True)
 
 
-@record
+@dataclass(frozen=True)
 class Term:
     pieces: Sequence[str | Column]
     may_fail: bool = False

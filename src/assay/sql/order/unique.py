@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
 
-from assay.core.records import record
 from assay.sql.order import parts
 from assay.sql.outline.clauses import Query, Select
 from assay.sql.outline.elements import Phrase, after, conjuncts, names_in, spelling, split, until, words_of
@@ -18,7 +18,7 @@ _PLAIN_JOINS = frozenset({"JOIN", "INNER", "LEFT", "OUTER", "CROSS"})
 _IS_ONE = " = 1"  # after a name among the keys: only the rows in which that column is 1 count
 
 
-@record
+@dataclass(frozen=True)
 class _Source:
     alias: str
     query: Query | None
@@ -26,7 +26,7 @@ class _Source:
     using: Collection[str]
 
 
-@record
+@dataclass(frozen=True)
 class _Reading:
     """What a proof needs of a select. A model's tests all share it."""
 

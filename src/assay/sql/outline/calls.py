@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from assay.core.records import record
 from assay.sql.outline.elements import Phrase, split
 
 _BEFORE_NO_CALL = ("AS", "::", "WITH", "RECURSIVE", "(", ".")  # a table's alias with its columns, or a type
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class WrittenCall:
     path: tuple[str, ...]  # in lower case
     start: int

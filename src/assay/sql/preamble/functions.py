@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 
-from assay.core.records import record
 from assay.sql.preamble.text import Text, text_of
 
 _START = r"create\s+(?:or\s+replace\s+)?(?:(?:temp|temporary|secure)\s+)*(?:function|macro)\s+"
@@ -15,7 +15,7 @@ _OPTION = (
 BARE_NAME = r"(?<![\w.$@])\$?\w+(?![\w$]|\s*\()"
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Function:
     name: str  # as written, with its schema
     parameters: tuple[str, ...] = ()

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
-from assay.core.records import record
 from assay.sql.preamble.functions import Function, read_function
 from assay.sql.preamble.text import FLAGS, Text, text_of
 
@@ -26,7 +26,7 @@ _LOOSE_SETTING = re.compile(
 )
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Setting:
     name: str  # in lower case
     value: str | None  # None if it is not a constant, and empty for the default
@@ -34,7 +34,7 @@ class Setting:
     is_guess: bool = False  # it was found in text that may not be a statement at all
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Variable:
     name: str  # in lower case
     value: Text | None  # None if only running the script would tell

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-
-from assay.core.records import record
+from dataclasses import dataclass
 
 FLAGS = re.IGNORECASE | re.DOTALL
 _COMMENT = r"(?P<comment>--[^\n]*|/\*.*?\*/)"
@@ -19,7 +18,7 @@ _ESCAPING = re.compile(
 QUOTED = "'"  # in a mask, each character of a string or a quoted name
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Text:
     sql: str  # with spaces for its comments
     mask: str

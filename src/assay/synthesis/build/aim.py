@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
 
 from sqlglot import exp
 
-from assay.core.records import record
 from assay.synthesis.build.layout import Layout
 
 
@@ -44,7 +43,7 @@ class Situation(NamedTuple):
     shown: exp.Expr | int | None = None  # an expression or a column that should reach the model's output
 
 
-@record(eq=False, slots=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Aim:
     kind: AimKind
     start: int  # offsets in the rendered SQL, from its first name or literal to its last

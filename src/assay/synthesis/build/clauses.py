@@ -9,7 +9,6 @@ from typing import TypeAlias
 
 from sqlglot import exp
 
-from assay.core.records import record
 from assay.sql.dialect import Syntax
 from assay.sql.expressions import QUERIES
 from assay.sql.lookup import Source
@@ -23,7 +22,7 @@ _AROUND_CALLS = (exp.Filter, exp.WithinGroup, exp.IgnoreNulls, exp.RespectNulls)
 _TOTALS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren)
 
 
-@record(eq=False)
+@dataclass(frozen=True, eq=False)
 class Joined:
     """An item of FROM, with the join that brings it in."""
 

@@ -12,7 +12,6 @@ from typing import Any, NoReturn
 from jinja2 import Undefined
 
 from assay.core.errors import AssayError, Position, Unsupported
-from assay.core.records import record
 from assay.core.suggest import did_you_mean
 from assay.project.model import Macro, Node, Project
 from assay.render.context import CHANGEABLE, Rendering
@@ -39,7 +38,7 @@ _PARAMETERS = {
 }
 
 
-@record
+@dataclass(frozen=True)
 class Part:
     """A mock or an expectation."""
 

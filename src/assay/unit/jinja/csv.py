@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 from assay.core.errors import AssayError
-from assay.core.records import record
 from assay.render.interface import Rendered, Span
 from assay.warehouses import warehouse_for
 
@@ -16,14 +15,14 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _HIDDEN = "\0"
 
 
-@record
+@dataclass(frozen=True)
 class Separators:
     column: str = ","
     line: str = "\n"
     type: str = "::"
 
 
-@record
+@dataclass(frozen=True)
 class _Piece:
     start: int
     text: str

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 from assay.core.errors import AssayError, Position
-from assay.core.records import record
 from assay.core.suggest import nearest
 from assay.unit.jinja.csv import Separators
 
@@ -24,7 +23,7 @@ _SWITCHES = ("include_missing_columns", "use_database_models", "run_as_increment
 _ON, _OFF = ("true", "yes", "on", "1"), ("false", "no", "off", "0", "", "none")
 
 
-@record
+@dataclass(frozen=True)
 class Options:
     values: Mapping[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from assay.core.records import record
 from assay.engine.base import Limits, QueryTable, ResultSet, Table
 from assay.engine.literals import quote_name
 from assay.engine.user_functions import Definition, UserFunction, function_for, read_functions
@@ -24,7 +23,7 @@ _Answer = TypeVar("_Answer")
 _NOTHING = "_assay_nothing"
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class _Renamed:
     sql: str
     changes: Sequence[tuple[int, int, int]] = ()  # where each name was, its length, and its new length

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sqlglot import exp
 
-from assay.core.records import record
 from assay.engine.translate.binder import Binder
 from assay.engine.translate.runtime import not_volatile
 from assay.engine.translate.scope import Scope
@@ -21,7 +21,7 @@ from assay.sql.types import INSTANTS, Kind
 _UNORDERED = {"RANGE": Construct.UNORDERED_RANGE, "ROWS": Construct.UNORDERED_ROWS}
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class SortKey:
     value: Typed
     key: str
@@ -65,7 +65,7 @@ def guarded(binder: Binder, sql: str, keys: Sequence[SortKey], over: str) -> str
     return f"(CASE WHEN {' OR '.join(mixed)} THEN {binder.failure(problem, sql)} ELSE {sql} END)"
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Window:
     partition: str
     keys: list[SortKey]

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from sqlglot import exp
 
-from assay.core.records import record
 from assay.engine.translate.catalog import Known
 from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.expression.handlers import bind_expression
@@ -43,7 +42,7 @@ from assay.sql.types import UNKNOWN, Column, Kind, SqlType, Unnamed
 _OPEN_STAR = "* over the fields of a value whose type is not known is not supported. Declare its type."
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Translation:
     sql: str
     columns: tuple[Column, ...]

@@ -9,11 +9,11 @@ import json
 import math
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date, datetime, time, timezone
 from decimal import Decimal
 from typing import Any
 
-from assay.core.records import record
 from assay.engine.translate.wire import decimal_text
 from assay.sql.problems import SqlError, UnsupportedSql
 from assay.warehouses.shared import decimals
@@ -34,7 +34,7 @@ _TYPE_NAMES = {
 }
 
 
-@record(slots=True)
+@dataclass(frozen=True, slots=True)
 class Tagged:
     type_name: str
     text: str = ""  # in ISO form, or hex
