@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from assay.adequacy.changed_lines import changed_lines
 from assay.adequacy.mutation import MutantStatus, Mutation, Outcome, score
 from assay.adequacy.survey import models_of
+from assay.changes.base import changed_lines, find_base
 from assay.cli.loading import load, selected
 from assay.cli.options import format_option, project_options, selection_options
 from assay.cli.output import terminal
@@ -67,7 +67,8 @@ def command(
     project = load(options)
     select_tests(project)  # it refuses a project that has none
     models = _chosen(project, select, exclude)
-    lines = None if since is None else changed_lines(project.root, since, (model.path for model in models))
+    paths = (model.path for model in models)
+    lines = None if since is None else changed_lines(project.root, find_base(project.root, since), paths)
     mutation = Mutation(project, [m for m in models if lines is None or m.path in lines], with_progress)
     if broken := mutation.run_unmutated():
         if output_format == "json":

@@ -1,0 +1,1 @@
+"""What a branch changed, and what that can break."""

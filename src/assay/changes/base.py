@@ -1,0 +1,90 @@
+"""The commit that a branch started from, and the lines that differ from it."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from assay.core.errors import AssayError
+from assay.core.suggest import did_you_mean
+from assay.workspace.git import GitError, git
+
+_MAIN_BRANCHES = ("origin/HEAD", "origin/main", "main", "origin/master", "master")
+_HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_DIFF = ("diff", "--text", "--no-textconv", "--no-ext-diff", "--no-color", "--no-renames", "--relative")
+_FETCH_ALL = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
+_IN_CI = "In CI, set `fetch-depth: 0` on GitHub or `GIT_DEPTH: 0` on GitLab."
+
+Lines = dict[str, list[range]]  # by path
+
+
+@dataclass(frozen=True)
+class Base:
+    name: str  # the branch or commit, as a user would write it
+    commit: str  # the newest that it shares with HEAD
+
+
+def find_base(root: Path, ref: str | None = None) -> Base:
+    """With no `ref`, of the repository's main branch."""
+    try:
+        is_shallow = git(root, "rev-parse", "--is-shallow-repository").strip() == "true"
+    except GitError as error:
+        raise AssayError(
+            f"git cannot compare with '{ref or 'the main branch'}': {error.message.rstrip('.')}. "
+            "Run this in a git clone of the project."
+        ) from None
+    # A CI checkout has no local branches.
+    name = next((n for n in ((ref, f"origin/{ref}") if ref else _MAIN_BRANCHES) if _exists(root, n)), None)
+    if name == "origin/HEAD":
+        name = git(root, "rev-parse", "--abbrev-ref", name).strip()
+    try:
+        if name:
+            return Base(name, git(root, "merge-base", "--end-of-options", name, "HEAD").strip())
+    except GitError:
+        pass
+    if is_shallow:
+        cause = f"this clone is shallow. Fetch the whole history: {_FETCH_ALL}\n{_IN_CI}"
+    elif name:
+        cause = "it shares no commit with this branch. Name the branch that this one started from."
+    elif ref:
+        known = git(root, "for-each-ref", "--format=%(refname:short)").split()
+        branch = ref.removeprefix("origin/")
+        cause = f"there is no such branch or commit.{did_you_mean(ref, known)}"
+        if re.fullmatch(r"\w[\w./-]*", branch):
+            cause += f" If it is on the remote, run: git fetch origin {branch}:refs/remotes/origin/{branch}"
+    else:
+        cause = "there is no origin/HEAD, main or master. Fetch it, or name the branch to compare with."
+    raise AssayError(f"git cannot compare with '{name or ref or 'the main branch'}': {cause}")
+
+
+def _exists(root: Path, ref: str) -> bool:
+    try:
+        named = git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", ref).strip()
+        return bool(git(root, "rev-parse", "--verify", "--quiet", f"{named}^{{commit}}"))
+    except GitError:
+        return False
+
+
+def changed_lines(root: Path, base: Base, paths: Iterable[str]) -> Lines:
+    """Saved but uncommitted work included. A file that has not changed is left out."""
+
+    def ask(*arguments: str) -> str:
+        try:
+            return git(root, "--literal-pathspecs", *arguments)
+        except GitError as error:
+            raise AssayError(f"git cannot compare with '{base.name}': {error.message}") from None
+
+    diff: Sequence[str] = (*_DIFF, "--ignore-cr-at-eol", base.commit)
+    changed = set(ask(*diff, "--name-only", "-z").split("\0"))
+    untracked = set(ask("ls-files", "--others", "--exclude-standard", "-z").split("\0"))
+    found = {}
+    for path in paths:
+        if path in untracked:
+            found[path] = [range(sys.maxsize)]
+        elif path in changed:
+            hunks = _HUNK.findall(ask(*diff, "--unified=0", "--inter-hunk-context=0", "--", path))
+            found[path] = [range(int(start), int(start) + int(count or 1)) for start, count in hunks]
+    return found

@@ -1,0 +1,89 @@
+"""Which macros and vars differ between two projects, and which templates can reach one.
+
+It goes by the words in the Jinja, so it also sees a branch of an `if` that no parse or render takes.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from assay.core.errors import AssayError
+from assay.dbt.skeleton import skeleton
+from assay.project.model import Macro, Project
+
+_WORD = re.compile(r"\w+")
+_COMPUTED_NAME = re.compile(
+    r"""\b(?:var|dispatch)\s*\((?!\s*(?:\w+\s*=\s*)?(['"])[^'"]*\1\s*[,)])|\bcontext\s*(?:\[|\.get\b)"""
+)
+
+
+class ChangedNames:
+    def __init__(self, before: Project, now: Project, *, graph_differs: bool) -> None:
+        old, new = _vars(before), _vars(now)
+        self.names = {
+            word
+            for key in old.keys() | new.keys()
+            if old.get(key) != new.get(key)
+            for word in _words(key[-1])
+        }
+        for key in before.macros.keys() | now.macros.keys():
+            was, macro = before.macros.get(key), now.macros.get(key)
+            if not (was and macro and was.sql.splitlines() == macro.sql.splitlines()):
+                self.names.update(name for each in (was, macro) if each for name in _names_of(each))
+        self._any_differs = bool(self.names)
+        if graph_differs:
+            self.names.add("graph")
+        # dbt's own macros compute only the names of hooks and strategies, which a node's config gives.
+        callers = [(_names_of(m), m.sql, m.path is not None) for m in now.macros.values()]
+        callers += [(_words(key[-1]), value, True) for key, value in new.items()]
+        while found := {
+            name
+            for names, text, may_compute in callers
+            if not names <= self.names and self.reached_by(text, may_compute=may_compute)
+            for name in names
+        }:
+            self.names |= found
+
+    def reached_by(self, template: str, *, may_compute: bool = True) -> bool:
+        if may_compute and self._any_differs and _COMPUTED_NAME.search(template):
+            return True
+        if not any(name in template for name in self.names):
+            return False
+        try:
+            jinja = skeleton(template)
+        except AssayError:
+            jinja = template
+        return not self.names.isdisjoint(_words(jinja))
+
+    def build(self, config: Mapping[str, Any]) -> bool:
+        """Whether one of them is the materialization or the strategy that this config names."""
+        strategy = f"get_incremental_{config.get('incremental_strategy') or 'default'}_sql"
+        return (
+            (config.get("materialized") == "incremental" and strategy.replace("+", "_") in self.names)
+            or f"snapshot_{config.get('strategy')}_strategy" in self.names
+            or any(name.startswith(f"materialization_{config.get('materialized')}_") for name in self.names)
+        )
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text))
+
+
+def _names_of(macro: Macro) -> set[str]:
+    """`postgres__cents` is called as `cents`."""
+    return {macro.name, macro.name.partition("__")[2] or macro.name}
+
+
+def _vars(project: Project) -> dict[tuple[str, ...], str]:
+    """By the package that sets each, the package that it is for if any, and its name."""
+
+    def flat(values: object, *scope: str) -> Iterator[tuple[tuple[str, ...], str]]:
+        for name, value in values.items() if isinstance(values, Mapping) else ():
+            if len(scope) == 1 and name in project.packages and isinstance(value, Mapping):
+                yield from flat(value, *scope, name)
+            else:
+                yield (*scope, str(name)), repr(value)
+
+    return {k: v for name, each in project.packages.items() for k, v in flat(each.config.get("vars"), name)}
