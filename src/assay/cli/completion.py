@@ -75,7 +75,7 @@ def _nodes(ctx: click.Context, *roles: str) -> list[str]:
 
 def _source_tables(ctx: click.Context) -> Iterator[str]:
     from assay.files.yaml_tree import parse_yaml
-    from assay.lint.places import entries, name_of
+    from assay.project.places import entries, name_of
 
     for disk, path in _files(ctx, "model"):
         with suppress(AssayError):

@@ -10,9 +10,9 @@ from functools import partial
 from assay.execution.context import RunContext
 from assay.generate.plan import Data, Plan
 from assay.generate.spelling import Spelling
-from assay.lint.places import Places, entries, name_of
 from assay.lint.presets import PRESETS
 from assay.project.model import Node, Project
+from assay.project.places import Places, entries, name_of
 from assay.sql.tables import KnownColumn
 from assay.sql.types import Kind
 from assay.templating import as_jinja_text

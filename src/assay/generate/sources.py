@@ -11,9 +11,9 @@ from assay.generate.catalog import StoredColumn, StoredSchema, StoredTable
 from assay.generate.naming import simple_name, unused
 from assay.generate.plan import Data, Plan
 from assay.generate.spelling import Spelling, is_plain
-from assay.lint.places import entries
 from assay.lint.presets import PRESETS
 from assay.project.model import Project
+from assay.project.places import entries
 from assay.templating import as_jinja_text
 
 _SAYS_WHERE = ("name", "database", "schema", "quoting")

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from assay.lint.layers import Layer, layer_of
-from assay.lint.places import Places
 from assay.lint.presets import PRESETS
 from assay.project.data_tests import DataTest, data_tests, tests_by_node
 from assay.project.model import Node, Project
+from assay.project.places import Places
 
 Shared = TypeVar("Shared")
 

@@ -10,12 +10,12 @@ from assay.core.errors import Position
 from assay.dbt.layout import PROJECT_FILE
 from assay.files import yaml_tree
 from assay.lint.context import Lint
-from assay.lint.facts.config_calls import COMPUTED
 from assay.lint.fixes.config_edits import set_in_project, set_on_node
 from assay.lint.layers import folders_of
-from assay.lint.places import Setting
 from assay.lint.rule import Finding, Fix
+from assay.project.config_calls import COMPUTED
 from assay.project.model import Node
+from assay.project.places import Setting
 
 Folder: TypeAlias = tuple[str, ...]  # below the model path
 

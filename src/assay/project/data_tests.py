@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from assay.project.model import Project
+from assay.project.build import node_of
+from assay.project.model import Node, Project
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,12 @@ def data_tests(project: Project) -> list[DataTest]:
     """Every enabled one."""
     generic = (entry for entry in project.load_rest()["nodes"].values() if entry.get("test_metadata"))
     singular = (node.entry for node in project.nodes.values() if node.resource_type == "test")
-    return [_data_test(entry) for entry in (*generic, *singular)]
+    return [data_test_of(entry) for entry in (*generic, *singular)]
+
+
+def data_test_nodes(project: Project) -> list[Node]:
+    """Each enabled one as a node, which can be rendered and run as a model can."""
+    return [node_of(test.entry, project.packages, project.nodes) for test in data_tests(project)]
 
 
 def tests_by_node(tests: Iterable[DataTest]) -> dict[str, list[DataTest]]:
@@ -36,7 +42,7 @@ def tests_by_node(tests: Iterable[DataTest]) -> dict[str, list[DataTest]]:
     return by_node
 
 
-def _data_test(entry: Mapping[str, Any]) -> DataTest:
+def data_test_of(entry: Mapping[str, Any]) -> DataTest:
     about, reads = entry.get("test_metadata") or {}, entry["depends_on"]["nodes"]
     arguments = about.get("kwargs") or {}
     owner = entry.get("attached_node")

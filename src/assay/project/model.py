@@ -23,7 +23,10 @@ INPUT, OUTPUT = "TEST_INPUT_", "TEST_OUTPUT_"  # how the names of a seed pair st
 
 @dataclass(frozen=True)
 class Node:
-    """A model, seed, snapshot, source table, analysis, function or singular test."""
+    """A model, seed, snapshot, source table, analysis, function or data test.
+
+    Generic tests are not among a project's `nodes`: see `data_test_nodes`.
+    """
 
     unique_id: str
     resource_type: str
@@ -50,6 +53,10 @@ class Node:
     @property
     def materialized(self) -> str | None:
         return self.config.get("materialized")
+
+    @property
+    def is_generic_test(self) -> bool:
+        return bool(self.entry.get("test_metadata"))
 
     @property
     def is_inlined(self) -> bool:

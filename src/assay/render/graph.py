@@ -58,6 +58,8 @@ def _entry(project: Project, node: Node) -> dict[str, Any]:
         entry["config"] = {**node.config, "materialized": "seed"}  # dbt v2 leaves it out
     elif node.resource_type == "snapshot":
         entry["raw_code"] = Unanswered("a snapshot's raw_code")
+    elif node.is_generic_test:
+        entry["raw_code"] = Unanswered("a generic test's raw_code")
     elif node.resource_type != "source":
         entry["raw_code"] = project.read(node.path).strip()
     return entry

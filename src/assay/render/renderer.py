@@ -10,6 +10,7 @@ from jinja2 import Template
 
 from assay.core.errors import Position, Unsupported
 from assay.project.model import Node, Project
+from assay.render import generic_tests
 from assay.render.context import CHANGEABLE, Rendering, Shared
 from assay.render.failures import explain
 from assay.render.interface import Introspection, Overrides, Rendered, Span
@@ -39,11 +40,18 @@ class Renderer:
         text: str | None = None,
         at: Position | None = None,
     ) -> Rendered:
-        """Renders the node's file or else `text`, which starts at `at`, in the node's context."""
+        """Renders the node's file or else `text`, which starts at `at`, in the node's context.
+
+        A generic data test, from `data_test_nodes`, renders as the call of its macro.
+        """
         note(Read.ENTRY, node.unique_id)
         origin = at or Position(node.path)
-        made_up = text is None and node.resource_type == "snapshot" and node.path.endswith((".yml", ".yaml"))
+        is_call = text is None and node.is_generic_test
+        is_relation = node.resource_type == "snapshot" and node.path.endswith((".yml", ".yaml"))
+        made_up = is_call or (text is None and is_relation)
         is_file = not made_up and at is None
+        if is_call:
+            text = generic_tests.macro_call(node)
         if text is None:
             text = _snapshot_query(node) if made_up else self._read(node)
         rendering = Rendering(self._shared, node, introspection, overrides, None, origin)
@@ -51,6 +59,8 @@ class Renderer:
             template = _compile(text, node.name if node.resource_type == "snapshot" else None)
             rendering.template = None if made_up else template
             rendering.apply_overrides()
+            if is_call:
+                rendering.scope[generic_tests.ARGUMENTS] = generic_tests.arguments(rendering)
             _, output = start(template, rendering.scope)
         except Exception as error:  # a template can raise whatever Python can
             raise explain(error, rendering) from error

@@ -11,10 +11,10 @@ from assay.files import yaml_tree
 from assay.lint.context import Lint
 from assay.lint.fixes.config_edits import yaml_file
 from assay.lint.folder_config import folder_subject
-from assay.lint.places import entries, name_of
 from assay.lint.rule import Finding
 from assay.project.data_tests import DataTest
 from assay.project.model import Node
+from assay.project.places import entries, name_of
 
 _KEYS = ("data_tests", "tests")
 

@@ -11,9 +11,9 @@ from assay.edit.changes import CannotEdit, Change, Replace
 from assay.edit.yaml.edits import YamlFile
 from assay.files import yaml_tree
 from assay.lint.context import Lint
-from assay.lint.facts.config_calls import COMPUTED, ConfigCall
-from assay.lint.places import Setting
+from assay.project.config_calls import COMPUTED, ConfigCall
 from assay.project.model import Node
+from assay.project.places import Setting
 
 _TAG_END = re.compile(r"\s*(-?)[%}]}(?:[ \t]*\n)*")
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from assay.edit.selectors import selector_terms
 from assay.files.yaml_tree import parse_yaml
-from assay.lint.facts.config_calls import config_calls
+from assay.project.config_calls import config_calls
 from assay.project.criteria import Address
 from assay.project.model import Project
 

@@ -13,10 +13,10 @@ from assay.edit.selectors import SELECTORS_FILE
 from assay.edit.spans import patch
 from assay.edit.yaml.edits import YamlFile, dump
 from assay.lint.context import Lint
-from assay.lint.places import Entry, entries, name_of
 from assay.lint.presets import file_stem, table_file_name
 from assay.lint.rule import Fix
 from assay.project.model import Node
+from assay.project.places import Entry, entries, name_of
 
 _OTHER_RESOURCES = frozenset(
     {"models", "seeds", "snapshots", "analyses", "macros", "exposures", "groups", "functions"}

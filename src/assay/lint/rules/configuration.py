@@ -11,7 +11,6 @@ from assay.dbt.layout import PROJECT_FILE, path_from
 from assay.edit.changes import CannotEdit, Change
 from assay.files import yaml_tree
 from assay.lint.context import Lint
-from assay.lint.facts.config_calls import COMPUTED
 from assay.lint.fixes.config_edits import add_to_call, remove_own, set_in_project, yaml_file
 from assay.lint.folder_config import (
     Folder,
@@ -24,6 +23,7 @@ from assay.lint.folder_config import (
 )
 from assay.lint.layers import Layer, folders_of
 from assay.lint.rule import Finding, Fix, rule
+from assay.project.config_calls import COMPUTED
 from assay.project.model import Node
 
 _PRODUCTION = ("prod", "production")

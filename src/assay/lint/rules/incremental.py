@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from assay.core.errors import Position
 from assay.lint.context import Lint
-from assay.lint.facts.config_calls import COMPUTED
 from assay.lint.facts.data_tests import bare
 from assay.lint.folder_config import on_target
 from assay.lint.model_sql.models import incremental_sql_of
 from assay.lint.rule import Finding, rule
+from assay.project.config_calls import COMPUTED
 from assay.project.model import Node
 from assay.templating.tokens import jinja_tags
 

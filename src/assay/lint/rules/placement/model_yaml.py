@@ -18,10 +18,10 @@ from assay.lint.fixes.yaml_moves import (
     sources_by_file,
 )
 from assay.lint.layers import folders_of
-from assay.lint.places import entries, name_of
 from assay.lint.presets import file_stem
 from assay.lint.rule import Finding, Fix, rule
 from assay.project.model import Node
+from assay.project.places import entries, name_of
 
 _NAME = re.compile(r"""\bname['"]?\s*:\s*['"]?([\w.-]+)""")
 

@@ -10,7 +10,7 @@ from typing import Any
 from assay.core.errors import Position
 from assay.dbt.layout import PROJECT_FILE
 from assay.files import yaml_tree
-from assay.lint.facts.config_calls import COMPUTED, Argument, ConfigCall, config_calls
+from assay.project.config_calls import COMPUTED, Argument, ConfigCall, config_calls
 from assay.project.model import Node, Project
 from assay.templating.tokens import without_comments
 

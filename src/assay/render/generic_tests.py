@@ -1,0 +1,48 @@
+"""How dbt calls the macro of a generic data test."""
+
+from __future__ import annotations
+
+import re
+from ast import literal_eval
+from contextlib import suppress
+from typing import Any
+
+from jinja2 import Undefined
+
+from assay.project.model import Node
+from assay.render.context import Rendering
+from assay.render.sandbox import compile_plain, start
+
+ARGUMENTS = "_dbt_generic_test_kwargs"
+_BARE_CALL = re.compile(r"\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*")  # dbt puts braces around it
+_ONE_EXPRESSION = re.compile(r"\{\{-?((?:(?!\}\}).)*?)-?\}\}\n?", re.DOTALL)
+_CONVERTED = re.compile(r"\|\s*as_(number|bool|native)\s*$")
+
+
+def macro_call(test: Node) -> str:
+    about = test.entry["test_metadata"]
+    macro = ".".join(filter(None, (about.get("namespace"), f"test_{about['name']}")))
+    return f"{{{{ {macro}(**{ARGUMENTS}) }}}}"
+
+
+def arguments(rendering: Rendering) -> dict[str, Any]:
+    written = rendering.node.entry["test_metadata"].get("kwargs") or {}
+    return {key: each if key == "column_name" else _value(each, rendering) for key, each in written.items()}
+
+
+def _value(written: Any, rendering: Rendering) -> Any:
+    """Text that is one Jinja expression gives its value, such as a relation. Other text gives text."""
+    if isinstance(written, dict):
+        return {key: _value(each, rendering) for key, each in written.items()}
+    if isinstance(written, list):
+        return [_value(each, rendering) for each in written]
+    if not isinstance(written, str):
+        return written
+    text = f"{{{{ {written} }}}}" if _BARE_CALL.fullmatch(written) else written
+    if not (whole := _ONE_EXPRESSION.fullmatch(text)):
+        return rendering.render_text(text)
+    value = start(compile_plain(f"{{% set value = {whole[1]} %}}"), rendering.scope)[0].vars["value"]
+    if isinstance(value, str) and _CONVERTED.search(whole[1]):
+        with suppress(ValueError, SyntaxError):
+            return literal_eval(value)
+    return str(value) if isinstance(value, Undefined) else value
