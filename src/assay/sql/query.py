@@ -125,10 +125,10 @@ class Resolved:
     def stored_tables(self) -> Iterator[exp.Table]:
         """The names in FROM that mean a table of the warehouse: no CTE, function or array."""
         for table in self.parsed.tree.find_all(exp.Table) if self.parsed.tree else ():
-            if is_named(table) and not self.parsed.cte_of(table) and not self._is_array_path(table):
+            if is_named(table) and not self.parsed.cte_of(table) and not self.is_array_path(table):
                 yield table
 
-    def _is_array_path(self, table: exp.Table) -> bool:
+    def is_array_path(self, table: exp.Table) -> bool:
         return self.syntax.has_array_paths and not self.input_of(table) and id(table) in self._own.array_paths
 
     def input_of(self, table: exp.Table) -> TableName | None:
