@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from assay.core.errors import AssayError, Unsupported
 from assay.engine.base import LIKELIEST
@@ -68,13 +69,6 @@ def subject_of(model: Node, context: RunContext, overrides: Overrides) -> Subjec
         context.zone,
     )
 
-    def problem_with(space: Space) -> AssayError | None:
-        try:
-            replace(subject, space=space).job(space.plain_example()).run(context.engine.under(LIKELIEST))
-        except AssayError as error:
-            return error
-        return None
-
     def as_a_test_has_it(now: datetime) -> Rendered:
         scenario = subject.scenario(subject.space.plain_example())
         return inputs_for(replace(scenario, overrides=at_time(scenario.overrides, now)), context).render(
@@ -82,7 +76,9 @@ def subject_of(model: Node, context: RunContext, overrides: Overrides) -> Subjec
         )
 
     inputs = ModelInputs(probe.rendered.sql, probe.nodes, probe.schemas, context)
-    subject = replace(subject, space=inputs.space(problem_with, probe.listed, probe.queried))
+    subject = replace(
+        subject, space=inputs.space(partial(problem_with, subject), probe.listed, probe.queried)
+    )
     if probe.listed or probe.queried:
         subject = replace(subject, rendered=as_a_test_has_it(CLOCKS[0]))
     if as_a_test_has_it(CLOCKS[1]).sql != subject.sql:
@@ -95,3 +91,12 @@ def subject_of(model: Node, context: RunContext, overrides: Overrides) -> Subjec
             raise Unsupported(cause, error.position) from None
         raise
     return subject
+
+
+def problem_with(subject: Subject, space: Space) -> AssayError | None:
+    """What stops its query on plain rows of that space."""
+    try:
+        replace(subject, space=space).job(space.plain_example()).run(subject.engine.under(LIKELIEST))
+    except AssayError as error:
+        return error
+    return None

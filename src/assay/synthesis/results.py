@@ -33,10 +33,10 @@ def computed(result: ResultSet) -> list[str]:
 
 def bag_of(result: ResultSet, names: Collection[str] | None = None) -> Bag:
     rows = result.rows if names is None else only(result, names).rows
-    return Counter(tuple(map(_comparable, row)) for row in rows)
+    return Counter(tuple(map(comparable, row)) for row in rows)
 
 
-def _comparable(value: Value) -> Hashable:
+def comparable(value: Value) -> Hashable:
     """An expected cell takes the type of its column, so 10 is 10.0, and a date is its midnight."""
     if value is None or isinstance(value, str | int):
         return value
@@ -47,10 +47,10 @@ def _comparable(value: Value) -> Hashable:
     if isinstance(value, date):
         return datetime.combine(value, time())
     if isinstance(value, Json):
-        return ("json", _comparable(value.parsed()))
+        return ("json", comparable(value.parsed()))
     if isinstance(value, list):
-        return tuple(map(_comparable, value))
+        return tuple(map(comparable, value))
     if isinstance(value, dict):
-        return frozenset((key, _comparable(item)) for key, item in value.items())
+        return frozenset((key, comparable(item)) for key, item in value.items())
     key: Hashable = value
     return key

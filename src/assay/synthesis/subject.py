@@ -28,6 +28,7 @@ from assay.sql.tables import KnownColumn, Schema, TableName
 from assay.sql.types import INSTANTS, NUMBERS, Column, SqlType
 from assay.synthesis.space.example import Example
 from assay.synthesis.space.space import Space
+from assay.synthesis.space.tables import Field
 from assay.synthesis.space.values import Misfit, fitted
 from assay.warehouses import warehouse_for
 
@@ -46,12 +47,14 @@ class Subject:
     rendered: Rendered
     space: Space
     engine: Engine
-    names: Mapping[str, TableName]  # of each table of the space
+    names: Mapping[str, TableName]  # of each table of the space that it reads
     model: Node | None = None
     nodes: Mapping[str, Node] = field(default_factory=dict)  # of each table; the model itself for `this`
     overrides: Overrides = field(default_factory=Overrides)  # as a test must state them
     zone: str | None = None
     by_clock: Mapping[datetime, Rendered] = field(default_factory=dict)  # if the template reads the clock
+    # In a space that it shares with another query, the columns that its own inputs do not have.
+    lacks: frozenset[tuple[str, str]] = frozenset()
 
     @classmethod
     def of_sql(cls, sql: str, space: Space, engine: Engine) -> Subject:
@@ -90,7 +93,7 @@ class Subject:
 
     def job(self, example: Example, now: datetime | None = None) -> Job:
         """With no `now`, its SQL is `sql`, in which the clock runs. See `stopped`."""
-        tables = [self._table(name, example) for name in self.space.tables]
+        tables = [self._table(name, example) for name in self.names]
         rendered = self.by_clock.get(now, self.rendered) if now else self.rendered
         job = Job(rendered, tables, session=rendered.session)
         return self.stopped(job, now) if now else job
@@ -124,7 +127,7 @@ class Subject:
 
     def _fixture(self, name: str, example: Example, at: Position) -> Rows:
         rows = example.rows(name)
-        fields = [each for each in self.space.tables[name].fields if any(each.name in row for row in rows)]
+        fields = [each for each in self._fields(name) if any(each.name in row for row in rows)]
         cells = [(0, [self._cell(row.get(each.name), each.type) for each in fields]) for row in rows]
         omitted = frozenset(each.name for each in fields if not all(each.name in row for row in rows))
         return Rows(at, {each.name: at for each in fields}, cells, omitted)
@@ -144,15 +147,19 @@ class Subject:
             tuple(_fitted(row[each.name], each.type) if each.name in row else None for each in columns)
             for row in example.rows(name)
         ]
-        read = frozenset(at for at, each in enumerate(self.space.tables[name].fields) if each.is_read)
+        read = frozenset(at for at, each in enumerate(self._fields(name)) if each.is_read)
         return RowsTable(self.names[name], columns, rows, read)
 
     @cached_property
     def _columns(self) -> Mapping[str, tuple[Column, ...]]:
         return {
-            name: tuple(Column(each.name, each.type) for each in table.fields) or placeholder(self.dialect)
-            for name, table in self.space.tables.items()
+            name: tuple(Column(each.name, each.type) for each in self._fields(name))
+            or placeholder(self.dialect)
+            for name in self.names
         }
+
+    def _fields(self, name: str) -> list[Field]:
+        return [each for each in self.space.tables[name].fields if (name, each.name) not in self.lacks]
 
     @cached_property
     def _stopped(self) -> dict[tuple[str, datetime], Rendered]:

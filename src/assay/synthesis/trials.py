@@ -45,6 +45,10 @@ class Trials:
                 self.failed[example] = error
         return self._done.get(example)
 
+    def has_run(self, example: Example) -> bool:
+        """Whether it has been tried, and gave a result."""
+        return example in self._done
+
     def bag(self, example: Example, names: Collection[str]) -> Bag | None:
         trial = self.of(example)
         return bag_of(trial.result, names) if trial else None

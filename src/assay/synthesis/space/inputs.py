@@ -61,8 +61,10 @@ class ModelInputs:
         fields = settling.mended(fields, lambda each: problem_with(Space(self._tables(each).values())))
         tables = self._tables(fields)
         by_id = {self._nodes[name].unique_id: table for name, table in tables.items()}
-        ruled = (self._ruled(table, by_id, name in listed, name in queried) for name, table in tables.items())
-        return Space(ruled, _Checks(self._context.engine).passes)
+        with_rules = (
+            self._ruled(table, by_id, name in listed, name in queried) for name, table in tables.items()
+        )
+        return Space(with_rules, Checks(self._context.engine).passes)
 
     def _read(self) -> Iterator[InputColumn]:
         shape = self._query.shape
@@ -100,26 +102,34 @@ class ModelInputs:
         return tuple(own)
 
     def _ruled(self, table: Table, tables: Mapping[str, Table], is_listed: bool, is_queried: bool) -> Table:
-        node, rules = self._nodes[table.name], self._rules[table.name]
         if is_listed:
             table = replace(table, named=tuple(field.name for field in table.read if field.is_guess))
-        if node.resource_type == "seed":
-            rows = seed_values(seed_rows(self._context.project, node), table)
-            fields = (replace(field, usual=_usual(field, rows)) for field in table.fields)
-            table = replace(table, fields=tuple(fields), fixed=rows if is_queried else None)
-        elif evidence := self._relatives.evidence(node):
-            # An incremental table keeps the rows of earlier runs, whose SQL and groups were others.
-            rules = [
-                *rules,
-                *(rules_in_sql(evidence.query, table) if node.materialized != "incremental" else ()),
-            ]
-        ruling = Ruling(table, self._dialect, _Checks(self._context.engine).binds)
-        for rule in rules:
-            ruling.apply(rule, tables)
-        return ruling.table
+        return ruled(table, self._nodes[table.name], self._context, tables, is_queried)
 
 
-class _Checks:
+def ruled(
+    table: Table, node: Node, context: RunContext, tables: Mapping[str, Table], is_queried: bool
+) -> Table:
+    """With what the node's tests, rows or SQL say. `tables` are all the inputs, by unique id."""
+    relatives = relatives_in(context)
+    rules = list(rules_of(node, relatives.tests_of(node)))
+    if node.resource_type == "seed":
+        rows = seed_values(seed_rows(context.project, node), table)
+        fields = (replace(field, usual=_usual(field, rows)) for field in table.fields)
+        table = replace(table, fields=tuple(fields), fixed=rows if is_queried else None)
+    elif evidence := relatives.evidence(node):
+        # An incremental table keeps the rows of earlier runs, whose SQL and groups were others.
+        rules = [
+            *rules,
+            *(rules_in_sql(evidence.query, table) if node.materialized != "incremental" else ()),
+        ]
+    ruling = Ruling(table, context.engine.dialect, Checks(context.engine).binds)
+    for rule in rules:
+        ruling.apply(rule, tables)
+    return ruling.table
+
+
+class Checks:
     """Only the engine can say whether a row passes a condition in SQL."""
 
     def __init__(self, engine: Engine) -> None:

@@ -1,0 +1,1 @@
+"""Finds the smallest input rows on which two queries give other results."""

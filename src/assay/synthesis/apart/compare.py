@@ -1,0 +1,101 @@
+"""Looks for rows that tell two queries apart. The same call gives the same answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, takewhile
+
+from assay.synthesis.apart.findings import Comparison, Covered, Difference
+from assay.synthesis.apart.inputs import Candidates
+from assay.synthesis.apart.judge import Judge
+from assay.synthesis.apart.mixing import without_nulls
+from assay.synthesis.apart.own_tests import broken_tests
+from assay.synthesis.apart.pair import Pair
+from assay.synthesis.apart.places import changed_ctes, counts_in_result
+from assay.synthesis.apart.smallest import fails, smallest, with_columns_that_matter
+from assay.synthesis.limit import TimeLimit
+from assay.synthesis.space.example import Example
+from assay.synthesis.space.rules import Rule
+from assay.synthesis.space.space import Space
+
+INPUTS, SECONDS = 150, 10.0
+_FURTHER = 15  # inputs after a difference, which may show other columns that differ
+_FOR_A_PLAINER = 60  # inputs after a difference that needs a NULL or is an error
+_MOST_PROBES = 20
+
+
+def compare(
+    pair: Pair,
+    seeds: Sequence[Example] = (),
+    tests: Iterable[Rule] = (),
+    limit: TimeLimit | None = None,
+    inputs: int = INPUTS,
+) -> Comparison:
+    """`seeds` are tried first. `tests` are the new model's own, from `rules_of`."""
+    limit = limit or TimeLimit(SECONDS)
+    candidates = Candidates(pair, seeds, len(seeds) + inputs)
+    judge = Judge(pair, *(search.trials for search in candidates.searches))
+
+    def in_time() -> Iterator[Example]:
+        return takewhile(lambda _: not limit.is_late(), candidates)
+
+    examples = in_time()
+    found = next(filter(None, (judge.sure(each, is_counted=True) for each in examples)), None)
+    if found is None:
+        return Comparison(None, _covered(candidates, judge, limit, is_found=False))
+    differing = dict.fromkeys(found.columns)
+    found = smallest(found, judge)
+    if _is_odd(found, pair.space):
+        whole = (without_nulls(pair.space, each) for each in islice(examples, _FOR_A_PLAINER))
+        others = filter(None, map(judge.sure, filter(pair.space.allows, whole)))
+        if other := next((each for each in others if not fails(each)), None):
+            found = smallest(other, judge)
+    differing |= dict.fromkeys(found.columns)
+    for example in islice(examples, _FURTHER):
+        if (seen := judge.seeming(example)) and not differing.keys() >= set(seen.columns):
+            sure = judge.sure(example)
+            # Where rows come or go, it is only a guess which of the others belong together.
+            if sure and all(None not in (each.before, each.after) for each in sure.rows):
+                differing |= dict.fromkeys(sure.columns)
+    broken = tuple(broken_tests(tests, judge, in_time()))
+    covered = _covered(candidates, judge, limit, is_found=True)
+    return Comparison(with_columns_that_matter(found, judge), covered, tuple(differing), broken)
+
+
+def _is_odd(found: Difference, space: Space) -> bool:
+    """A reader is likelier to believe rows that have all their values."""
+    return fails(found) or without_nulls(space, found.given) != found.given
+
+
+def _covered(candidates: Candidates, judge: Judge, limit: TimeLimit, *, is_found: bool) -> Covered:
+    tried = [each for each in candidates.given if judge.old.has_run(each) and judge.new.has_run(each)]
+    trials = {each: (judge.old.of(each), judge.new.of(each)) for each in tried}
+    with_rows = [each for each, both in trials.items() if any(trial and trial.result.rows for trial in both)]
+    likeliest = [*with_rows[: _MOST_PROBES // 2], *with_rows[_MOST_PROBES // 2 :][-_MOST_PROBES // 2 :]]
+    reached = [
+        is_found or counts_in_result(search.trials, body, likeliest if body else with_rows)
+        for search, stretches in zip(candidates.searches, candidates.stretches, strict=True)
+        for body in changed_ctes(search.subject, stretches, search.aims)
+    ]
+    obstacle = None
+    if not tried:
+        errors = [*judge.new.failed.values(), *judge.old.failed.values()]
+        obstacle = f"No input ran on both versions. {errors[0].message if errors else ''}".strip()
+    elif not with_rows:
+        obstacle = "No input that was tried gave a row."
+    elif not judge.shared.keys() - judge.uncompared.keys():
+        obstacle = "The two versions have no column in common that can be compared."
+    elif reached and not any(reached):
+        obstacle = "No input that was tried reached the changed SQL."
+    return Covered(
+        inputs=len(tried),
+        inputs_with_rows=len(with_rows),
+        situations=len(candidates.at_changes),
+        situations_tried=sum(candidates.built.get(aim) in trials for aim in candidates.at_changes),
+        places=len(reached),
+        places_reached=sum(reached),
+        uncompared=tuple(judge.uncompared),
+        doubted=judge.doubted,
+        hit_limit=limit.was_hit,
+        obstacle=None if is_found else obstacle,
+    )

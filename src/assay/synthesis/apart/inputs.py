@@ -1,0 +1,86 @@
+"""The inputs on which two queries are compared, the likeliest to tell them apart first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, count, islice, zip_longest
+from random import Random
+
+from assay.synthesis.apart.mixing import Mixer, without_nulls
+from assay.synthesis.apart.pair import Pair
+from assay.synthesis.apart.places import changed_stretches, distance
+from assay.synthesis.build.aim import Aim
+from assay.synthesis.search import Candidate, Search
+from assay.synthesis.space.example import Example
+from assay.synthesis.vary import varied
+
+_FIRST_AIMS = 24  # the rest take turns with the mixed examples
+_NEAREST = 12  # so many built examples are the parents of half of the mixed ones
+
+
+class Candidates:
+    """It can be gone through again, and then gives the same."""
+
+    def __init__(self, pair: Pair, seeds: Sequence[Example], most: int) -> None:
+        self._space, self.searches = pair.space, (Search(pair.old), Search(pair.new))
+        self.stretches = changed_stretches(pair.old, pair.new)
+        ranked = (
+            [(search, aim, distance(aim, stretches)) for aim in search.aims]
+            for search, stretches in zip(self.searches, self.stretches, strict=True)
+        )
+        by_side = [sorted(each, key=lambda e: (e[2], e[1].end - e[1].start)) for each in ranked]
+        turns = [each for each in chain(*zip_longest(*reversed(by_side))) if each]
+        self._aims = [(search, aim) for search, aim, _ in turns]
+        self.at_changes = [aim for _, aim, gap in turns if gap == 0]
+        self.built: dict[Aim, Example] = {}
+        self.given: list[Example] = []
+        self._waiting = islice(self._new(islice(self._all(seeds), 4 * most)), most)
+
+    def __iter__(self) -> Iterator[Example]:
+        for at in count():
+            if at == len(self.given):
+                if (example := next(self._waiting, None)) is None:
+                    return
+                self.given.append(example)
+            yield self.given[at]
+
+    def _new(self, examples: Iterator[Example | None]) -> Iterator[Example]:
+        seen = set()
+        for example in examples:
+            if example is not None and example not in seen and self._space.allows(example):
+                seen.add(example)
+                yield example
+
+    def _all(self, seeds: Sequence[Example]) -> Iterator[Example | None]:
+        space, rng = self._space, Random(0)
+        yield from map(space.repaired, seeds)
+        for search in reversed(self.searches):
+            for plain in search.plain():
+                yield (example := search.made(plain)) and without_nulls(space, example)
+        aims = (self._build(search, aim) for search, aim in self._aims)
+        yield from islice(aims, _FIRST_AIMS)
+        yield space.repaired(Example())
+        mixer = Mixer(space)
+        focuses = [
+            search.surroundings.focus(start)
+            for search, stretches in zip(self.searches, self.stretches, strict=True)
+            for start, _ in stretches[:_NEAREST]
+        ]
+        for turn in count():
+            yield from islice(aims, 1)
+            if turn % _NEAREST == 0:
+                built = dict.fromkeys([*self.built.values(), *self.given[: len(seeds) + 2]])
+                parents = [each for each in built if self._gives_rows(each)] or list(built)
+                mixer.learn(built)
+            some = parents[:_NEAREST] if turn % 2 else parents
+            yield mixer.mixed(some)
+            if turn % 2 and focuses and some:
+                yield varied(without_nulls(space, rng.choice(some)), space, rng.choice(focuses), rng)
+
+    def _build(self, search: Search, aim: Aim) -> Example | None:
+        if example := search.made(Candidate(aim)):
+            self.built[aim] = example
+        return example
+
+    def _gives_rows(self, example: Example) -> bool:
+        return any((trial := each.trials.of(example)) and trial.result.rows for each in self.searches)

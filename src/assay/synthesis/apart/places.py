@@ -1,0 +1,77 @@
+"""Where two queries differ, and whether any rows got there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from typing import TypeAlias
+
+from assay.core.errors import AssayError
+from assay.execution.rewrite import spliced
+from assay.sql.outline.elements import Phrase
+from assay.synthesis.build.aim import Aim
+from assay.synthesis.results import bag_of
+from assay.synthesis.space.example import Example
+from assay.synthesis.subject import Subject
+from assay.synthesis.trials import Trials
+
+Stretch: TypeAlias = tuple[int, int]  # offsets in a subject's SQL
+_NEAR = 12  # characters. An aim's offsets leave out the keywords around it
+
+
+def changed_stretches(old: Subject, new: Subject) -> tuple[list[Stretch], list[Stretch]]:
+    """Of each side. What only the other has is a point."""
+    before, after = (list(_words(each.sql, each.query.outline.phrase)) for each in (old, new))
+    matcher = SequenceMatcher(None, [word for word, _ in before], [word for word, _ in after])
+    edits = [each for each in matcher.get_opcodes() if each[0] != "equal"]
+    return [_stretch(before, *each[1:3]) for each in edits], [_stretch(after, *each[3:]) for each in edits]
+
+
+def _words(sql: str, phrase: Phrase) -> Iterator[tuple[str, Stretch]]:
+    for each in phrase:
+        if each.inner:
+            yield each.word, (each.start, each.start + 1)
+            yield from _words(sql, each.inner)
+            yield ")", (each.end - 1, each.end)
+        else:
+            yield each.name or each.word or sql[each.start : each.end], (each.start, each.end)
+
+
+def _stretch(words: Sequence[tuple[str, Stretch]], first: int, after: int) -> Stretch:
+    if first < after:
+        return words[first][1][0], words[after - 1][1][1]
+    point = words[first - 1][1][1] if first else 0
+    return point, point
+
+
+def distance(aim: Aim, stretches: Iterable[Stretch]) -> int:
+    """0 for one at a change."""
+    gaps = (max(aim.start - end - _NEAR, start - aim.end - _NEAR, 0) for start, end in stretches)
+    return min(gaps, default=0)
+
+
+def changed_ctes(subject: Subject, stretches: Iterable[Stretch], aims: Sequence[Aim]) -> set[Stretch | None]:
+    """The innermost around each stretch, or None for the final select. One with no aim does not count."""
+    phrases = [cte.query.phrase for query in subject.query.outline.queries() for cte in query.ctes]
+    bodies = [(each[0].start, each[-1].end) for each in reversed(phrases) if each]
+    around = (next((b for b in bodies if b[0] <= start and end <= b[1]), None) for start, end in stretches)
+    return {body for body in around if not body or any(body[0] <= aim.start < body[1] for aim in aims)}
+
+
+def counts_in_result(trials: Trials, body: Stretch | None, examples: Iterable[Example]) -> bool:
+    """Whether the result on any example is another once the CTE gives no rows."""
+    ran = (trial for example in examples if (trial := trials.of(example)))
+    if body is None:
+        return any(trial.result.rows for trial in ran)
+    (start, end), subject = body, trials.subject
+    edits = [(start, start, "select * from ("), (end, end, "\n) as emptied where 1 = 0")]
+    emptied = Trials(replace(subject, rendered=spliced(subject.rendered, edits), by_clock={}))
+    for trial in ran:
+        try:
+            if bag_of(emptied.run(emptied.subject.job(trial.example, emptied.now))) != bag_of(trial.result):
+                return True
+        except AssayError:  # a recursive CTE cannot be emptied so
+            if trial.result.rows:
+                return True
+    return False
