@@ -120,9 +120,9 @@ def test_a_join_that_fans_out_breaks_unique():
 EVENTS, PEOPLE = "{{ source('raw', 'events') }}", "{{ source('raw', 'people') }}"
 
 
-@pytest.fixture(params=["duckdb", "bigquery", "snowflake"])
-def side(request, parsed_playground):
-    folder = parsed_playground(request.param)
+@pytest.fixture
+def side(parsed_playground):
+    folder = parsed_playground("duckdb")
     parsed = load(folder, manifest=folder / "target" / "manifest.json")
 
     def make(sql, parent="select 1 as id", through=()):

@@ -53,7 +53,8 @@ def with_columns_that_matter(found: Difference, judge: Judge) -> Difference:
     names = None if fails(found) or not isinstance(found.after, ResultSet) else names_of(found.after)
 
     def holds(example: Example) -> bool:
-        return (other := judge.seeming(example, names)) is not None and _signs(other) == signs
+        other = judge.seeming(example, names) if judge.space.allows(example) else None
+        return other is not None and _signs(other) == signs
 
     narrow = judge.sure(with_fewer_columns(found.given, judge.space, holds, keys))
     return narrow if narrow and _signs(narrow) == signs else found
