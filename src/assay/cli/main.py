@@ -22,6 +22,7 @@ from assay.core.errors import AssayError
 _COMMANDS = (
     "test",
     "dry-run",
+    "lineage",
     "mutate",
     "lint",
     "init",

@@ -58,14 +58,14 @@ class ColumnGraph:
     ) -> Walk:
         """It ends at a node's rows, since those reach everything below the node."""
         walk = _walk(starts, depth, lambda c: filter(is_followed, self._readers(c)), lambda link: link.target)
-        walk.cut = [each for each in walk.cut if each.name != ROWS or walk.links.setdefault(each, [])]
-        visited = dict.fromkeys(c.node for c in walk.links if c.name != ROWS)
-        for child in (
-            self.trace(each) for each in dict.fromkeys(c for k in visited for c in self.children(k))
-        ):
-            if child.unread or child.unknown_names:
-                gaps = (gap for name in (ROWS, *child.columns) for gap in child.gaps(name))
-                walk.gaps += dict.fromkeys(replace(g, column=replace(g.column, name=ROWS)) for g in gaps)
+        ends = [column for column in walk.cut if column.name == ROWS or not self.children(column.node)]
+        walk.links |= {column: [] for column in ends}
+        walk.cut = [column for column in walk.cut if column not in walk.links]
+        for key in dict.fromkeys(column.node for column in walk.links if column.name != ROWS):
+            for child in map(self.trace, self.children(key)):
+                whole = ColumnId(child.node.unique_id, ROWS)
+                walk.gaps += [Gap(whole, reason) for reason in (child.unread, child.lacking) if reason]
+        walk.gaps = list(dict.fromkeys(walk.gaps))
         return walk
 
     def children(self, key: str) -> list[str]:
@@ -87,24 +87,23 @@ class ColumnGraph:
             for child in self.children(column.node) + [column.node] * is_incremental:
                 yield from self.reads_of(column, child)
 
-    def reads_of(self, column: ColumnId, reader: str) -> list[Link]:
-        trace, listed = self.trace(reader), self.trace(column.node).columns
+    def sources_of(self, reader: str) -> Mapping[ColumnId, list[Link]]:
+        """Each column that a node reads, with its links."""
         if reader not in self._by_source:
-            self._by_source[reader] = {}
+            trace, self._by_source[reader] = self.trace(reader), {}
             for name in (*trace.columns, *[OTHERS] * trace.is_open, ROWS):
                 for link in trace.links(name):
                     self._by_source[reader].setdefault(link.source, []).append(link)
-        by_source = self._by_source[reader]
-        found = list(by_source.get(column, ()))
+        return self._by_source[reader]
+
+    def reads_of(self, column: ColumnId, reader: str) -> list[Link]:
+        trace, by_source = self.trace(reader), self.sources_of(reader)
+        listed, found = self.trace(column.node).columns, list(by_source.get(column, ()))
         if column.name == OTHERS:
-            unlisted = (each for each in by_source if each.node == column.node and each.name not in listed)
-            found += [
-                replace(link, source=column, is_certain=False)
-                for each in unlisted
-                if each != column
-                for link in by_source[each]
-            ]
-        elif column.name not in listed:  # a whole row has it, and so may a star
+            unlisted = (c for c in by_source if c.node == column.node and c.name not in (*listed, OTHERS))
+            links = (link for each in unlisted for link in by_source[each])
+            found += [replace(link, source=column, is_certain=False) for link in links]
+        elif column.name not in listed:  # a whole row has it too
             whole = by_source.get(replace(column, name=OTHERS), ())
             found += [replace(link, source=column) for link in whole if link.kind is not Kind.UNCHANGED]
         if column.name not in (*trace.columns, OTHERS) and trace.may_have(column.name):

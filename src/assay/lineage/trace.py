@@ -78,6 +78,11 @@ class Trace:
         problems = (problem for query, _ in self._runs for problem in query.problems)
         return {problem.name.lower() for problem in problems if problem.code is Code.UNKNOWN_COLUMN}
 
+    @property
+    def lacking(self) -> str:
+        names = ", ".join(sorted(self.unknown_names))
+        return names and f"Its SQL names columns that its parents lack: {names}."
+
     def formulas(self, name: str) -> list[Formula | None]:
         """One for each run. It is None where the SQL gives no such column."""
         name = UNLISTED if name == OTHERS else name
@@ -109,11 +114,7 @@ class Trace:
                 elif read.table:
                     reasons.append(f"It reads {'.'.join(read.table.parts)}, which is no ref() or source().")
                 else:
-                    names = ", ".join(sorted(self.unknown_names))
-                    lost = f"Its SQL names columns that its parents lack: {names}."
-                    reasons.append(
-                        lost if names else "It reads a file, a function or SQL that is not followed."
-                    )
+                    reasons.append(self.lacking or "It reads a file, or SQL that is not followed.")
             if formula is None and self.node.resource_type == "snapshot":
                 continue  # dbt adds the column
             if formula is None:
