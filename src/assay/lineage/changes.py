@@ -85,14 +85,15 @@ def _paired(before: Trace, after: Trace, name: str) -> Iterator[tuple[Formula | 
 
 def _differences(before: Trace, after: Trace) -> Iterator[tuple[str, Change | None]]:
     others = [OTHERS] * (before.is_open or after.is_open)
-    for name in dict.fromkeys([*after.columns, *before.columns, *others]):
+    starred = sorted(before.taken_from_stars | after.taken_from_stars)
+    for name in dict.fromkeys([*after.columns, *before.columns, *starred, *others]):
         pairs = list(_paired(before, after, name))
         is_same = all((a and a.digest) == (b and b.digest) for a, b in pairs)
         # The SQL decides, since a contract may list a column that it no longer gives.
         had, has = any(a for a, _ in pairs), any(b for _, b in pairs)
         if not had and not has:
             had, has = name in before.columns, name in after.columns
-        elif name != OTHERS and not is_same:
+        elif name not in (OTHERS, *starred) and not is_same:
             had, has = had and name in before.columns, has and name in after.columns
         if had != has:
             yield name, Change.ADDED if has else Change.REMOVED

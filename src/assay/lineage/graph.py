@@ -64,7 +64,7 @@ class ColumnGraph:
         for key in dict.fromkeys(column.node for column in walk.links if column.name != ROWS):
             for child in map(self.trace, self.children(key)):
                 whole = ColumnId(child.node.unique_id, ROWS)
-                walk.gaps += [Gap(whole, reason) for reason in (child.unread, child.lacking) if reason]
+                walk.gaps += [Gap(whole, reason) for reason in (*child.limits, child.lacking) if reason]
         walk.gaps = list(dict.fromkeys(walk.gaps))
         return walk
 

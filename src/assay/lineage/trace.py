@@ -27,6 +27,7 @@ class Trace:
     def __init__(self, context: RunContext, node: Node, renamed: Mapping[str, str]) -> None:
         self._context, self.node = context, node
         self.unread = ""  # why its SQL, or that of one run, cannot be read
+        self._was_queried = False
         self._runs: list[tuple[Resolved, Formulas]] = []
         self._tables: dict[TableName, Node] = {}
         self._found: dict[str, tuple[list[Link], list[Gap]]] = {}
@@ -41,7 +42,8 @@ class Trace:
     def _read(self, renamed: Mapping[str, str]) -> None:
         node, project, schemas = self.node, self._context.project, self._context.schemas
         for is_incremental in (False, True) if node.materialized == "incremental" else (False,):
-            rendered = schemas.listed(node, Overrides({"is_incremental": is_incremental}))
+            rendered, was_queried = schemas.listed(node, Overrides({"is_incremental": is_incremental}))
+            self._was_queried |= was_queried
             keys = (*node.parents, *rendered.reads, *[node.unique_id] * is_incremental)
             self._tables |= {table_name(project, project.nodes[key]): project.nodes[key] for key in keys}
             inputs = tuple((name, schemas.of(each)) for name, each in self._tables.items())
@@ -52,7 +54,7 @@ class Trace:
             formulas = Formulas(query, names | {table_name(project, node): "this"})
             formulas.rows()
             for column in query.shape.columns:
-                formulas.column(column.name)
+                formulas.column(column.name.lower())
             self._runs.append((query, formulas))
 
     @cached_property
@@ -79,21 +81,34 @@ class Trace:
         return {problem.name.lower() for problem in problems if problem.code is Code.UNKNOWN_COLUMN}
 
     @property
+    def taken_from_stars(self) -> set[str]:
+        """The columns that it leaves out of a star, or replaces there."""
+        return {name for query, _ in self._runs for rest in query.shape.rests for name in rest.hidden}
+
+    @property
     def lacking(self) -> str:
         names = ", ".join(sorted(self.unknown_names))
         return names and f"Its SQL names columns that its parents lack: {names}."
 
+    @property
+    def limits(self) -> list[str]:
+        """Why any of its columns may have more links."""
+        queried = "Its SQL depends on rows in the warehouse, and was read as if there were none."
+        return [self.unread] if self.unread else [queried] * self._was_queried
+
     def formulas(self, name: str) -> list[Formula | None]:
         """One for each run. It is None where the SQL gives no such column."""
-        name = UNLISTED if name == OTHERS else name
-        return [
-            formulas.rows()
-            if name == ROWS
-            else formulas.column(name)
-            if query.shape.has(name) or query.shape.may_have(name)
-            else None
-            for query, formulas in self._runs
-        ]
+        return [self._formula(name, *run) for run in self._runs]
+
+    def _formula(self, name: str, query: Resolved, formulas: Formulas) -> Formula | None:
+        shape, key = query.shape, UNLISTED if name == OTHERS else name
+        if name == ROWS:
+            return formulas.rows()
+        if shape.has(key) or shape.may_have(key):
+            return formulas.column(key)
+        place = self.columns.index(name) if name in self.columns else len(shape.items)
+        is_unnamed = not shape.rests and place < len(shape.items) and not shape.columns[place].named_by
+        return formulas.column(place) if is_unnamed else None  # the warehouse names it
 
     def links(self, name: str) -> Sequence[Link]:
         return self._follow(name)[0]
@@ -104,7 +119,7 @@ class Trace:
     def _follow(self, name: str) -> tuple[list[Link], list[Gap]]:
         if name in self._found:
             return self._found[name]
-        target, reasons = ColumnId(self.node.unique_id, name), [self.unread] * bool(self.unread)
+        target, reasons = ColumnId(self.node.unique_id, name), list(self.limits)
         runs: list[set[Link]] = []
         for (query, _), formula in zip(self._runs, self.formulas(name), strict=True):
             runs.append(set())

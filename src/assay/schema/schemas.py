@@ -255,13 +255,14 @@ class Schemas:
         this = {table_name(self._project, node): self.of(node)}
         return self._renderer.render(node, self._warehouse(node, self._parents(node) | this), overrides)
 
-    def listed(self, node: Node, overrides: Overrides) -> Rendered:
-        """Like `rendered`, but a macro may also list a table whose columns are only partly known."""
+    def listed(self, node: Node, overrides: Overrides) -> tuple[Rendered, bool]:
+        """Like `rendered`, but a macro may list a partly known table. It also says whether one queried."""
         for parent in node.parents:
             self.of(self._project.nodes[parent])
         tables = self._parents(node) | {table_name(self._project, node): self.of(node)}
         warehouse = _Listed(self._facts, node, tables, listing := Listing(self.engine.dialect))
-        return listing.settle(lambda: self._renderer.render(node, warehouse, overrides), tables)
+        rendered = listing.settle(lambda: self._renderer.render(node, warehouse, overrides), tables)
+        return rendered, warehouse.was_queried
 
     def _parents(self, node: Node) -> dict[TableName, Schema]:
         nodes = self._project.nodes

@@ -74,8 +74,9 @@ class Formulas:
         self._query, self._names = query, names
         self._known: dict[tuple[int, object], Formula] = {}
 
-    def column(self, name: str) -> Formula:
-        return self._of_query(self._query.parsed.tree or exp.Null(), name.lower())
+    def column(self, key: str | int) -> Formula:
+        """By its name in lower case, or its place."""
+        return self._of_query(self._query.parsed.tree or exp.Null(), key)
 
     def rows(self) -> Formula:
         return self._rows(self._query.parsed.tree or exp.Null())
@@ -199,6 +200,8 @@ class Formulas:
             value = self._once(aliased, None, lambda: self._value(aliased))
         elif isinstance(to, Source) and name is not None:
             value = self._taken(to, name.lower())
+            if to.node and to.node.parent_select is not column.parent_select:  # of the query around it
+                value = replace(value, digest=f"^{value.digest}")
         elif isinstance(to, Source):
             columns = (self._taken(to, each.name.lower()) for each in to.shape.columns)
             value = _blurred(to.shape.made_from, *columns)

@@ -99,7 +99,9 @@ class Scope(Names[Source, Item, Output]):
         ]
 
     def unlisted(self, name: str, source: Source) -> Output | None:
-        return self._assumed(name, source.shape.may_have(name))
+        if found := self._assumed(name, source.shape.may_have(name)):
+            self.lookup.last_found = source, name  # the sides of a self-join share one shape
+        return found
 
     def aliased(self, item: Item) -> Output:
         self.lookup.last_found = item, None

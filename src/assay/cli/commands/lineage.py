@@ -37,13 +37,16 @@ def command(
     """
     from assay.cli.output import lineage
     from assay.core.suggest import nearest
+    from assay.dry_run.inputs import DryRunInputs
     from assay.execution.context import RunContext
     from assay.lineage.graph import ColumnGraph
     from assay.lineage.links import OTHERS, node_label
     from assay.lineage.lookup import find
     from assay.lineage.view import view_of
 
-    graph = ColumnGraph(RunContext(load(options), "run"))
+    context = RunContext(load(options), "run")
+    context.facts.answer = DryRunInputs(context).answer  # for templates that query, such as a date spine's
+    graph = ColumnGraph(context)
     node, column = find(graph, name)
     if column and column not in (*(known := graph.trace(node.unique_id).columns), OTHERS):
         hint = f" Did you mean '{near}'?" if (near := nearest(column, known, 0.8)) else ""

@@ -6,7 +6,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from assay.cli.output.terminal import printable, style
 from assay.lineage.graph import Walk
@@ -52,6 +52,7 @@ class _Tree:
     def __init__(self, view: View, walk: Walk, is_upstream: bool) -> None:
         self._view, self._walk, self._is_upstream = view, walk, is_upstream
         self._opened, self._cut = set(view.starts), set(walk.cut)
+        self._lost = {gap.column for gap in walk.gaps}
 
     def lines(self) -> Iterator[str]:
         ends = [start for start in self._view.starts if not self._branches(start)]
@@ -61,9 +62,8 @@ class _Tree:
                 yield from self._under(start)
         if ends:
             head = "Made from no column" if self._is_upstream else "Read by no model"
-            lost = {gap.column for gap in self._walk.gaps}
             for title, is_lost in ((head, False), ("Not followed", True)):
-                if names := [end.name for end in ends if (end in lost) == is_lost]:
+                if names := [end.name for end in ends if (end in self._lost) == is_lost]:
                     is_root = self._is_upstream and self._view.node.resource_type in ("source", "seed")
                     yield from _listed("Starts here" if is_root else title, names)
 
@@ -84,6 +84,7 @@ class _Tree:
             notes, further = [_described(links)], self._branches(column)
             if further and column in self._opened:
                 notes, further = [*notes, "shown elsewhere"], []
+            notes += ["not followed in full"] * (self._is_upstream and column in self._lost)
             notes += ["goes on past --depth"] * (column in self._cut)
             self._opened.add(column)
             note = style(printable("; ".join(notes)), dim=True)
@@ -112,17 +113,13 @@ def _deciding(view: View, walk: Walk) -> Iterator[str]:
     for rows, links in walk.links.items():
         if rows.name == ROWS and links:
             yield style(printable(view.graph.label(rows)), fg="cyan")
-            groups: dict[str, list[str]] = {}
+            groups: dict[tuple[str, str], list[str]] = {}
             for link in links:
-                name = view.graph.label(link.source) + f".{link.field}" * bool(link.field)
-                notes = [
-                    _WORDS[link.kind],
-                    link.run and f"{link.run} run only",
-                    "possibly" * (not link.is_certain),
-                ]
-                groups.setdefault(", ".join(filter(None, notes)), []).append(name)
-            for head, names in sorted(groups.items()):
-                yield from (f"  {line}" for line in _listed(head, names, _MOST_NAMES))
+                parent = view.graph.label(ColumnId(link.source.node, ROWS))
+                name = link.source.name + f".{link.field}" * bool(link.field)
+                groups.setdefault((_described([replace(link, field="")]), parent), []).append(name)
+            for (words, parent), names in sorted(groups.items()):
+                yield from (f"  {line}" for line in _listed(f"{parent} ({words})", names, _MOST_NAMES))
 
 
 def _gaps(view: View) -> Iterator[str]:
