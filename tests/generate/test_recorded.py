@@ -149,7 +149,7 @@ def test_a_name_fits_a_table_on_postgres():
 
 def test_a_description_quotes_the_model(folder):
     generate(folder, "long")
-    assert "a row that `minutes > 30` rejects" in written(folder)[0]["description"]
+    assert "a row that `minutes > 30` keeps and one that it rejects" in written(folder)[0]["description"]
     assert description_for(["net"], ["id", "net"], [], ["  gross - tax as net,"]) == (
         "Checks net. It guards `gross - tax as net`."
     )

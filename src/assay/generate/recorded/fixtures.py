@@ -18,7 +18,7 @@ from assay.generate.recorded.layout import selects, yaml_rows
 from assay.generate.spelling import Spelling
 from assay.sql.types import Column, Kind, SqlType
 
-_MOST_NULLS_IN_EACH_ROW = 2
+_MOST_NULLS_AMONG_VALUES = 8
 _OPENS_JINJA = re.compile(r"{(?=[{%#])")
 
 
@@ -71,7 +71,7 @@ class FixtureWriter:
             return f"{self._literal(value, types[at], is_first)} as {names[at]}"
 
         filled = [at for at in every if any(row[at] is not None for row in table.rows)]
-        if not filled or len(names) - len(filled) <= _MOST_NULLS_IN_EACH_ROW:
+        if not filled or (len(names) - len(filled)) * len(table.rows) <= _MOST_NULLS_AMONG_VALUES:
             filled = list(every)
         rows = table.rows or [(None,) * len(names)]
         sql = selects([[cell(row[at], at, is_first=not n) for at in filled] for n, row in enumerate(rows)])
@@ -105,7 +105,8 @@ class FixtureWriter:
         elif type_.kind is Kind.INTEGER and isinstance(value, int):
             is_plain = not is_first or type_.name == dialect.type_of(Kind.INTEGER, 32).name
             return str(value) if is_plain else f"cast({value} as {warehouse.cast_name(type_)})"
-        return RowWriter(dialect, self._text).typed(value, type_)
+        sql = RowWriter(dialect, self._text).typed(value, type_)
+        return sql.replace(" without time zone", "") if type_.kind is Kind.TIMESTAMP else sql
 
     def _text(self, text: str) -> str:
         warehouse = self._spelling.warehouse

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from assay.generate.recorded.entry import Recorded, record_test, shown_rows
 from assay.generate.recorded.names import description_for, names_for
 from assay.project.model import Node, Project
 from assay.synthesis.limit import search_context
+from assay.synthesis.subject import CLOCKS
 
 
 @dataclass(frozen=True)
@@ -96,10 +98,15 @@ def _recorded(found: Found, context: RunContext, in_sql: bool) -> Recorded:
     gives = ["null" if row[at] is None else str(row[at]) for at in places for row in found.result.rows]
     source = context.project.read(scenario.model.path).split("\n")
     lines = [source[mutant.line - 1] for mutant in found.mutants]
+    description = description_for(about, shown if found.result.rows else [], found.cases, lines, in_words)
+    if found.subject.reads_clock and (
+        far := re.search(rf"\b({CLOCKS[-1].year - 1}|{CLOCKS[-1].year})-", test.body)
+    ):
+        description += f" A date in {far[1]} stands for a recent one: it will not grow old."
     return replace(
         test,
         names=names_for(found.words or [f"{scenario.model.name}_on_a_typical_row"], about, in_name, gives),
-        description=description_for(about, shown if found.result.rows else [], found.cases, lines, in_words),
+        description=description,
     )
 
 

@@ -12,7 +12,7 @@ from assay.generate.naming import simple_name
 RECORDED = "The expected rows were recorded from the model. Read them, then delete this sentence."
 LONGEST_NAME = 56  # dbt names a table after the test and its version, and Postgres allows 63 letters
 _MOST_COLUMNS_NAMED = 4
-_MOST_CASES, _MOST_LINES = 4, 2
+_MOST_CASES, _MOST_LINES = 3, 2
 _AMONG_OTHERS = re.compile(
     r", (and no earlier `when` applies|among those that the conditions before it keep)$"
 )
@@ -60,13 +60,25 @@ def description_for(
     if not (about or cases or lines):
         subject = f"{columns} on a typical row"
     subject = subject if shown else "that no row comes out"
-    text = f"Checks {subject}{f' {run}' if run else ''}."
+    text = f"{run[:1].upper()}{run[1:]}, checks {subject}." if run else f"Checks {subject}."
     if cases:
-        told = [_AMONG_OTHERS.sub("", case) for case in cases[:_MOST_CASES]]
-        verb = "include" if cases[_MOST_CASES:] else "are" if told[1:] else "is"
-        return f"{text} {'The cases' if told[1:] else 'The case'} {verb} {_in_series(told)}."
+        told = _paired([_AMONG_OTHERS.sub("", case) for case in cases])
+        lead = "The cases include" if told[_MOST_CASES:] else "The cases are" if cases[1:] else "The case is"
+        return f"{text} {lead} {_in_series(told[:_MOST_CASES])}."
     quotes = list(dict.fromkeys(quoted(line.strip(" \t\r,")) for line in lines))[:_MOST_LINES]
     return f"{text} It guards {' and '.join(quotes)}." if quotes else text
+
+
+def _paired(cases: Sequence[str]) -> list[str]:
+    """Two sides of one condition quote it once: a row that `x > 1` keeps and one that it rejects."""
+    told: dict[str, str] = {}
+    for case in cases:
+        found = re.fullmatch(r"a (?:row|group) (that|where) (`[^`]*`)([^`]*)", case)
+        if found and found[2] in told:
+            told[found[2]] += f" and one {found[1]} it{found[3] or ' is true'}"
+        else:
+            told[found[2] if found else case] = case
+    return list(told.values())
 
 
 def _in_series(cases: Sequence[str]) -> str:

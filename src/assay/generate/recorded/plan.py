@@ -40,10 +40,8 @@ def add_tests(plan: Plan, preset: str, tests: Iterable[Recorded], name: str | No
 
 
 def _best(names: Sequence[str], model: Node, owners: dict[str, str]) -> str:
-    """A name that another model's test has is told apart by this model's. The last resort is a number."""
-    own = shortened(model.name.lower(), LONGEST_NAME // 2)
-    choices = [
-        name if owners.get(name, model.name) == model.name else shortened(f"{own}_{name}")
-        for name in names or [shortened(f"test_{model.name.lower()}")]
-    ]
-    return next((name for name in choices if name not in owners), shortened(choices[0], LONGEST_NAME - 3))
+    """A name that another model's test has gets this model's in front, if that fits, or else a number."""
+    own, names = model.name.lower(), names or [shortened(f"test_{model.name.lower()}")]
+    choices = [name if owners.get(name, model.name) == model.name else f"{own}_{name}" for name in names]
+    free = (name for name in choices if name not in owners and len(name) <= LONGEST_NAME)
+    return next(free, shortened(names[0], LONGEST_NAME - 3))

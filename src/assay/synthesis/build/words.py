@@ -58,6 +58,8 @@ def name_of(node: exp.Expr) -> str:
         return name_of(node.selects[0].unalias()) if node.selects else "subquery"
     if isinstance(node, exp.Add | exp.Sub) and node.find(exp.CurrentDate, exp.CurrentTimestamp):
         return "the_cutoff"
+    if column := node.find(exp.Column):  # within an aggregate
+        return column.name
     return _call_name(node) if literal is None or node.find(exp.CurrentDate) else name_of(literal)
 
 
@@ -93,7 +95,9 @@ def said(condition: exp.Expr, is_true: bool = True) -> str:
         left, right = name_of(node.this), name_of(node.expression)
         if left.lower() == right.lower() and isinstance(node, exp.EQ | exp.NEQ):
             return phrase(left, "matches" if is_true == isinstance(node, exp.EQ) else "differs")
-        return phrase(left, says[not is_true], "the_other" if left.lower() == right.lower() else right)
+        if left.lower() == right.lower():
+            right = "the_max" if node.expression.find(exp.Max) else "the_other"
+        return phrase(left, says[not is_true], right)
     if isinstance(node, exp.In):
         is_listed = is_true and node.expressions
         verb = (
