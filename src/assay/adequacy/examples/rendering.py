@@ -220,7 +220,8 @@ class RenderingSearch:
 
         kept = inputs_of(self._subject, draft.shown) | self._drafter.columns_near(draft)
         draft.example = with_fewer_columns(draft.example, self._subject.space, holds, kept)
-        finish(draft, self._trials, self._outputs, meets)
+        # The time that is left is for the check, which tries each target again anyway.
+        finish(draft, self._trials, self._outputs, lambda other: self._limit.is_late() or meets(other))
         return draft
 
     def _check(self, draft: Draft) -> Checked | None:

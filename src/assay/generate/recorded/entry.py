@@ -27,6 +27,8 @@ from assay.unit.attempt import Attempt
 from assay.unit.formats.extended_case import ExtendedReader
 from assay.unit.formats.yaml_case import CaseReader
 
+_FEW_SPARE = 2  # columns, which need no comment
+
 
 @dataclass(frozen=True)
 class Recorded:
@@ -49,10 +51,12 @@ class Given:
     listed: Sequence[str]  # the columns that the test names
     guessed: frozenset[str] = frozenset()
     blind: frozenset[str] = frozenset()  # guessed, with nothing to go by
+    spare: frozenset[str] = frozenset()  # listed only because they may not be NULL
 
-    def only(self, names: Sequence[str]) -> ResultSet:
+    def only(self, names: Sequence[str], last: Collection[str] = ()) -> ResultSet:
         wanted = {name.lower() for name in names}
         places = [at for at, each in enumerate(self.whole.columns) if each.name.lower() in wanted] or [0]
+        places.sort(key=lambda at: self.whole.columns[at].name in last)
         rows = [tuple(row[at] for at in places) for row in self.whole.rows]
         return ResultSet(tuple(self.whole.columns[at] for at in places), rows)
 
@@ -64,16 +68,26 @@ def record_test(
     *,
     nulls: Collection[str] = (),
     blind: Collection[str] = (),
+    spare: Collection[tuple[str, str]] = (),
     in_sql: bool = False,
 ) -> Recorded:
     """Raises an AssayError unless the text, read back, passes.
 
     The columns in `nulls`, in lower case, are listed even if they have no value: the test is about that.
     Those in `blind`, likewise, may have any type in the real table.
+    Those in `spare`, each with its input's unique id, do not matter to the test, and come last.
     With `in_sql` each input is SQL, which passes under dbt whatever types the real table has.
     """
     model, failure = scenario.model, None
-    for test in _forms(scenario, expected, context, typed_inputs(scenario, context, nulls, blind), in_sql):
+    inputs = [
+        replace(
+            each,
+            blind=frozenset(name for name in each.guessed if name.lower() in blind),
+            spare=frozenset(name for name in each.listed if (each.node.unique_id, name.lower()) in spare),
+        )
+        for each in typed_inputs(scenario, context, nulls)
+    ]
+    for test in _forms(scenario, expected, context, inputs, in_sql):
         reader = (ExtendedReader if test.why_not_for_dbt else CaseReader)(context.project, model.package)
         try:
             entry = parse_yaml(f"name: recorded\nmodel: {inline(model.name)}\n{test.body}", ASSAY_TESTS)
@@ -85,9 +99,7 @@ def record_test(
     raise AssayError(failure.message if failure else "Its rows cannot be written as a fixture.")
 
 
-def typed_inputs(
-    scenario: Scenario, context: RunContext, nulls: Collection[str] = (), blind: Collection[str] = ()
-) -> list[Given]:
+def typed_inputs(scenario: Scenario, context: RunContext, nulls: Collection[str] = ()) -> list[Given]:
     inputs = inputs_for(scenario, context)
     job = inputs.job(inputs.render(scenario.model))
     tables, found = {table.name: table for table in job.tables}, []
@@ -100,8 +112,7 @@ def typed_inputs(
         listed += (column.name for column in table.columns if column.name.lower() in nulls)
         guessed = frozenset(c.name for c in typed.given if not c.type or c.is_guess or c.name in mock.types)
         whole = ResultSet(tuple(table.columns), table.rows)
-        unknown = frozenset(name for name in guessed if name.lower() in blind)
-        found.append(Given(mock.node, whole, listed, guessed, unknown))
+        found.append(Given(mock.node, whole, listed, guessed))
     return found
 
 
@@ -163,7 +174,12 @@ def _in_yaml(given: Given, model: Node, writer: FixtureWriter) -> str:
             if not _takes_yaml(given.node, model, writer.context):
                 return ""
             writer.check_castable(given.whole.columns)  # it makes a NULL for each that is left out
-        return writer.as_yaml(given.only(given.listed), given.guessed, given.blind)
+        if not _FEW_SPARE < len(given.spare) < len(given.listed):
+            return writer.as_yaml(given.only(given.listed), given.guessed, given.blind)
+        table = given.only(given.listed, given.spare)
+        first = " ".join(table.columns[-len(given.spare)].name.lower().split())
+        note = f"# From {first} on, the columns are here only because they may not be null.\n"
+        return note + writer.as_yaml(table, given.guessed, given.blind)
     except Unspellable:
         return ""
 

@@ -13,12 +13,15 @@ from assay.adequacy.examples.model import examples_for
 from assay.adequacy.mutants import Mutant
 from assay.adequacy.survey import Branch, Progress
 from assay.core.errors import AssayError, Position
+from assay.engine.values import Value
 from assay.execution.context import RunContext
 from assay.execution.given import Scenario
 from assay.generate.recorded.entry import Recorded, record_test, shown_rows
 from assay.generate.recorded.names import description_for, names_for
 from assay.project.model import Node, Project
+from assay.synthesis.columns import columns_behind, inputs_of
 from assay.synthesis.limit import search_context
+from assay.synthesis.results import names_of
 from assay.synthesis.subject import CLOCKS
 
 
@@ -91,7 +94,10 @@ def _recorded(found: Found, context: RunContext, in_sql: bool) -> Recorded:
     nulls = [each.removesuffix("_is_null") for each in found.words if each.endswith("_is_null")]
     fields = [field for table in found.subject.space.tables.values() for field in table.fields]
     blind = {field.name.lower() for field in fields if field.is_blind}
-    test = record_test(scenario, found.result, context, nulls=nulls, blind=blind, in_sql=in_sql)
+    expected = replace(found.result, rows=sorted(found.result.rows, key=_reading_order))
+    test = record_test(
+        scenario, expected, context, nulls=nulls, blind=blind, spare=_spare(found), in_sql=in_sql
+    )
     about, shown = _as_typed(found.about), _as_typed(column.name for column in found.result.columns)
     in_name, in_words = _run_words(scenario)
     places = [at for at, name in enumerate(shown) if name.lower() in found.about[:1]]
@@ -108,6 +114,23 @@ def _recorded(found: Found, context: RunContext, in_sql: bool) -> Recorded:
         names=names_for(found.words or [f"{scenario.model.name}_on_a_typical_row"], about, in_name, gives),
         description=description,
     )
+
+
+def _reading_order(row: Sequence[Value]) -> list[tuple[bool, int, str]]:
+    return [(value is None, value if type(value) is int else 0, str(value)) for value in row]
+
+
+def _spare(found: Found) -> set[tuple[str, str]]:
+    subject = found.subject
+    needed = inputs_of(subject, names_of(found.result)) | columns_behind(
+        subject, subject.query.shape.filtered_by
+    )
+    return {
+        (node.unique_id, field.name.lower())
+        for name, node in subject.nodes.items()
+        for field in subject.space.tables[name].read
+        if field.not_null and (name, field.name) not in needed
+    }
 
 
 def _as_typed(columns: Iterable[str]) -> list[str]:

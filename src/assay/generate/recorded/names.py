@@ -65,8 +65,14 @@ def description_for(
         told = _paired([_AMONG_OTHERS.sub("", case) for case in cases])
         lead = "The cases include" if told[_MOST_CASES:] else "The cases are" if cases[1:] else "The case is"
         return f"{text} {lead} {_in_series(told[:_MOST_CASES])}."
-    quotes = list(dict.fromkeys(quoted(line.strip(" \t\r,")) for line in lines))[:_MOST_LINES]
+    quotes = list(dict.fromkeys(quoted(_bare(line)) for line in lines))[:_MOST_LINES]
     return f"{text} It guards {' and '.join(quotes)}." if quotes else text
+
+
+def _bare(line: str) -> str:
+    """Without what ties it to the lines around it, and with an input's name for its `ref` or `source`."""
+    line = re.sub(r"""{{\s*(?:ref|source)\([^}]*?(\w+)['"]\s*\)\s*}}""", r"\1", line.strip(" \t\r,"))
+    return re.sub(r"(?i)^(and|or)\s+", "", line)
 
 
 def _paired(cases: Sequence[str]) -> list[str]:

@@ -46,6 +46,10 @@ def name_of(node: exp.Expr) -> str:
         return "_".join(phrase(node.name).split("_")[:_LONGEST]) or ("blank" if node.is_string else "0")
     if isinstance(node, exp.Neg):
         return f"minus_{name_of(node.this)}"
+    if isinstance(node, exp.Query) and any(
+        _call_name(each).lower() == "max" for each in node.find_all(exp.Func)
+    ):
+        return "the_max"
     for each in inside(node):
         if isinstance(each, exp.Column | exp.Identifier):
             return each.name
@@ -95,9 +99,7 @@ def said(condition: exp.Expr, is_true: bool = True) -> str:
         left, right = name_of(node.this), name_of(node.expression)
         if left.lower() == right.lower() and isinstance(node, exp.EQ | exp.NEQ):
             return phrase(left, "matches" if is_true == isinstance(node, exp.EQ) else "differs")
-        if left.lower() == right.lower():
-            right = "the_max" if node.expression.find(exp.Max) else "the_other"
-        return phrase(left, says[not is_true], right)
+        return phrase(left, says[not is_true], "the_other" if left.lower() == right.lower() else right)
     if isinstance(node, exp.In):
         is_listed = is_true and node.expressions
         verb = (
@@ -121,7 +123,9 @@ def key_name(clauses: Clauses, key: Operand) -> str:
 def item_name(clauses: Clauses, node: exp.Expr) -> str:
     """The column that the node helps to work out, if it is in the select list."""
     place = clauses.items.get(id(clauses.top_of.get(id(node))))
-    return "" if place is None else name_at(clauses.shape, place)
+    name = "" if place is None else name_at(clauses.shape, place)
+    calls = clauses.top_of[id(node)].find_all(exp.Func) if name else ()
+    return "" if any(_call_name(call).lower() == name.lower() for call in calls) else name  # it has no alias
 
 
 def noun_of(joined: Joined | None) -> str:
