@@ -96,6 +96,15 @@ def test_a_column_in_doubt_is_not_expected(playground):
     assert not findings.missed
 
 
+def test_only_what_needs_a_fixed_clock_gets_one(playground):
+    findings = find(
+        playground, f"select id, price + 5 as gross,\n day > current_date - 14 as is_new from {TYPED}"
+    )
+    lines = {(found.subject.is_timed, mutant.line) for found in findings.found for mutant in found.mutants}
+    assert (False, 1) in lines and (True, 2) in lines and (True, 1) not in lines
+    assert not findings.missed
+
+
 def test_a_zero_divisor_is_a_finding_and_no_test(parsed_playground, tmp_path):
     playground = Playground(parsed_playground("postgres"), tmp_path / "project")
     findings = find(playground, f"select code, price,\n 100 % id as share from {TYPED}")
@@ -123,3 +132,10 @@ def test_mutate_shows_rows_that_catch_a_missed_mutant(playground):
     assert "assay found no rows that catch it" in shown
     write(playground, [old, (example["given"][0]["rows"], example["expect"])])
     assert {each["after"]: each["status"] for each in mutants(playground)}["where id >= 5"] == "caught"
+
+
+def test_a_var_is_set_so_that_an_empty_date_spine_has_a_few_days(playground):
+    spine = "generate_series(date '2030-01-01', date '{{ var('last', '2020-01-01') }}', interval 1 day)"
+    findings = find(playground, f"select d.x, t.id from {spine} as d(x)\njoin {TYPED} as t on t.day < d.x")
+    assert findings.found[0].subject.overrides.vars == {"last": "2030-01-04"}
+    assert findings.found[0].result.rows and "boundary" not in {each.operator for each in findings.missed}

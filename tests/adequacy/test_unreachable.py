@@ -9,6 +9,7 @@ from assay.adequacy.branches import branches_of
 from assay.adequacy.unreachable.promises import Promises
 from assay.adequacy.unreachable.proofs import unreachable_branches
 from assay.adequacy.unreachable.rows import Setting
+from assay.render.sandbox import dead_arms_of
 from assay.sql.syntax.parsing import parse
 from assay.warehouses import warehouse_for
 
@@ -128,6 +129,24 @@ TEST = "given: [{input: \"source('raw', 'events')\", rows: [{n: 9}]}]\nexpect: {
 def gaps(playground):
     found = json.loads(playground.run("--coverage", "--format", "json", "-s", "subject").stdout)["branches"]
     return [each["id"] for each in found if not each["covered"]]
+
+
+@pytest.mark.parametrize(
+    ("template", "dead"),
+    [
+        ("{% set a = [1] %}{% if a|length == 0 %}{% if b %}{% endif %}{% endif %}", {0, 1, 2}),
+        ("{% set a = 2 %}{% if a == 1 %}{% elif b %}{% elif a == 2 %}{% else %}{% endif %}", {0, 3}),
+        ("{% set a = 1 %}{% for x in y %}{{ a }}{% if a %}{% endif %}{% endfor %}", {1}),
+        ("{% set a = [] %}{% do a.extend(b) %}{% if a %}{% endif %}", set()),
+        ("{% set a = [] %}{% set b = a %}{% do b.append(1) %}{% if a %}{% endif %}", set()),
+        ("{% set a = [] %}{% for x in y %}{% if a %}{% endif %}{% do a.append(x) %}{% endfor %}", set()),
+        ("{% set a = [] %}{% if fill(a) %}{% elif a %}{% endif %}", set()),
+        ("{% set a = 1 %}{% if b %}{% set a = 0 %}{% endif %}{% if a %}{% endif %}", set()),
+        ("{% set a = var('a', 1) %}{% if a %}{% endif %}", set()),
+    ],
+)
+def test_a_jinja_arm_behind_a_constant(template, dead):
+    assert dead_arms_of(template) == dead
 
 
 def test_a_var_may_have_another_value(playground):

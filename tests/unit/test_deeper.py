@@ -90,10 +90,12 @@ CLOCK = (
             "",
         ),
         (
-            "sql: select age(date '2020-01-01') as a, now: 2024-02-29, expect: {rows: []}",
-            "unsupported",
-            "clock",
+            "sql: \"select year(age(least(date '2020-03-01', date '2021-01-01'))) as a\", now: 2024-02-29, "
+            "expect: {rows: [{a: 3}]}",
+            "pass",
+            "",
         ),
+        ("sql: select current_time as a, now: 2024-02-29, expect: {rows: []}", "unsupported", "clock"),
         ("model: report, cte: largest, expect: {rows: []}", "error", "largest_first"),
         ("model: report, expect: {rows: []}", "error", "source('shop', 'sales')"),
         ("model: report, expect: {error: sales}", "error", "does not give"),

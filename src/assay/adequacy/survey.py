@@ -24,7 +24,7 @@ from assay.project.model import Node, Project
 from assay.project.selection import reach
 from assay.render.interface import Overrides, Rendered
 from assay.render.names import table_name
-from assay.render.sandbox import arms_of
+from assay.render.sandbox import arms_of, dead_arms_of
 from assay.sql.dialect import Syntax
 from assay.sql.outline.clauses import Query
 from assay.sql.outline.elements import Element, spelling
@@ -287,15 +287,14 @@ def jinja_arms(source: str, taken: Collection[int]) -> Iterator[tuple[Key, Branc
         if tag.keyword in ("if", "elif") and tag.tokens[1:]:
             line = source.count("\n", 0, tag.start) + 1
             tests.setdefault(line, []).append(source[tag.tokens[1].start : tag.tokens[-1].end])
+    dead = dead_arms_of(source) if tests else set()
     for number, arm in enumerate(arms_of(source) if tests else ()):
         on_line = tests.get(arm.test_line, [])
         if not on_line or not all(map(_NEVER_BOTH.fullmatch, on_line)):
             test = quoted(on_line[0]) if len(on_line) == 1 else "this `if`"
             missing = f"a run in which {test} is {'true' if arm.is_true else 'false'}"
-            yield (
-                (number, "jinja", 0),
-                Branch(arm.line, "jinja", missing, number in taken, identity=spelling(missing)),
-            )
+            flags = number in taken, True, number not in dead
+            yield (number, "jinja", 0), Branch(arm.line, "jinja", missing, *flags, spelling(missing))
 
 
 def _arms_in_cte(source: str, cut: Query, places: SourceMap) -> set[int]:

@@ -13,6 +13,7 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context
 
 from assay.core.errors import AssayError, unanswerable
+from assay.render.dead_arms import dead_arms
 from assay.render.tracing import ARM, Arm, TracingParser, join, marks_of, written_at
 from assay.render.unusable import UnsetEnvVar
 from assay.templating.environment import DbtEnvironment
@@ -177,6 +178,11 @@ def arms_of(text: str) -> list[Arm]:
     parser = TracingParser(_TRACING, text)
     parser.parse()
     return parser.arms
+
+
+def dead_arms_of(text: str) -> set[int]:
+    """The numbers of those that no run can take."""
+    return dead_arms(TracingParser(_TRACING, text).parse())
 
 
 def compile_traced(text: str, snapshot: str | None) -> Template:

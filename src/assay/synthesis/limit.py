@@ -26,20 +26,24 @@ class TimeLimit:
     def __init__(self, seconds: float) -> None:
         self._start, self._seconds = time.thread_time(), seconds
         self.was_hit = False
-        self._kept_back = 0.0
+        self._late = _SHARE_FOR_SEEKING * seconds
 
     def keep_back_for(self, searches: int) -> None:
-        """A share for those that follow this one, so that it cannot use up their time."""
-        self._kept_back = _SHARE_FOR_SEEKING * min(searches / 4, 0.5)
+        """The next search gets a share of the time that is left, so that those after it have some too."""
+        used, share = self._used(), 1 - min(searches / 3, 0.5)
+        self._late = used + _SHARE_FOR_SEEKING * share * (self._seconds - used)
 
     def is_late(self) -> bool:
         """Whether to stop seeking."""
-        return self._is_past(_SHARE_FOR_SEEKING - self._kept_back)
+        return self._is_past(self._late)
 
     def is_over(self) -> bool:
-        return self._is_past(1)
+        return self._is_past(self._seconds)
 
-    def _is_past(self, share: float) -> bool:
-        is_past = time.thread_time() - self._start > share * self._seconds
+    def _used(self) -> float:
+        return time.thread_time() - self._start
+
+    def _is_past(self, seconds: float) -> bool:
+        is_past = self._used() > seconds
         self.was_hit |= is_past
         return is_past

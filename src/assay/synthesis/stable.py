@@ -17,7 +17,7 @@ from assay.execution.run import inputs_for
 from assay.execution.storable import check_arrays, check_storable
 from assay.synthesis.results import bag_of, computed, only
 from assay.synthesis.space.example import Example
-from assay.synthesis.subject import CLOCKS, Subject
+from assay.synthesis.subject import Subject
 from assay.synthesis.trials import Trials
 
 
@@ -34,7 +34,7 @@ def is_sure(trials: Trials, example: Example, names: Sequence[str]) -> bool:
     """A quick check under the space's own types, which finds ties, zones and clocks."""
     subject = trials.subject
     try:
-        jobs = [subject.job(example, now) for now in (CLOCKS if trials.now else [None])]
+        jobs = [subject.job(example, now) for now in (subject.clocks if trials.now else [None])]
         _agreed(trials, jobs, names)
     except AssayError:
         return False
@@ -73,7 +73,7 @@ def as_written(trials: Trials, example: Example, names: Sequence[str], context: 
 
 
 def _clocks(subject: Subject) -> Sequence[datetime | None]:
-    return CLOCKS if subject.reads_clock else [None]
+    return subject.clocks if subject.reads_clock else [None]
 
 
 def _agreed(trials: Trials, jobs: Sequence[Job], names: Sequence[str]) -> ResultSet:

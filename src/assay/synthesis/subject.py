@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from functools import cached_property
@@ -25,7 +25,7 @@ from assay.sql.problems import Code, SqlError, UnsupportedSql
 from assay.sql.query import Resolved, resolve
 from assay.sql.rewrites.clock import clock_edits
 from assay.sql.tables import KnownColumn, Schema, TableName
-from assay.sql.types import INSTANTS, NUMBERS, Column, SqlType
+from assay.sql.types import INSTANTS, NUMBERS, Column, Kind, SqlType
 from assay.synthesis.space.example import Example
 from assay.synthesis.space.space import Space
 from assay.synthesis.space.tables import Field
@@ -55,6 +55,7 @@ class Subject:
     by_clock: Mapping[datetime, Rendered] = field(default_factory=dict)  # if the template reads the clock
     # In a space that it shares with another query, the columns that its own inputs do not have.
     lacks: frozenset[tuple[str, str]] = frozenset()
+    is_timed: bool = False  # its tests state a `now`, so only assay can run them
 
     @classmethod
     def of_sql(cls, sql: str, space: Space, engine: Engine) -> Subject:
@@ -85,11 +86,25 @@ class Subject:
 
     @cached_property
     def reads_clock(self) -> bool:
-        """If so, an example is stable only if it gives the same under each of `CLOCKS`."""
+        """If so, an example is stable only if it gives the same under each of `clocks`."""
         try:
             return bool(self.by_clock) or any(clock_edits(self.query.parsed, lambda *_: ""))
         except UnsupportedSql:
             return True
+
+    @cached_property
+    def can_stop_clock(self) -> bool:
+        """Whether it reads a clock that a test can stop."""
+        try:
+            self.job(Example(), CLOCKS[0])
+        except UnsupportedSql:
+            return False
+        return self.reads_clock
+
+    @property
+    def clocks(self) -> Sequence[datetime]:
+        """With no offset, a `now` gives the same day in every zone."""
+        return [CLOCKS[0].replace(tzinfo=None)] if self.is_timed else CLOCKS
 
     def job(self, example: Example, now: datetime | None = None) -> Job:
         """With no `now`, its SQL is `sql`, in which the clock runs. See `stopped`."""
@@ -123,7 +138,9 @@ class Subject:
             fields = (table[column] for column in rows.columns)
             types = {f.name: f.type.name for f in fields if f.is_guess and f.kind in NUMBERS | INSTANTS}
             given.append(Mock(node, rows, types=types))
-        return Scenario(self.model, tuple(given), self.overrides, now=now)
+        return Scenario(
+            self.model, tuple(given), self.overrides, now=self.clocks[0] if self.is_timed else now
+        )
 
     def _fixture(self, name: str, example: Example, at: Position) -> Rows:
         rows = example.rows(name)
@@ -136,8 +153,8 @@ class Subject:
         if value is None:
             return None
         value, warehouse = _fitted(value, type_), warehouse_for(self.dialect.name)
-        try:
-            return read_back(value, type_, warehouse)
+        try:  # dbt takes a struct as SQL, which could not be written again in another form
+            return read_back(value, type_, warehouse, for_dbt=not type_.holds(Kind.STRUCT))
         except Unspellable:
             return read_back(value, type_, warehouse, for_dbt=False)
 

@@ -15,6 +15,10 @@ _READ = re.compile(r"""\b(var|env_var)\s*\(\s*(['"])(\w+)\2\s*[,)]""")
 _MOST_VALUES = 12
 
 
+def vars_in(source: str) -> list[str]:
+    return list(dict.fromkeys(read[3] for read in _READ.finditer(source) if read[1] == "var"))
+
+
 def switched(source: str, overrides: Overrides) -> Iterator[Overrides]:
     """Each with one more variable set: to what the conditions compare with, or to true or false."""
     tags = list(jinja_tags(source))

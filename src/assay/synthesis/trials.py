@@ -10,10 +10,10 @@ from assay.engine.base import UNSETTLED, ResultSet
 from assay.execution.doubts.doubt import Question
 from assay.execution.doubts.met import MET
 from assay.execution.job import Job
-from assay.sql.problems import QueryProblem, UnsupportedSql
+from assay.sql.problems import QueryProblem
 from assay.synthesis.results import Bag, bag_of
 from assay.synthesis.space.example import Example
-from assay.synthesis.subject import CLOCKS, Subject
+from assay.synthesis.subject import Subject
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +29,7 @@ class Trials:
         self.failed: dict[Example, AssayError] = {}
         self.answers = UNSETTLED  # to the doubts that have been met
         self._done: dict[Example, Trial] = {}
-        self.now = CLOCKS[0] if subject.reads_clock else None
-        try:
-            subject.job(Example(), self.now)
-        except UnsupportedSql:  # its clock cannot be stopped
-            self.now = None
+        self.now = subject.clocks[0] if subject.can_stop_clock else None
 
     def of(self, example: Example) -> Trial | None:
         """None if the query fails on it."""

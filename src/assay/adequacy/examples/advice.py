@@ -11,12 +11,14 @@ from typing import Any
 from assay.adequacy.examples.rendering import RenderingSearch
 from assay.adequacy.mutants import Mutant
 from assay.adequacy.survey import Progress
+from assay.core.errors import AssayError
 from assay.engine.base import ResultSet
 from assay.execution.context import RunContext
 from assay.project.model import Project
 from assay.render.interface import Overrides
 from assay.synthesis.limit import TimeLimit, search_context
 from assay.synthesis.renderings import subjects_of
+from assay.synthesis.spines import with_short_spines
 
 MOST_MUTANTS = 30
 _SECONDS = 10  # for one model
@@ -41,9 +43,8 @@ def catches_for(project: Project, missed: Sequence[Mutant], progress: Progress) 
 
 def _of_model(context: RunContext, mutants: Sequence[Mutant]) -> dict[str, Catch | None]:
     catches: dict[str, Catch | None] = {}
-    # Advice must never cost a run its verdict. `assay generate test` reports what stops the search.
-    with suppress(Exception):
-        subjects = subjects_of(context.project.nodes[mutants[0].model], context)
+    with suppress(AssayError):  # `assay generate test` reports what stops the search
+        subjects = with_short_spines(subjects_of(context.project.nodes[mutants[0].model], context), context)
         limit = TimeLimit(_SECONDS)
         for subject in subjects:
             search = RenderingSearch(subject, context, mutants, limit)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -26,6 +27,7 @@ from assay.execution.context import RunContext
 from assay.project.model import Node, Project
 from assay.synthesis.limit import TimeLimit
 from assay.synthesis.renderings import subjects_of
+from assay.synthesis.spines import with_short_spines
 from assay.synthesis.subject import Subject
 
 SECONDS = 60  # for one model
@@ -35,7 +37,7 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
     if known.problem:
         return Findings(model, problem=known.problem)
     try:
-        subjects = subjects_of(model, context)
+        subjects = with_short_spines(subjects_of(model, context), context)
     except AssayError as error:
         return Findings(model, problem=error)
     limit, project = TimeLimit(seconds), context.project  # the parents' schemas are not this model's cost
@@ -45,8 +47,8 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
     mutants = [each for each in mutants if each.name not in project.settings.accepted_mutants]
     ledger = _Ledger(branches, mutants, known)
     raised: dict[object, Raised] = {}
-    problem, refusal, sought = None, None, set[Name]()
-    for subject in _in_rounds(subjects, ledger, limit, sought):
+    problem, refusal = None, None
+    for subject, sought in _in_rounds(subjects, ledger, limit):
         arms = [key for key, arm in jinja_arms(source, subject.rendered.arms) if arm.is_covered]
         try:
             search = RenderingSearch(subject, context, mutants, limit)
@@ -62,7 +64,7 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
         ledger.leave_out(search.mutant_judge.unviable)
         problem = problem or (search.problem if len(ledger.found) == before else None)
         refusal = refusal or search.refusal
-        for each in () if limit.is_over() else failures_in(search.search, context):
+        for each in () if limit.is_over() or subject.is_timed else failures_in(search.search, context):
             raised.setdefault((each.error.position, each.error.message), each)
     problem = problem or (None if ledger.found or ledger.is_done else refusal)
     findings = Findings(model, ledger.found, list(raised.values()), problem=problem)
@@ -70,15 +72,20 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
 
 
 def _in_rounds(
-    subjects: Sequence[Subject], ledger: _Ledger, limit: TimeLimit, sought: set[Name]
-) -> Iterator[Subject]:
-    """With fewer targets the search may find more, which must not be left for the user's next run."""
+    subjects: Sequence[Subject], ledger: _Ledger, limit: TimeLimit
+) -> Iterator[tuple[Subject, set[Name]]]:
+    """Each with what its like have sought in this round. dbt cannot run a timed test, so those come last.
+
+    With fewer targets the search may find more, which must not be left for the user's next run.
+    """
+    # A test's `now` does not reach every clock of a template.
+    timed = [replace(each, is_timed=True) for each in subjects if each.can_stop_clock and not each.by_clock]
     while True:
-        before = len(ledger.found)
-        sought.clear()
-        for number, subject in enumerate(subjects, 1):
-            limit.keep_back_for(len(subjects) - number)
-            yield subject
+        before, sought = len(ledger.found), defaultdict[bool, set[Name]](set)
+        for number, subject in enumerate([*subjects, *timed], 1):
+            limit.keep_back_for(len(subjects) + len(timed) - number)
+            if not (subject.is_timed and ledger.is_done):
+                yield subject, sought[subject.is_timed]
         if len(ledger.found) == before or ledger.is_done or limit.is_late():
             return
 

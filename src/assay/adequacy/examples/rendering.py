@@ -258,7 +258,8 @@ class RenderingSearch:
             mutants = mutant_judge.planned(mutants)
         yield from sorted(branch_judge.reached(trial), key=str)
         caught = self._caught(mutants, mutant_judge, trial, shown)
-        if caught and self._trials.now:  # a row that is 15 days old today will not be so tomorrow
+        # A row that is 15 days old today will not be so tomorrow.
+        if caught and self._trials.now and not self._subject.is_timed:
             assert self._subject.model is not None
             inputs = inputs_for(self._subject.scenario(draft.example, CLOCKS[1]), self._context)
             job = inputs.job(inputs.render(self._subject.model))

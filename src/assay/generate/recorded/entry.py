@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from assay.core.errors import AssayError
@@ -20,7 +20,7 @@ from assay.generate.recorded.fixtures import FixtureWriter
 from assay.generate.unit_test import input_call
 from assay.project.model import Node
 from assay.render.names import table_name
-from assay.sql.types import Column, Kind
+from assay.sql.types import Column, Kind, SqlType
 from assay.synthesis.subject import CLOCKS
 from assay.templating import as_jinja_text
 from assay.unit.attempt import Attempt
@@ -53,6 +53,16 @@ class Given:
     blind: frozenset[str] = frozenset()  # guessed, with nothing to go by
     spare: frozenset[str] = frozenset()  # listed only because they may not be NULL
 
+    def typed(self, settled: Mapping[tuple[str, str], SqlType]) -> ResultSet:
+        """In SQL a bare NULL has a type too, which on BigQuery is a number."""
+        columns = (
+            Column(each.name, settled.get((self.node.unique_id, each.name.lower()), each.type))
+            if each.type.kind is Kind.UNKNOWN
+            else each
+            for each in self.whole.columns
+        )
+        return ResultSet(tuple(columns), self.whole.rows)
+
     def only(self, names: Sequence[str], last: Collection[str] = ()) -> ResultSet:
         wanted = {name.lower() for name in names}
         places = [at for at, each in enumerate(self.whole.columns) if each.name.lower() in wanted] or [0]
@@ -69,6 +79,7 @@ def record_test(
     nulls: Collection[str] = (),
     blind: Collection[str] = (),
     spare: Collection[tuple[str, str]] = (),
+    settled: Mapping[tuple[str, str], SqlType] | None = None,
     in_sql: bool = False,
 ) -> Recorded:
     """Raises an AssayError unless the text, read back, passes.
@@ -76,12 +87,14 @@ def record_test(
     The columns in `nulls`, in lower case, are listed even if they have no value: the test is about that.
     Those in `blind`, likewise, may have any type in the real table.
     Those in `spare`, each with its input's unique id, do not matter to the test, and come last.
+    `settled`, with the same keys, has types for the columns whose rows show none.
     With `in_sql` each input is SQL, which passes under dbt whatever types the real table has.
     """
     model, failure = scenario.model, None
     inputs = [
         replace(
             each,
+            whole=each.typed(settled or {}),
             blind=frozenset(name for name in each.guessed if name.lower() in blind),
             spare=frozenset(name for name in each.listed if (each.node.unique_id, name.lower()) in spare),
         )

@@ -95,8 +95,20 @@ def _recorded(found: Found, context: RunContext, in_sql: bool) -> Recorded:
     fields = [field for table in found.subject.space.tables.values() for field in table.fields]
     blind = {field.name.lower() for field in fields if field.is_blind}
     expected = replace(found.result, rows=sorted(found.result.rows, key=_reading_order))
+    settled = {
+        (node.unique_id, field.name.lower()): field.type
+        for name, node in found.subject.nodes.items()
+        for field in found.subject.space.tables[name].read
+    }
     test = record_test(
-        scenario, expected, context, nulls=nulls, blind=blind, spare=_spare(found), in_sql=in_sql
+        scenario,
+        expected,
+        context,
+        nulls=nulls,
+        blind=blind,
+        spare=_spare(found),
+        settled=settled,
+        in_sql=in_sql,
     )
     about, shown = _as_typed(found.about), _as_typed(column.name for column in found.result.columns)
     in_name, in_words = _run_words(scenario)

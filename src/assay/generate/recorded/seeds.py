@@ -78,9 +78,9 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _is_usual(found: Found) -> bool:
-    """Seeds can override nothing."""
-    overrides = found.subject.overrides
-    return not (overrides.vars or overrides.env_vars or any(overrides.macros.values()))
+    """Seeds can override nothing, and stop no clock."""
+    overrides, is_timed = found.subject.overrides, found.subject.is_timed
+    return not (is_timed or overrides.vars or overrides.env_vars or any(overrides.macros.values()))
 
 
 def _with_new_ids(example: Example, beside: Example) -> Example:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from assay.sql.problems import UnsupportedSql
 from assay.sql.rewrites.edits import Edit
@@ -27,7 +27,7 @@ _CALLS = {
 # Other readings of the clock, which would go on running.
 _NOT_STOPPED = re.compile(
     r"current_time\b|(timeofday|get_current_time|current_localtime|ago) \(|unix_timestamp \( \)"
-    r"|age \( (?:[^(),]|\([^()]*\))* \)|'(now|today|tomorrow|yesterday)' (::|as) (date|time)"
+    r"|'(now|today|tomorrow|yesterday)' (::|as) (date|time)"
 )
 
 
@@ -46,3 +46,15 @@ def clock_edits(parsed: Parsed, fixed: Callable[[str, Kind], str]) -> Iterator[E
             raise UnsupportedSql(message, token.start)
         if kind:
             yield token.start, (tokens[index + 2] if is_call else token).end + 1, fixed(word, kind)
+        elif word == "age" and is_call and _is_one_argument(words[index + 2 :]):  # it counts from midnight
+            bracket = tokens[index + 1]
+            yield bracket.start, bracket.end + 1, f"({fixed('current_date', Kind.DATE)}, "
+
+
+def _is_one_argument(words: Sequence[str]) -> bool:
+    depth = 0
+    for word in words:
+        if depth == 0 and word in (",", ")"):
+            return word == ")"
+        depth += (word in ("(", "[")) - (word in (")", "]"))
+    return False

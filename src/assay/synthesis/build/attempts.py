@@ -142,7 +142,7 @@ def _attempt(
     for _, demand, own in demands:
         key = _contrasted(demand, *draft.contrast) if draft.contrast else demand
         causes[key] = causes.get(key, {}) | own
-    solution = solve([*causes, *_likeness(draft)], layout.space, rng)
+    solution = solve([*causes, *_likeness(draft)], layout.space, rng, is_timed=layout.is_timed)
     rows = _rows_of(draft, solution.values)
     return _Attempt(choices, rows, [causes[each] for each in solution.unmet if each.is_hard])
 

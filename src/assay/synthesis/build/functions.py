@@ -31,6 +31,10 @@ def _name_of(call: exp.Expr) -> str:
     return "generate_series" if isinstance(call, exp.GenerateSeries) else call.key
 
 
+def is_series(call: exp.Expr) -> bool:
+    return isinstance(call, exp.GenerateDateArray) or bool(_SERIES.fullmatch(_name_of(call)))
+
+
 def gives_rows(call: exp.Expr) -> bool:
     """Of a call in a select list."""
     if not isinstance(call, exp.Func):
@@ -61,7 +65,7 @@ class ElementRow(Row):
     def settle(self) -> None:
         call, name = self._call, _name_of(self._call)
         given = [] if isinstance(call, exp.Table) else [self._argument(each) for each in _inputs(call)]
-        if name == "unnest" and given and _SERIES.fullmatch(_name_of(given[0])):
+        if name == "unnest" and given and is_series(given[0]):
             call, name, given = given[0], "generate_series", arguments_of(given[0])
         if isinstance(call, exp.Table):  # BigQuery's `from t, t.items`
             self._element_of(self._read(call))

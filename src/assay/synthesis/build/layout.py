@@ -36,6 +36,7 @@ class Layout:
     def __init__(self, subject: Subject) -> None:
         resolved = self.resolved = subject.query
         self.space, self.syntax, self._subject = subject.space, resolved.syntax, subject
+        self.is_timed = subject.is_timed
         self.queries: list[exp.Expr] = []  # those that the output depends on, each after those it reads
         self.learned: dict[tuple[int, ...], tuple[Choices, int]] = {}  # what lets a row through each route
         self.spans: dict[int, tuple[int, int]] = {}

@@ -43,7 +43,7 @@ def _in_order(wanted: bool, at: int, *pair: Any) -> Iterator[Any]:
 
 def _is_near(value: Any, bound: Any, seconds: int) -> bool:
     value, bound = alike(value, bound)
-    if isinstance(value, datetime | timedelta):
+    if isinstance(value, date | timedelta):
         return bool(abs(value - bound) <= timedelta(seconds=seconds))
     return isinstance(value, str) or bool(abs(number(value) - number(bound)) <= last_digit(bound))
 

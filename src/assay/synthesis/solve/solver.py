@@ -64,8 +64,11 @@ class _Attempt:
         return self
 
 
-def solve(demands: Sequence[Demand], space: Space, rng: Random) -> Solution:
-    """Where demands conflict, the earlier wins. `rng` is used only when the natural choices fail."""
+def solve(demands: Sequence[Demand], space: Space, rng: Random, *, is_timed: bool = False) -> Solution:
+    """Where demands conflict, the earlier wins. `rng` is used only when the natural choices fail.
+
+    Unless `is_timed`, it prefers values that do the same on any day.
+    """
     hard = [each for each in demands if each.is_hard]
     best = _Attempt(space, None).meet(hard)
     for _ in range(_RESTARTS):
@@ -80,7 +83,7 @@ def solve(demands: Sequence[Demand], space: Space, rng: Random) -> Solution:
         if not demand.is_hard:
             best.meet([demand])
         if demand not in best.unmet:
-            for goal in _refinements(demand):
+            for goal in _refinements(demand, is_timed):
                 best.add(goal, _FEW_STEPS)
     cells = cells_of(*(term for each in demands for term in (each.term, each.other)))
     values = {cell: value for cell in cells if (value := best.state.value(cell)) is not None}
@@ -113,10 +116,10 @@ def _split(term: Term, need: ways.Need) -> Iterator[Goal]:
         yield Goal(term, need)
 
 
-def _refinements(demand: Demand) -> Iterator[Goal]:
+def _refinements(demand: Demand, is_timed: bool) -> Iterator[Goal]:
     """What a demand would also like, though it is met without."""
-    for goal in _goals(demand):
-        if isinstance(goal.term, Op) and goal.term.reads_clock:  # so that the rows do the same on any day
+    for goal in () if is_timed else _goals(demand):
+        if isinstance(goal.term, Op) and goal.term.reads_clock:
             yield Goal(_at_last_clock(goal.term), goal.need)
     if demand.want in (Want.JUST_BELOW, Want.JUST_ABOVE):
         for seconds in (31 * 86400, 86400, 1):
