@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from assay.dry_run.run import Outcome, Problem
+from assay.dry_run.outcome import Outcome, Problem
 from assay.edit.baseline import DRY_RUN_PREFIX, Key, new_keys
 from assay.unit.result import Status
 
@@ -37,7 +37,8 @@ def compare(outcomes: Sequence[Outcome], baseline: Counter[Key], *, is_whole_pro
             shown.append(replace(outcome, status=status, problems=problems))
         else:
             (accepted if outcome.problems else shown).append(outcome)
-    checked = {outcome.path for outcome in outcomes}
+    # A YAML file may hold tests that were not selected.
+    checked = {outcome.path for outcome in outcomes if not outcome.path.endswith((".yml", ".yaml"))}
     stale = [key for key in baseline - Counter(found) if is_whole_project or key[0] in checked]
     return Compared(shown, accepted, stale)
 

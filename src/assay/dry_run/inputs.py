@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -18,6 +19,13 @@ from assay.render.names import table_name
 from assay.schema.listing import Listing
 from assay.sql.tables import Schema, TableName
 from assay.sql.types import Column
+from assay.warehouses.configs import STORED
+
+_ADDS_COLUMN = re.compile(
+    r"(?is)\balter\s+table\b.*\b(add|rename)\s+(?!(constraint|primary|foreign|unique|check|to|row|search)\b)"
+    r"|add_\w*column"
+)
+_AS_SELECTED = STORED | {"view", "ephemeral", "external", "streaming_table"}
 
 
 class DryRunInputs:
@@ -36,7 +44,16 @@ class DryRunInputs:
     ) -> dict[TableName, Schema]:
         project = self._context.project
         nodes = [project.nodes[key] for key in (*model.parents, *reads)] + [model] * is_incremental
-        return {table_name(project, node): self._context.schemas.of(node) for node in nodes}
+        of = self.built if model.resource_type == "test" else self._context.schemas.of
+        return {table_name(project, node): of(node) for node in nodes}
+
+    def built(self, node: Node) -> Schema:
+        """A post-hook or a materialization of the project's own may add columns to those of the SQL."""
+        schema = self._context.schemas.of(node)
+        is_altered = any(_ADDS_COLUMN.search(str(hook)) for hook in node.config.get("post-hook") or ())
+        if is_altered or (node.resource_type == "model" and node.materialized not in _AS_SELECTED):
+            return Schema(schema.columns)
+        return schema
 
     def render(self, model: Node, is_incremental: bool, queries: list[str], listing: Listing) -> Rendered:
         """Adds to `queries` each one that the template runs, even if it then fails."""

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 
 from assay.core.errors import AssayError, Position, Unsupported
 from assay.core.zones import UTC
 from assay.dry_run.binding import Bound, bind_under
+from assay.dry_run.configs import stale_configs
+from assay.dry_run.documented import stale_columns
+from assay.dry_run.generic_tests import GenericTests
 from assay.dry_run.inputs import DryRunInputs
+from assay.dry_run.outcome import Outcome, Problem
 from assay.dry_run.stated_types import contract_breaches, stale_types
 from assay.execution.context import RunContext
 from assay.execution.storable import check_storable
 from assay.project.model import Node, Project
+from assay.project.places import Places
 from assay.render.names import table_name
 from assay.schema.declared import is_contracted, yaml_columns
 from assay.schema.listing import Listing
@@ -26,26 +31,9 @@ from assay.unit.result import Status
 
 _MOST_BINDINGS = 8
 _MODELS_A_TASK = 10
+_TESTS_A_TASK = 50
 _MODELS_WORTH_WORKERS = 40
-
-
-@dataclass(frozen=True)
-class Problem:
-    position: Position
-    message: str
-    is_error: bool = False  # otherwise assay cannot tell
-
-
-@dataclass(frozen=True)
-class Outcome:
-    model: str
-    path: str
-    status: Status
-    problems: Sequence[Problem] = ()  # the first is the one that the warehouse would report
-    assumed: Mapping[str, Sequence[str]] = field(
-        default_factory=dict
-    )  # by table, the columns that nothing declares; and each function that was taken on trust, with none
-    warnings: Sequence[Problem] = ()  # the model builds in spite of these
+_WITH_SQL = ("model", "snapshot")
 
 
 class DryRun:
@@ -59,39 +47,75 @@ class DryRun:
         self._functions = own_functions(project)
         self._inputs = DryRunInputs(self._context)
         self._context.facts.answer = self._inputs.answer
+        self._places = Places(project)
+        self._generic_tests = GenericTests(project, self._places, self._inputs.built)
+        self._sound_shapes: set[Hashable] = set()
 
-    def check_all(self, models: Sequence[Node]) -> Iterator[Outcome]:
-        """Parents first."""
-        chosen = {model.unique_id for model in models}
+    def check_all(self, nodes: Sequence[Node]) -> Iterator[Outcome]:
+        """Parents first, and data tests last. A generic test comes from `data_test_nodes`."""
+        tests = [node for node in nodes if node.resource_type == "test"]
+        chosen = {node.unique_id for node in nodes if node.resource_type != "test"}
         order = TopologicalSorter({key: node.parents for key, node in self._project.nodes.items()})
         ordered = [self._project.nodes[key] for key in order.static_order() if key in chosen]
-        tasks = [ordered[start : start + _MODELS_A_TASK] for start in range(0, len(ordered), _MODELS_A_TASK)]
-        is_large = len(ordered) >= _MODELS_WORTH_WORKERS
-        return self._context.spread(lambda task: map(self._check, task), tasks, in_workers=is_large)
+        tasks = [*_batches(ordered, _MODELS_A_TASK), *_batches(tests, _TESTS_A_TASK)]
+        work = sum(node.resource_type in _WITH_SQL for node in ordered) + len(tests) // 5
+        return self._context.spread(
+            lambda task: map(self._check, task), tasks, in_workers=work >= _MODELS_WORTH_WORKERS
+        )
 
-    def _check(self, model: Node) -> Outcome:
+    def _check(self, node: Node) -> Outcome:
         assumed: dict[str, list[str]] = {}
+        found: list[Problem] = []
         warnings: list[Problem] = []
         try:
-            found = list(self._problems(model, assumed))
-            if is_contracted(model):
-                found += [Problem(*each) for each in contract_breaches(model, self._context)]
+            if node.resource_type == "test":
+                found += self._test_problems(node, assumed)
             else:
-                warnings = [Problem(*each) for each in stale_types(model, self._context)]
-        except Exception as error:  # not even a fault of ours may stop the other models
+                found += self._problems(node, assumed) if node.resource_type in _WITH_SQL else ()
+                for problem in self._stale_names(node):
+                    (found if problem.is_error else warnings).append(problem)
+            if node.resource_type == "model" and is_contracted(node):
+                found += [Problem(*each) for each in contract_breaches(node, self._context)]
+            elif node.resource_type == "model":
+                warnings += [Problem(*each) for each in stale_types(node, self._context)]
+        except Exception as error:  # not even a fault of ours may stop the other nodes
             where = traceback.extract_tb(error.__traceback__)[-1].name
             message = f"assay itself failed, in {where}: {error!r}. Please report it."
-            found = [Problem(Position(model.path), message)]
-        if not found:
-            return Outcome(model.label, model.path, Status.PASS, assumed=assumed, warnings=warnings)
+            found.append(Problem(Position(node.path), message))
         problems = sorted(dict.fromkeys(found), key=lambda problem: not problem.is_error)
-        return Outcome(
-            model.label,
-            model.path,
-            Status.ERROR if problems[0].is_error else Status.UNSUPPORTED,
-            problems,
-            warnings=warnings,
-        )
+        failed = Status.ERROR if any(problem.is_error for problem in problems) else Status.UNSUPPORTED
+        name = f"{node.source_name}.{node.name}" if node.source_name else node.label
+        if problems:
+            return Outcome(name, node.path, failed, problems, {}, warnings, node.resource_type)
+        return Outcome(name, node.path, Status.PASS, (), assumed, warnings, node.resource_type)
+
+    def _stale_names(self, node: Node) -> Iterator[Problem]:
+        """In its configs and its documented columns."""
+        engine = self._context.engine
+        if node.resource_type == "source" and not self._context.facts.catalog.columns(node, engine.dialect):
+            return  # a seed that loads its table may only stand in for the real one
+        schema = self._inputs.built(node)
+        yield from stale_configs(self._project, node, schema, engine, self._places)
+        yield from stale_columns(node, schema, engine.dialect, self._places)
+
+    def _test_problems(self, test: Node, assumed: dict[str, list[str]]) -> list[Problem]:
+        if not test.is_generic_test:
+            return list(self._problems(test, assumed))
+        shape = self._generic_tests.shape(test, self._context.engine.dialect)
+        if shape in self._sound_shapes:
+            return []
+        found = list(self._problems(test, assumed))
+        if shape and not found and not assumed:
+            self._sound_shapes.add(shape)
+        return found
+
+    def _located(self, node: Node, error: AssayError) -> tuple[Position, str]:
+        if not node.is_generic_test:
+            return error.position or Position(node.path), error.message
+        if isinstance(error, QueryProblem) and error.code is Code.UNKNOWN_COLUMN and error.name:
+            position, message = self._generic_tests.unknown_column(node, error.name)
+            return position, message or error.message
+        return self._generic_tests.position(node), error.message
 
     def _problems(self, model: Node, assumed: dict[str, list[str]]) -> Iterator[Problem]:
         """Of both runs of an incremental model. It adds to `assumed`."""
@@ -107,11 +131,12 @@ class DryRun:
             except AssayError as raised:
                 errors = [raised]
             for error in errors:
-                place, message = error.position or Position(model.path), error.message
+                place, message = self._located(model, error)
                 if isinstance(error, QueryProblem) and error.code is Code.UNKNOWN_COLUMN and error.name:
                     if (place, error.name.lower()) in unknown:
                         continue
-                    message = f"There is no column '{error.name}' here either." if unknown else message
+                    if unknown and not model.is_generic_test:
+                        message = f"There is no column '{error.name}' here either."
                     unknown.add((place, error.name.lower()))
                 if queries and not isinstance(error, Unsupported):
                     yield Problem(
@@ -149,7 +174,8 @@ class DryRun:
             node = self._node_at(model, table)
             assumed[node.call if node else ".".join(table.parts)] = names
         assumed |= {f"{name}()": [] for name in bound.functions}
-        if not tables and model.materialized != "ephemeral":  # a star repeats what is assumed
+        is_stored = model.materialized != "ephemeral" and model.resource_type != "test"
+        if is_stored and not tables:  # a star repeats what is assumed
             check_storable(model, checked.columns, self._context.engine.dialect)
         return list(self._breaches(model, checked)) if is_contracted(model) else ()
 
@@ -165,6 +191,14 @@ class DryRun:
             yield AssayError(f"The model gives '{name}', which its contract lacks. Add it there, or drop it.")
         for name in () if checked.may_give_more else sorted(promised - given):
             yield AssayError(f"The contract promises '{name}', which the model does not give.")
+
+
+def is_checked(node: Node) -> bool:
+    return node.resource_type in (*_WITH_SQL, "test", "seed", "source")
+
+
+def _batches(nodes: Sequence[Node], size: int) -> list[Sequence[Node]]:
+    return [nodes[start : start + size] for start in range(0, len(nodes), size)]
 
 
 @dataclass(frozen=True)

@@ -157,7 +157,7 @@ class Places:
                 yield Setting(self.at(node.path, argument.start), "sql", None, key, 0, value, call, argument)
         entry = self.entry(node)
         versions = (
-            (each for each in entries(entry.mapping, "versions") if _is_version(each, node)) if entry else ()
+            (each for each in entries(entry.mapping, "versions") if is_version(each, node)) if entry else ()
         )
         for holder in (*versions, entry) if entry else ():
             for owner in (holder.mapping.get("config"), holder.mapping):
@@ -180,7 +180,7 @@ class Places:
         return found
 
 
-def _is_version(entry: Entry, node: Node) -> bool:
+def is_version(entry: Entry, node: Node) -> bool:
     version = entry.mapping.get("v")
     return isinstance(version, yaml_tree.Scalar) and version.text == node.version
 

@@ -15,6 +15,7 @@ from assay.engine.literals import quote_text
 from assay.sql.dialect import Syntax
 from assay.sql.types import Kind, SqlType
 from assay.warehouses.columns import Column
+from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.scripting import Scripting
 
 if TYPE_CHECKING:
@@ -103,6 +104,7 @@ class Warehouse:
 
     # What its adapter builds
     default_strategy: str | None = None  # for an incremental model with a unique_key
+    column_configs: Sequence[ColumnConfig] = ()  # besides those of dbt itself
     quotes_seed_columns = True
     seed_integer_bits = 32  # the fewest
     documents_fields = False  # in YAML, a column named a.b is a field of a struct

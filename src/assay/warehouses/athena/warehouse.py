@@ -8,6 +8,7 @@ from assay.sql.dialect import Syntax
 from assay.warehouses.athena.columns import AthenaColumn
 from assay.warehouses.athena.language import AthenaSyntax
 from assay.warehouses.base import Warehouse
+from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.scripting import Scripting
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 class AthenaWarehouse(Warehouse):
     name, title = "athena", "Athena"
+    column_configs = (ColumnConfig("partitioned_by"), ColumnConfig("bucketed_by"))
     scripting = Scripting(has_sessions=False)
     default_zone = "UTC"
     syntax: Syntax = AthenaSyntax()

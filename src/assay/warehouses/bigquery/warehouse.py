@@ -11,6 +11,7 @@ from assay.sql.types import SqlType
 from assay.warehouses.base import Pairs, Warehouse
 from assay.warehouses.bigquery.columns import BigQueryColumn
 from assay.warehouses.bigquery.language import BigQuerySyntax
+from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.scripting import Scripting
 from assay.warehouses.shared import texts
 
@@ -35,6 +36,7 @@ class BigQueryWarehouse(Warehouse):
     sql_now = "CURRENT_TIMESTAMP()"
     relations_have_aliases = decodes_json = documents_fields = True
     default_strategy = "merge"
+    column_configs = (ColumnConfig("partition_by.field"), ColumnConfig("cluster_by"))
 
     json_parser = "parse_json"
     array_literal = "[{}]"

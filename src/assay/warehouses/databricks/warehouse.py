@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from assay.sql.dialect import Syntax
 from assay.warehouses.base import Policy
+from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.databricks.columns import DatabricksColumn
 from assay.warehouses.databricks.language import DatabricksSyntax
 from assay.warehouses.spark.warehouse import SparkWarehouse
@@ -33,6 +34,11 @@ class DatabricksWarehouse(SparkWarehouse):
     quoting = including = Policy()
     lowers_relations = True
     default_strategy = "merge"
+    column_configs = (
+        *SparkWarehouse.column_configs,
+        ColumnConfig("liquid_clustered_by"),
+        ColumnConfig("zorder"),
+    )
 
     def _load_dialect(self) -> TranslatedDialect:
         from assay.warehouses.databricks.dialect import Databricks

@@ -11,6 +11,7 @@ from assay.engine.base import UNSETTLED, Session
 from assay.sql.dialect import Syntax
 from assay.sql.types import SqlType
 from assay.warehouses.base import Pairs, Warehouse
+from assay.warehouses.configs import INDEXES
 from assay.warehouses.duckdb.columns import DuckDBColumn
 from assay.warehouses.duckdb.language import DuckDBSyntax
 from assay.warehouses.duckdb.scripting import SCRIPTING
@@ -36,6 +37,7 @@ class DuckDBWarehouse(Warehouse):
     column = DuckDBColumn
     sql_now = "now()"
     default_strategy = "delete+insert"
+    column_configs = (INDEXES,)
     casts_fixtures_safely = False
 
     has_values = True

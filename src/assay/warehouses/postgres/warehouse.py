@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from assay.sql.dialect import Syntax
 from assay.sql.types import Kind, SqlType
 from assay.warehouses.base import Warehouse
+from assay.warehouses.configs import INDEXES
 from assay.warehouses.postgres.columns import PostgresColumn
 from assay.warehouses.postgres.language import PostgresSyntax
 from assay.warehouses.postgres.scripting import SCRIPTING
@@ -33,6 +34,7 @@ class PostgresWarehouse(Warehouse):
     counts_selected_rows = decodes_json = True
     days_in_a_year = 365
     default_strategy = "delete+insert"
+    column_configs = (INDEXES,)
     casts_fixtures_safely = finds_log_columns = lists_materialized_columns = False
     kinds_unnamed_in_catalog = (Kind.ARRAY, Kind.STRUCT, Kind.OTHER)  # it says ARRAY or USER-DEFINED
     kinds_dbt_cannot_compare = (Kind.BINARY,)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from assay.sql.dialect import Syntax
 from assay.sql.types import Kind
 from assay.warehouses.base import Warehouse
+from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.redshift.columns import RedshiftColumn
 from assay.warehouses.redshift.language import RedshiftSyntax
 from assay.warehouses.scripting import Scripting
@@ -32,6 +33,10 @@ class RedshiftWarehouse(Warehouse):
     column = RedshiftColumn
     sql_now = "getdate()"
     default_strategy = "delete+insert"
+    column_configs = (
+        ColumnConfig("sort", keywords=("auto",)),
+        ColumnConfig("dist", keywords=("all", "even", "auto")),
+    )
     casts_fixtures_safely = False
     json_parser = "json_parse"
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from assay.sql.dialect import Syntax
 from assay.sql.types import Kind, SqlType
 from assay.warehouses.base import UNQUOTED, Pairs, Warehouse
+from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.shared import texts
 from assay.warehouses.snowflake.columns import SnowflakeColumn
 from assay.warehouses.snowflake.language import SnowflakeSyntax
@@ -33,6 +34,7 @@ class SnowflakeWarehouse(Warehouse):
     quoting = UNQUOTED
     sql_now = "CURRENT_TIMESTAMP()"
     default_strategy = "merge"
+    column_configs = (ColumnConfig("cluster_by"),)
     quotes_seed_columns = False
 
     json_parser = "parse_json"

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from assay.sql.dialect import Syntax
 from assay.warehouses.base import UNQUOTED, Policy, Warehouse
+from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.shared import texts
 from assay.warehouses.spark.columns import SparkColumn
 from assay.warehouses.spark.language import SparkSyntax
@@ -34,6 +36,7 @@ class SparkWarehouse(Warehouse):
     including = Policy(database=False)
     sql_now = "current_timestamp()"
     default_strategy = "append"
+    column_configs: Sequence[ColumnConfig] = (ColumnConfig("partition_by"), ColumnConfig("clustered_by"))
     seed_integer_bits = 64
 
     has_values = True

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from assay.sql.dialect import Syntax
 from assay.warehouses.base import Warehouse
+from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.scripting import Scripting
 from assay.warehouses.trino.columns import TrinoColumn
 from assay.warehouses.trino.language import TrinoSyntax
@@ -29,6 +30,10 @@ class TrinoWarehouse(Warehouse):
     column = TrinoColumn
     sql_now = "datenow()"
     default_strategy = "append"
+    column_configs = tuple(
+        ColumnConfig(f"properties.{key}", pattern="'([^']+)'")
+        for key in ("partitioning", "partitioned_by", "bucketed_by", "sorted_by")
+    )
 
     def _load_dialect(self) -> TranslatedDialect:
         from assay.warehouses.trino.dialect import Trino
