@@ -26,11 +26,14 @@ def selected(
     exclude: Sequence[str],
     kind: str,
     is_wanted: Callable[[Node], bool] = lambda node: True,
+    *,
+    data_tests: Sequence[Node] = (),
 ) -> list[Node]:
     """Never empty, since a run of nothing must not look like a pass."""
-    selector = Selector(project)
+    selector = Selector(project, data_tests=data_tests)
     chosen = selector.select(select, exclude)
-    nodes = [node for key, node in project.nodes.items() if key in chosen and is_wanted(node)]
+    every = {**project.nodes, **{test.unique_id: test for test in data_tests}}
+    nodes = [node for key, node in every.items() if key in chosen and is_wanted(node)]
     if not nodes:
         none = f"No {kind} is selected." if select or exclude else f"The project has no {kind}s."
         raise AssayError(" ".join([none, *selector.unmatched]))

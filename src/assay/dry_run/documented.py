@@ -20,7 +20,10 @@ _STEP = re.compile(r"\.|:|\[[^\]]*\]")  # into a struct, a document or an array
 
 def stale_columns(node: Node, schema: Schema, syntax: Syntax, places: Places) -> Iterator[Problem]:
     """Letter case does not count, as it does not in dbt's docs."""
-    for column in (node.entry.get("columns") or {}).values():
+    columns = (node.entry.get("columns") or {}).values()
+    listed = {column["name"].strip('"`').lower() for column in columns}
+    said: set[str] = set()  # once for all the fields of a missing struct
+    for column in columns:
         name = column["name"]
         if column_of(schema, name.strip('"`')) or (_EXPRESSION.search(name) and not column.get("quote")):
             continue
@@ -30,10 +33,11 @@ def stale_columns(node: Node, schema: Schema, syntax: Syntax, places: Places) ->
             continue
         message = None
         if surely_lacks(schema, first):
-            message = no_such_column("The YAML lists", first, node, schema)
+            message = no_such_column("The YAML lists", first, node, schema, taken=listed)
         elif (found := column_of(schema, first)) and not found.is_stated:
             message = _missing_field(found.type, [first], fields)
-        if message:
+        if message and message not in said:
+            said.add(message)
             entry = column_entry(places, node, name)
             position = entry.mapping.entries["name"].position if entry else places.of_entry(node)
             yield Problem(position, message, is_error=True, about="docs")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 
 from assay.core.errors import Position
 from assay.core.suggest import nearest
@@ -23,18 +24,22 @@ def surely_lacks(schema: Schema, name: str) -> bool:
     return not column_of(schema, name) and (not schema.is_open or name.lower() in schema.lacks)
 
 
-def no_such_column(subject: str, name: str, node: Node, schema: Schema) -> str:
-    """`subject` starts the sentence, as in "The test reads"."""
-    table = f"{node.source_name}.{node.name}" if node.source_name else node.label
+def title(node: Node) -> str:
+    return f"{node.source_name}.{node.name}" if node.source_name else node.label
+
+
+def no_such_column(subject: str, name: str, node: Node, schema: Schema, taken: Container[str] = ()) -> str:
+    """`subject` starts the sentence, as in "The test reads". No `taken` name is suggested."""
+    table = title(node)
     if other := column_of(schema, name):
         return f"{subject} '{name}', but {table} spells it '{other.name}'. Write it so, in quotes."
-    names = [column.name for column in schema.columns]
+    names = [column.name for column in schema.columns if column.name.lower() not in taken]
     return f"{subject} '{name}', which {table} does not have.{suggestion(name, names)}"
 
 
 def suggestion(name: str, choices: list[str]) -> str:
     """A renamed column is often further from its old name than a typo is."""
-    match = nearest(name, choices, cutoff=0.4)
+    match = nearest(name, choices, cutoff=0.5)
     return f" Did you mean '{match}'?" if match else ""
 
 

@@ -28,3 +28,8 @@ class Outcome:
     assumed: Mapping[str, Sequence[str]] = field(default_factory=dict)
     warnings: Sequence[Problem] = ()  # the model builds in spite of these
     resource_type: str = "model"
+
+    @property
+    def is_worth_listing(self) -> bool:
+        """A seed or a source has no SQL, so its pass says little."""
+        return bool(self.problems or self.warnings) or self.resource_type not in ("seed", "source")

@@ -1,4 +1,4 @@
-"""Checks models one by one, each against the columns that its parents' SQL gives."""
+"""Checks nodes one by one, each against the columns that its parents' SQL gives."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from assay.dry_run.configs import stale_configs
 from assay.dry_run.documented import stale_columns
 from assay.dry_run.generic_tests import GenericTests
 from assay.dry_run.inputs import DryRunInputs
+from assay.dry_run.names import title
 from assay.dry_run.outcome import Outcome, Problem
 from assay.dry_run.stated_types import contract_breaches, stale_types
 from assay.execution.context import RunContext
@@ -84,10 +85,9 @@ class DryRun:
             found.append(Problem(Position(node.path), message))
         problems = sorted(dict.fromkeys(found), key=lambda problem: not problem.is_error)
         failed = Status.ERROR if any(problem.is_error for problem in problems) else Status.UNSUPPORTED
-        name = f"{node.source_name}.{node.name}" if node.source_name else node.label
-        if problems:
-            return Outcome(name, node.path, failed, problems, {}, warnings, node.resource_type)
-        return Outcome(name, node.path, Status.PASS, (), assumed, warnings, node.resource_type)
+        assumed = {} if any(problem.about == "sql" for problem in problems) else assumed
+        status = failed if problems else Status.PASS
+        return Outcome(title(node), node.path, status, problems, assumed, warnings, node.resource_type)
 
     def _stale_names(self, node: Node) -> Iterator[Problem]:
         """In its configs and its documented columns."""
@@ -194,7 +194,8 @@ class DryRun:
 
 
 def is_checked(node: Node) -> bool:
-    return node.resource_type in (*_WITH_SQL, "test", "seed", "source")
+    is_enabled = node.config.get("enabled", True)  # a test of a disabled model is not
+    return bool(is_enabled) and node.resource_type in (*_WITH_SQL, "test", "seed", "source")
 
 
 def _batches(nodes: Sequence[Node], size: int) -> list[Sequence[Node]]:

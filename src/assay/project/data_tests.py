@@ -25,7 +25,8 @@ def data_tests(project: Project) -> list[DataTest]:
     """Every enabled one."""
     generic = (entry for entry in project.load_rest()["nodes"].values() if entry.get("test_metadata"))
     singular = (node.entry for node in project.nodes.values() if node.resource_type == "test")
-    return [data_test_of(entry) for entry in (*generic, *singular)]
+    # dbt keeps a test of a disabled model among the nodes, and marks it.
+    return [data_test_of(entry) for entry in (*generic, *singular) if entry["config"].get("enabled", True)]
 
 
 def data_test_nodes(project: Project) -> list[Node]:

@@ -28,12 +28,17 @@ class Selectable(Address):
 
 
 class Selector:
-    """Selects among the project's nodes and `tests`. Selecting a model selects its tests."""
+    """Selects among the project's nodes, `tests` and `data_tests`. Selecting a model selects its tests."""
 
-    def __init__(self, project: Project, tests: Iterable[Selectable] = ()) -> None:
+    def __init__(
+        self, project: Project, tests: Iterable[Selectable] = (), data_tests: Sequence[Node] = ()
+    ) -> None:
         self._project = project
         self.unmatched: list[str] = []  # a message for each criterion that selected nothing
-        self._all = {item.unique_id: item for item in [*map(self._from_node, project.nodes.values()), *tests]}
+        nodes = (*project.nodes.values(), *data_tests)
+        self._all = {item.unique_id: item for item in [*map(self._from_node, nodes), *tests]}
+        self._tests = {test.unique_id for test in data_tests}
+        self._tests |= {key for key, item in self._all.items() if item.resource_type == "unit_test"}
         self._children: dict[str, list[str]] = {unique_id: [] for unique_id in self._all}
         for item in self._all.values():
             for parent in item.parents:
@@ -73,7 +78,7 @@ class Selector:
         if criterion.up is not None or criterion.at:
             found |= reach(found if criterion.at else direct, self._parents, criterion.up)
         tests = (child for key in found for child in self._children.get(key, ()))
-        return found | {test for test in tests if self._all[test].resource_type == "unit_test"}
+        return found | self._tests.intersection(tests)
 
     def _parents(self, unique_id: str) -> Sequence[str]:
         if unique_id in self._all:
@@ -154,6 +159,12 @@ def _by_version(item: Selectable, value: str) -> bool:
     return value == ("latest" if own == latest else "old" if own < latest else "prerelease")
 
 
+def _by_test_type(item: Selectable, value: str) -> bool:
+    if item.node and item.resource_type == "test":
+        return value in ("data", "generic" if item.node.is_generic_test else "singular")
+    return item.resource_type == "unit_test" and value == "unit"
+
+
 def _config_is(config: Any, keys: Sequence[str], value: str) -> bool:
     for key in keys:
         config = config.get(key) if isinstance(config, Mapping) else None
@@ -171,7 +182,12 @@ _METHODS: Mapping[str, Callable[[Selectable, str], bool]] = {
     "tag": lambda item, value: any(fnmatchcase(tag, value) for tag in item.tags),
     "package": lambda item, value: fnmatchcase(item.package, value),
     "resource_type": lambda item, value: item.resource_type == value,
-    "test_type": lambda item, value: item.resource_type == "unit_test" and value == "unit",
+    "test_type": _by_test_type,
+    "test_name": lambda item, value: bool(
+        item.node
+        and item.node.is_generic_test
+        and fnmatchcase(item.node.entry["test_metadata"]["name"], value)
+    ),
     "unit_test": lambda item, value: (
         item.resource_type == "unit_test" and fnmatchcase(item.name, value.split(".")[-1])
     ),

@@ -21,8 +21,10 @@ from assay.cli.parsing import SelectingCommand
 from assay.core.english import count_of
 from assay.dbt.options import ProjectOptions
 from assay.dry_run.baseline import compare, keys_of
-from assay.dry_run.run import DryRun, Outcome
+from assay.dry_run.outcome import Outcome
+from assay.dry_run.run import DryRun, is_checked
 from assay.edit.baseline import BASELINE_FILE, Key, baseline_change, read_baseline
+from assay.project.data_tests import data_test_nodes
 from assay.project.model import Project
 from assay.unit.result import Status
 
@@ -30,7 +32,7 @@ from assay.unit.result import Status
 @click.command("dry-run", cls=SelectingCommand)
 @selection_options
 @format_option("json", "github")
-@click.option("--verbose", "-v", is_flag=True, help="List every model, and each column that was assumed.")
+@click.option("--verbose", "-v", is_flag=True, help="List every result, and each column that was assumed.")
 @click.option("--write-baseline", is_flag=True, help=f"Accept today's problems, in {BASELINE_FILE}.")
 @click.option("--no-baseline", is_flag=True, help="Show the problems that the baseline holds too.")
 @project_options
@@ -45,7 +47,8 @@ def command(
 ) -> None:
     """Find broken columns before the warehouse does.
 
-    It renders, types and binds every model, with no warehouse.
+    It renders, types and binds every model, snapshot and data test, with no warehouse. It also checks the
+    columns that YAML and configs name.
 
     \b
     Examples:
@@ -60,8 +63,9 @@ def command(
     baseline = (
         Counter[Key]() if no_baseline or write_baseline else read_baseline(project.workspace, "dry-run")
     )
-    models = selected(project, select, exclude, "model", lambda node: node.resource_type == "model")
-    outcomes = list(with_progress(DryRun(project).check_all(models), len(models), "Binding"))
+    nodes = selected(project, select, exclude, "model", is_checked, data_tests=data_test_nodes(project))
+    outcomes = list(with_progress(DryRun(project).check_all(nodes), len(nodes), "Binding"))
+    outcomes = [outcome for outcome in outcomes if outcome.is_worth_listing] or outcomes
     if write_baseline:
         baseline = _write_baseline(project, outcomes)
     compared = compare(outcomes, baseline, is_whole_project=not (select or exclude))
@@ -99,8 +103,9 @@ def _write_baseline(project: Project, outcomes: Sequence[Outcome]) -> Counter[Ke
     keys = keys_of(outcomes)
     apply(project.root, [baseline_change(project.workspace, "dry-run", keys)])
     terminal.notice(f"Wrote {count_of(len(keys), 'problem')} to {BASELINE_FILE}. Commit it.")
-    if errors := sum(outcome.status is Status.ERROR for outcome in outcomes):
-        terminal.warn(f"It accepts errors in {count_of(errors, 'model')}. --no-baseline shows them.")
+    if errors := Counter(outcome.resource_type for outcome in outcomes if outcome.status is Status.ERROR):
+        counts = ", ".join(count_of(count, kind) for kind, count in errors.items())
+        terminal.warn(f"It accepts errors in {counts}. --no-baseline shows them.")
     return Counter(keys)
 
 
@@ -128,7 +133,7 @@ def _as_json(outcome: Outcome) -> dict[str, object]:
     also = [f"{each.position}: {each.message}" for each in outcome.problems[1:]]
     message = "\n".join([*(each.message for each in outcome.problems[:1]), *also, *assumptions])
     first = problems[0] if problems else {"path": outcome.path, "line": 1}
-    named = {"model": outcome.model, "status": outcome.status.value}
+    named = {"model": outcome.model, "resource_type": outcome.resource_type, "status": outcome.status.value}
     return {
         **named,
         **first,
@@ -158,7 +163,8 @@ def _as_text(outcome: Outcome, project: Project) -> str:
         label = terminal.style("warning:", fg="yellow")
         lines += [f"{terminal.style(str(warning.position), fg='cyan')}: {label} {warning.message}"]
     body = "".join(f"\n{textwrap.indent(line, '  ')}" for line in lines)
-    return f"{badge(outcome.status)} {outcome.model}{body}" + "\n" * bool(lines)
+    kind = "" if outcome.resource_type == "model" else terminal.style(f" ({outcome.resource_type})", dim=True)
+    return f"{badge(outcome.status)} {outcome.model}{kind}{body}" + "\n" * bool(lines)
 
 
 def _assumptions(outcomes: Sequence[Outcome], verbose: bool) -> list[str]:
