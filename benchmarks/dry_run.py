@@ -30,7 +30,10 @@ def main() -> int:
         command = ["assay", "dry-run", "--dbt", options.dbt, "--format", "json"]
         output = subprocess.run(command, cwd=project.root, capture_output=True).stdout
         statuses.clear()
-        statuses.update(result["status"] for result in json.loads(output)["results"])
+        for result in json.loads(output)["results"]:
+            if result["resource_type"] == "model":  # a stale name in its YAML says nothing of its SQL
+                binds = all(each["about"] != "sql" for each in result["problems"])
+                statuses["pass" if binds else result["status"]] += 1
         return Sample(time.perf_counter() - start)
 
     def cold_parse() -> Sample:

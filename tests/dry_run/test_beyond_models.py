@@ -265,3 +265,9 @@ def test_each_adapter_has_its_own_configs(playground, adapter, config, missing):
     assert [(each.message.split("'")[1].lower(), each.is_error) for each in found] == [
         (n, True) for n in missing
     ]
+
+
+def test_a_test_may_select_no_columns_only_on_postgres(project):
+    write_files(project, {"tests/no_refunds.sql": "select\nfrom {{ ref('orders') }}\nwhere amount < 0"})
+    (result,) = dry_run(project, "-s", "no_refunds")
+    assert (result["status"] == "pass") == ("postgres" in (project / "profiles.yml").read_text())

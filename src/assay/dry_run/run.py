@@ -61,10 +61,10 @@ class DryRun:
         tasks = [*_batches(ordered, _MODELS_A_TASK), *_batches(tests, _TESTS_A_TASK)]
         work = sum(node.resource_type in _WITH_SQL for node in ordered) + len(tests) // 5
         return self._context.spread(
-            lambda task: map(self._check, task), tasks, in_workers=work >= _MODELS_WORTH_WORKERS
+            lambda task: map(self.check, task), tasks, in_workers=work >= _MODELS_WORTH_WORKERS
         )
 
-    def _check(self, node: Node) -> Outcome:
+    def check(self, node: Node) -> Outcome:
         assumed: dict[str, list[str]] = {}
         found: list[Problem] = []
         warnings: list[Problem] = []

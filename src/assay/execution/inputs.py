@@ -16,7 +16,7 @@ from assay.execution.convert import Converter
 from assay.execution.given import Mock, Query, Rows, Scenario, Sql, Unmocked, seed_rows
 from assay.execution.job import Job, NotGiven
 from assay.execution.mocks import Mocked, TypedMock, type_mocks
-from assay.execution.rewrite import spliced
+from assay.execution.rewrite import spliced, with_some_column
 from assay.files.cells import INSTANT
 from assay.project.model import Node, Project
 from assay.render.interface import Introspection, Rendered
@@ -67,6 +67,8 @@ class Inputs:
             owner, rendered, overrides, lambda: self._schemas(node), not self.context.facts.is_dry
         )
         rendered = spliced(rendered, edits) if edits else rendered
+        if node.resource_type == "test" and self.context.project.target.warehouse.selects_no_columns:
+            rendered = with_some_column(rendered, self.context.engine.dialect)
         if node == self._scenario.model:
             self._own_session = rendered.session
         self.read.update(rendered.reads)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from assay.render.interface import Rendered, Span
+from assay.sql.dialect import Syntax
 from assay.sql.rewrites.edits import Edit, edited
 
 
@@ -31,3 +33,12 @@ def spliced(rendered: Rendered, edits: Iterable[Edit]) -> Rendered:
 def wrapped(rendered: Rendered, before: str, after: str) -> Rendered:
     end = len(rendered.sql)
     return spliced(rendered, [(0, 0, before), (end, end, f"\n{after}")])
+
+
+def with_some_column(rendered: Rendered, syntax: Syntax) -> Rendered:
+    """A data test only counts rows, so its `select from` may as well select a constant."""
+    from assay.sql.syntax.parsing import tokenize
+
+    words = [(rendered.sql[t.start : t.end + 1].lower(), t.start) for t in tokenize(rendered.sql, syntax)]
+    empty = [at for (one, _), (other, at) in pairwise(words) if (one, other) == ("select", "from")]
+    return spliced(rendered, [(at, at, "1 ") for at in empty]) if empty else rendered

@@ -73,6 +73,7 @@ class Warehouse:
     utc_clocks: Mapping[str, str] = {}  # those that read it in UTC, with SQL that puts an instant there
     default_zone: str | None = None  # of a session, if the vendor fixes it
     stores_any_array = True  # also a NULL one, or one that holds NULL
+    selects_no_columns = False  # `select from t` is a query
     refuses_ambiguous_merge = True  # rather than take whichever new row it meets first
 
     scripting = Scripting()

@@ -123,7 +123,7 @@ def _warn_of_stale(stale: Sequence[Key], verbose: bool) -> None:
 
 def _as_json(outcome: Outcome) -> dict[str, object]:
     problems, warnings = (
-        [{**place_keys(each.position), "message": each.message} for each in listed]
+        [{**place_keys(each.position), "message": each.message, "about": each.about} for each in listed]
         for listed in (outcome.problems, outcome.warnings)
     )
     assumptions = [

@@ -34,6 +34,7 @@ class PostgresWarehouse(Warehouse):
     counts_selected_rows = decodes_json = True
     days_in_a_year = 365
     default_strategy = "delete+insert"
+    selects_no_columns = True
     column_configs = (INDEXES,)
     casts_fixtures_safely = finds_log_columns = lists_materialized_columns = False
     kinds_unnamed_in_catalog = (Kind.ARRAY, Kind.STRUCT, Kind.OTHER)  # it says ARRAY or USER-DEFINED
