@@ -56,6 +56,8 @@ GROUPS = [
     ["select s.y as v from (select {'x': a, 'y': b} as s from t)"],
     ["select v from t unpivot (v for k in (a, b))"],
     ["select v from t unpivot (v for k in (a, c))"],
+    ["select v from (select a, b, c + 1 as v from t) pivot (sum(a) for b in (1, 2))"],
+    ["select v from (select a, b, c + 2 as v from t) pivot (sum(a) for b in (1, 2))"],
     ["select 'a' as v from t"],
     ["select 'A' as v from t"],
     ["with recursive r as (select a v, b w from t union select w, v from r) select v from r"],

@@ -159,6 +159,8 @@ def _reads(query: Resolved, formula: Formula, name: str) -> Iterator[tuple[Read,
     """Each with whether it is certain. The resolver also knows the other tables that a name may be of."""
     read = {(each.table, each.column) for each in formula.reads}
     origins = query.shape.filtered_by if name == ROWS else query.shape.origins(name.replace(OTHERS, UNLISTED))
+    if listed := [each for each in query.shape.columns if name and each.name.lower() == name]:
+        origins = listed[0].made_from  # not also that of whatever else may have the name
     namesakes = {each.column: each for each in sorted(formula.reads, key=str)}
 
     def is_listed(table: TableName | None, column: str) -> bool:

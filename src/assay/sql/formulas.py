@@ -149,6 +149,12 @@ class Formulas:
     def _look_into(self, source: Source, name: str) -> Formula:
         if (node := source.node) is None:
             return _blurred(source.shape.origins(name), name, sorted(map(str, source.shape.origins(name))))
+        if isinstance(node, exp.Pivot) and node.parent:
+            under = replace(source, node=node.parent, shape=self._shape(node.parent))
+            if under.shape.has(name) and all(
+                each.name.lower() != name for each in node.find_all(exp.Identifier)
+            ):
+                return self._look_into(under, name)
         inner, cte = self._inner(node), self._query.parsed.cte_of(node)
         if node.alias_column_names or (cte and cte.alias_column_names):
             place = _place_of(name, source.shape)
@@ -259,7 +265,8 @@ class Formulas:
         node = source.node or exp.Null()
         if isinstance(node, exp.Pivot) and node.parent:
             under = self._rows_of_source(replace(source, node=node.parent))
-            return combined(under, _step(GROUP, self._written(node)))
+            keys = self._whole(inner) if (inner := self._inner(node.parent)) else Formula("")
+            return combined(under, _step(GROUP, self._written(node), not node.args.get("unpivot") and keys))
         if inner := self._inner(node):
             rows = self._rows(inner)
         elif table := self._stored(node):
@@ -294,7 +301,9 @@ class Formulas:
         nodes = [node for item in select.expressions for node in own_nodes(item)]
         if not select.args.get("group") and any(map(self._is_aggregate, nodes)):
             yield _step(GROUP)
-        yield from (_step(JOIN, self._value(n)) for n in nodes if makes_rows(n, self._query.syntax))
+        # A function that sqlglot does not know only may, and most that may, such as regexp_substr, do not.
+        known = (each for each in nodes if kind_of(each, self._query.syntax) is not exp.Anonymous)
+        yield from (_step(JOIN, self._value(each)) for each in known if makes_rows(each, self._query.syntax))
 
     def _is_aggregate(self, node: exp.Expr) -> bool:
         around = node.parent
