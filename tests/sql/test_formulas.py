@@ -106,3 +106,13 @@ def test_a_column_that_is_not_read_has_no_say(database, is_open):
         given = rows_of(database, sql)
         database.execute("rollback")
         assert given == expected, sql
+
+
+@pytest.mark.parametrize(
+    ("call", "adds_rows"),
+    [("jsonb_array_elements(a)", True), ("generate_series(1, a)", True), ("regexp_substr(a, 'x')", False)],
+)
+def test_only_a_set_returning_function_changes_the_rows(call, adds_rows):
+    syntax = warehouse_for("postgres").syntax
+    one, other = (Formulas(Resolved(f"select {item} from t", syntax), {}).rows() for item in (call, "a"))
+    assert (one.digest != other.digest) == adds_rows

@@ -17,12 +17,13 @@ from assay.sql.lookup import Item, Source
 from assay.sql.query import Resolved, written_name
 from assay.sql.shapes import ROW, Origins, Output, Shape
 from assay.sql.syntax.calls import kind_of, makes_rows
-from assay.sql.syntax.nodes import conjuncts, is_named, own_nodes, unbracketed
+from assay.sql.syntax.nodes import conjuncts, function_name, is_named, own_nodes, unbracketed
 from assay.sql.tables import TableName
 
 UNLISTED = "\0unlisted"  # asks for any column that passes through a star, and that nothing names
 TABLES, FILTER, JOIN, GROUP = "tables", "filter", "join", "group"
 _NO_CLAUSES = ("with_", "from_", "joins", "laterals", "expressions", "hint", "windows")
+_IN_NAMES_OF_ROW_MAKERS = ("_elements", "_each", "_object_keys", "_to_table", "_recordset", "unnest", "stack")
 _ANY_CASE = (exp.Anonymous, exp.Var, exp.Window, exp.WindowSpec, exp.Join)
 
 
@@ -301,9 +302,16 @@ class Formulas:
         nodes = [node for item in select.expressions for node in own_nodes(item)]
         if not select.args.get("group") and any(map(self._is_aggregate, nodes)):
             yield _step(GROUP)
-        # A function that sqlglot does not know only may, and most that may, such as regexp_substr, do not.
-        known = (each for each in nodes if kind_of(each, self._query.syntax) is not exp.Anonymous)
-        yield from (_step(JOIN, self._value(each)) for each in known if makes_rows(each, self._query.syntax))
+        yield from (_step(JOIN, self._value(each)) for each in nodes if self._adds_rows(each))
+
+    def _adds_rows(self, node: exp.Expr) -> bool:
+        """Stricter than `makes_rows`, which suspects calls such as regexp_substr."""
+        syntax = self._query.syntax
+        return makes_rows(node, syntax) and (
+            not isinstance(node, exp.Anonymous)
+            or issubclass(kind_of(node, syntax), exp.UDTF | exp.Inline | exp.GenerateSeries)
+            or any(word in function_name(node) for word in _IN_NAMES_OF_ROW_MAKERS)
+        )
 
     def _is_aggregate(self, node: exp.Expr) -> bool:
         around = node.parent

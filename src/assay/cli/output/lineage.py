@@ -142,7 +142,9 @@ def as_json(view: View) -> str:
         return {"model": model, "unique_id": column.node, "column": column.name or None}
 
     def links(walk: Walk | None) -> list[dict[str, object]] | None:
-        return walk and [
+        if walk is None:
+            return None
+        return [
             {
                 "from": end(link.source),
                 "to": end(link.target),
