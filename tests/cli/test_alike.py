@@ -37,7 +37,7 @@ def taking(option):
 def arguments_for(name):
     required = (each for each in ALL[name].params if each.required)
     words = [word for each in required for word in (each.opts[0], "x")[isinstance(each, click.Argument) :]]
-    return words + ["x"] * (name in ("lineage", "profile", "reconcile", "generate test"))
+    return words + ["x"] * (name in ("profile", "reconcile", "generate test"))
 
 
 def invoke(*words):
