@@ -58,6 +58,19 @@ def measure(
     )
 
 
+def on_lines(measured: Sequence[ModelCoverage], lines: Mapping[str, Sequence[range]]) -> list[ModelCoverage]:
+    """Only the branches on these lines. A changed model that no test runs always has an uncovered one."""
+    kept = []
+    for each in (each for each in measured if each.model.path in lines):
+        spans = lines[each.model.path]
+        branches = [b for b in each.branches if b.kind == "model" or any(b.line in span for span in spans)]
+        if not branches and not each.is_tested:
+            branches = [Branch(1, "model", "a run of this model")]
+        if branches:
+            kept.append(ModelCoverage(each.model, branches, each.is_tested))
+    return kept
+
+
 def _finished(model: Node, found: dict[Key, Branch], accepted: Container[str]) -> ModelCoverage:
     """A model with no branch has one, which any test covers."""
     whole = replace(found.pop(WHOLE_MODEL, Branch(1, "model", "")), missing="a run of this model")

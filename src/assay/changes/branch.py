@@ -12,16 +12,16 @@ from assay.changes.names import ChangedNames
 from assay.core.errors import AssayError
 from assay.dbt.layout import PROJECT_FILE
 from assay.dbt.options import ProjectOptions
+from assay.edit.baseline import BASELINE_FILE
 from assay.project.data_tests import data_tests, tests_by_node
 from assay.project.model import Node, Project
+from assay.project.settings import SETTINGS_FILE
 from assay.reparse.load import load_project
 from assay.workspace.base import Workspace
 from assay.workspace.revision import Revision
 
 # The base is read with today's packages and profile, so comparing the two cannot show what these change.
 _INSTALLED = ("packages.yml", "dependencies.yml", "package-lock.yml", "profiles.yml")
-_SETTINGS = ("assay.yml", "catalogs.yml")
-_OTHER_FILES = (*_INSTALLED, *_SETTINGS, "vars.yml", "assay-baseline.json")
 # The keys of dbt_project.yml whose effect shows in nodes and vars, or is nothing.
 _TRACED_KEYS = frozenset(
     {"models", "seeds", "snapshots", "sources", "tests", "data_tests", "analyses", "exposures", "vars"}
@@ -74,7 +74,7 @@ class Branch:
         """A sentence, if the change can reach any node."""
         if not self.files or self.why_incomparable:
             return self.why_incomparable
-        if found := next((path for path in _SETTINGS if path in self.files), None):
+        if found := next((path for path in _settings(self.now) if path in self.files), None):
             return f"{found} has changed."
         if self.before.packages.keys() != self.now.packages.keys():
             return "The packages have changed."
@@ -161,8 +161,12 @@ def _told(test: Mapping[str, Any]) -> str:
     return json.dumps([test["unique_id"], test["test_metadata"], test["config"]], sort_keys=True, default=str)
 
 
+def _settings(project: Project) -> tuple[str, ...]:
+    return SETTINGS_FILE, "catalogs.yml", project.settings.catalog or "catalog.json", "target/catalog.json"
+
+
 def _paths(project: Project) -> Iterator[str]:
-    yield from _OTHER_FILES
+    yield from (*_INSTALLED, *_settings(project), "vars.yml", BASELINE_FILE)
     for package in project.packages.values():
         yield package.path_of(PROJECT_FILE)
         yield from (file.path for file in (*package.files, *package.assay_files))

@@ -61,18 +61,41 @@ def project_options(callback: Callback) -> Callback:
     @functools.wraps(callback)
     def gathered(**arguments: Any) -> Any:
         arguments["user"] = TerminalUser(verbose=bool(arguments.get("verbose")))
-        own = {name: arguments.pop(name) for name in ProjectOptions.__dataclass_fields__}
+        own = {name: arguments.pop(name) for name in ProjectOptions.__dataclass_fields__ if name in arguments}
         return callback(options=ProjectOptions(**own), **arguments)
 
     return functools.reduce(lambda inner, option: option(inner), reversed(_PROJECT_OPTIONS), gathered)
 
 
 def selection_options(callback: Callback) -> Callback:
+    """--selector reaches the command as `select`, and --state as part of its `options`."""
+
+    @functools.wraps(callback)
+    def gathered(selector: str | None, **arguments: Any) -> Any:
+        if selector is not None:
+            if arguments["select"]:
+                raise click.UsageError("Use --selector or --select, not both.")
+            arguments["select"] = (f"selector:{selector}",)
+        return callback(**arguments)
+
+    named = click.option("--selector", metavar="NAME", help="A selector of selectors.yml.")
+    state = _dbt_option(
+        "--state",
+        type=click.Path(path_type=Path),
+        metavar="FOLDER",
+        help="Has the manifest.json for state:modified.",
+    )
     option = functools.partial(
         click.option, multiple=True, metavar="SELECTOR", shell_complete=completion.selectors
     )
     select = option("--select", "-s", help="As in dbt: a name, +model+, tag:name, path:folder or a glob.")
-    return select(option("--exclude", help="What to leave out of the selection.")(callback))
+    return select(option("--exclude", help="What to leave out of the selection.")(named(state(gathered))))
+
+
+def since_option(what: str = "what has changed, or can break,") -> Callable[[Callback], Callback]:
+    """The command gets None without it, and an empty text for the main branch."""
+    described = f"Only {what} since this branch or commit. With no REF, since the main branch."
+    return click.option("--since", is_flag=False, flag_value="", metavar="[REF]", help=described)
 
 
 def format_option(*names: str) -> Callable[[Callback], Callback]:

@@ -61,17 +61,22 @@ def changed(sections: Mapping[str, Any], changes: Changes) -> dict[str, Any]:
     }
 
 
-def slim(content: bytes, path: str) -> bytes:
+def read_whole(content: bytes, path: str) -> Any:
     try:
         manifest = json.loads(content)
-        metadata = manifest["metadata"]
-        schema = metadata["dbt_schema_version"]
+        schema = manifest["metadata"]["dbt_schema_version"]
     except (ValueError, KeyError, TypeError):
         raise AssayError("This is not a manifest. `dbt parse` writes one.", Position(path)) from None
     if not schema.endswith(f"manifest/{SCHEMA}.json"):
         raise AssayError(
             f"assay reads manifest {SCHEMA}, not {schema}. Use dbt 1.10 or later.", Position(path)
         )
+    return manifest
+
+
+def slim(content: bytes, path: str) -> bytes:
+    manifest = read_whole(content, path)
+    metadata = manifest["metadata"]
     every = {**manifest["nodes"], **manifest["sources"], **(manifest.get("functions") or {})}
     disabled = [entry for entries in (manifest.get("disabled") or {}).values() for entry in entries]
     templates = [entry for entry in (*every.values(), *disabled) if entry["resource_type"] in _TEMPLATES]

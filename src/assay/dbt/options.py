@@ -39,4 +39,5 @@ class ProjectOptions:
     manifest: Path | None = None
     profile: str | None = None
     deps: bool = False  # missing packages may be installed without asking
+    state: Path | None = None  # the folder of an earlier manifest, for `state:` selectors
     user: User = field(default=User(), compare=False)

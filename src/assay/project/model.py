@@ -103,6 +103,7 @@ class Project:
     # The rest of the manifest, which is large and seldom needed: "nodes" (generic tests and hooks),
     # "exposures", "metrics", "groups", "semantic_models" and "saved_queries".
     load_rest: Callable[[], Mapping[str, Mapping[str, Any]]]
+    state: Path | None = None  # the folder of an earlier manifest, for `state:` selectors
 
     @property
     def root(self) -> Path:

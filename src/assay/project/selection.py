@@ -12,8 +12,9 @@ from typing import Any
 
 from assay.core.errors import AssayError
 from assay.core.suggest import did_you_mean
-from assay.project.criteria import BY_ADDRESS, Address, parse_criterion
+from assay.project.criteria import BY_ADDRESS, Address, Criterion, parse_criterion
 from assay.project.model import Node, Project
+from assay.project.named_selectors import Definition, NamedSelectors, Term
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Selector:
     ) -> None:
         self._project = project
         self.unmatched: list[str] = []  # a message for each criterion that selected nothing
+        self._asked_state = False
         nodes = (*project.nodes.values(), *data_tests)
         self._all = {item.unique_id: item for item in [*map(self._from_node, nodes), *tests]}
         self._tests = {test.unique_id for test in data_tests}
@@ -47,6 +49,11 @@ class Selector:
     def select(self, include: Sequence[str], exclude: Sequence[str] = ()) -> set[str]:
         return (self._union(include) if include else set(self._all)) - self._union(exclude)
 
+    @property
+    def may_be_empty(self) -> bool:
+        """True if an empty selection says that nothing has changed, and is no mistake."""
+        return self._asked_state and not self.unmatched
+
     def _union(self, arguments: Sequence[str]) -> set[str]:
         # A test may be named by a sentence, in which spaces, commas and colons mean nothing.
         sentences = {argument for argument in arguments if re.search(r"[^\w.]", argument)}
@@ -56,19 +63,33 @@ class Selector:
             unique_id
             for argument in arguments
             if argument not in described.values()
-            for term in ([argument] if " " in argument and self._is_file(argument) else argument.split())
+            for term in ([argument] if " " in argument and self._is_one_term(argument) else argument.split())
             for unique_id in set.intersection(*map(self._criterion, term.split(",")))
         }
 
-    def _is_file(self, argument: str) -> bool:
-        return self._project.workspace.exists(argument.strip("+").removeprefix("path:"))
+    def _is_one_term(self, argument: str) -> bool:
+        path = argument.strip("+").removeprefix("path:")
+        return (
+            argument.startswith("selector:") and argument.count(":") == 1
+        ) or self._project.workspace.exists(path)
 
     def _criterion(self, text: str) -> set[str]:
         criterion = parse_criterion(text)
         if not criterion.value:
             raise AssayError(f"'{text}' selects nothing. Write a name, +name+, tag:name or path:folder.")
+        return self._meeting(criterion, text)
+
+    def _defined(self, definition: Definition) -> set[str]:
+        if isinstance(definition, Term):
+            criterion = definition.criterion
+            return self._meeting(criterion, f"{criterion.method}:{criterion.value}", definition.adds_tests)
+        parts = [self._defined(part) for part in definition.parts] or [set()]
+        found = set.intersection(*parts) if definition.is_intersection else set.union(*parts)
+        return found.difference(*map(self._defined, definition.excluded))
+
+    def _meeting(self, criterion: Criterion, text: str, adds_tests: bool = True) -> set[str]:
         direct = self._matching(criterion.method, criterion.value)
-        if not direct:
+        if not direct and criterion.method not in ("state", "selector"):
             names = (item.name for item in self._all.values())
             hint = "" if criterion.names_method else did_you_mean(criterion.value, names)
             self.unmatched.append(f"'{text}' matches nothing.{hint}")
@@ -77,6 +98,8 @@ class Selector:
             found |= reach(direct, self._children.__getitem__, criterion.down)
         if criterion.up is not None or criterion.at:
             found |= reach(found if criterion.at else direct, self._parents, criterion.up)
+        if not adds_tests or criterion.method == "selector":  # a named one has said which tests it has
+            return found
         tests = (child for key in found for child in self._children.get(key, ()))
         return found | self._tests.intersection(tests)
 
@@ -87,6 +110,10 @@ class Selector:
         return [parent for parent in exposure["depends_on"]["nodes"] if parent in self._all]
 
     def _matching(self, method: str, value: str) -> set[str]:
+        if method == "selector":
+            return self._defined(NamedSelectors(self._project).definition(value))
+        if method == "state":
+            return self._in_state(value)
         if method == "exposure":
             exposures = self._project.load_rest()["exposures"]
             found = {
@@ -102,9 +129,23 @@ class Selector:
             keys = method.split(".")[1:]
             return {key for key, item in self._all.items() if _config_is(item.config, keys, value)}
         if method not in _METHODS:
-            choices = [*_METHODS, "config.KEY", "exposure"]
+            choices = [*_METHODS, "config.KEY", "exposure", "selector", "state"]
             raise AssayError(f"assay cannot select by '{method}:'.{did_you_mean(method, choices)}")
         return {key for key, item in self._all.items() if _METHODS[method](item, value)}
+
+    def _in_state(self, value: str) -> set[str]:
+        from assay.project.state import State
+
+        state, self._asked_state = State(self._project, value), True
+        exposures = {
+            key for key, each in self._project.load_rest()["exposures"].items() if state.has_exposure(each)
+        }
+        self._children |= {key: [] for key in exposures}
+        return exposures | {
+            key
+            for key, item in self._all.items()
+            if (state.has_node(item.node) if item.node else state.has_test(key, item.paths[0]))
+        }
 
     def _relative(self, path: str) -> str:
         """A path may also be given as the shell completes it: from the working folder, or in full."""

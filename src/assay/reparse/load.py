@@ -84,6 +84,7 @@ def load_project(
         disabled=(),
         macros={},
         load_rest=dict,
+        state=options.state,
     )
     if given:
         return with_manifest(empty, given)

@@ -99,6 +99,8 @@ def _choose(
     chosen = selector.select(select, exclude)
     selected = [test for test in tests if test.unique_id in chosen]
     disabled = [test for test in disabled if test.unique_id in chosen]
+    if not selected and selector.may_be_empty:
+        return Selection((), ["No unit test is in that state."], disabled)
     if disabled and not selected:
         raise NoTests(f"Every selected unit test is disabled. {_first(disabled)}")
     if not selected:

@@ -11,6 +11,7 @@ from assay.core.errors import AssayError
 from assay.dbt.layout import find_root
 from assay.dbt.options import ProjectOptions
 from assay.project.model import Project
+from assay.project.named_selectors import default_selection
 from assay.project.selection import reach
 from assay.reparse.load import load_project
 from assay.schema.declared import catalog_path
@@ -108,15 +109,16 @@ class Watcher:
         broken, self._broken = self._broken, set()
         runner = _RecordingRunner(now.project, _Memory(), keep_sql=self._keep_sql)
         changed, is_wanted = set[str](), None
+        choice = default_selection(now.project, *self._choice), self._choice[1]
         if last:
             before, earlier, plan = last
             changed = now.changed_since(before) | broken
             unfinished = [test for test in plan.tests if test.unique_id not in earlier.memory.verdicts]
             dropped = _carry_over(before, earlier, now, runner, changed)
-            if dropped is not None and not any(self._choice):
+            if dropped is not None and not any(choice):
                 models = {test.model for test in (*dropped, *unfinished, *plan.disabled)}
                 is_wanted = lambda path, name, model: path in changed or model in models  # noqa: E731
-        selection = select_tests(now.project, *self._choice, is_wanted=is_wanted)
+        selection = select_tests(now.project, *choice, is_wanted=is_wanted)
         held = runner.memory.verdicts
         tests = [t for t in selection.tests if t.unique_id not in held or held[t.unique_id].test != t]
         if broken and not tests:  # or the error would stay the last word

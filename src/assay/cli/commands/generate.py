@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from assay.cli import completion
-from assay.cli.loading import load, selected
+from assay.cli.loading import load, or_default, selected
 from assay.cli.options import Callback, preset_option, project_options, selection_options
 from assay.cli.output.progress import waiting, with_progress
 from assay.cli.output.terminal import notice, print_diff, style
@@ -125,7 +125,13 @@ def yaml(
     from assay.generate.model_yaml import is_own_model, plan_yaml
 
     project = load(options)
-    chosen = selected(project, models + select, exclude, "model", partial(is_own_model, project))
+    chosen = selected(
+        project,
+        or_default(project, models + select, exclude),
+        exclude,
+        "model",
+        partial(is_own_model, project),
+    )
     _carry_out(plan_yaml(project, _preset(project, preset), chosen), only_show)
 
 

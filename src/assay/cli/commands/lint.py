@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from assay.cli import completion
-from assay.cli.loading import load, selected
-from assay.cli.options import format_option, preset_option, project_options, selection_options
+from assay.cli.loading import load, load_branch, or_default, selected
+from assay.cli.options import format_option, preset_option, project_options, selection_options, since_option
 from assay.cli.output import terminal
 from assay.cli.output.lint import line_of, render
 from assay.cli.parsing import SelectingCommand
@@ -49,6 +49,7 @@ from assay.workspace.base import Workspace
     "--explain", metavar="RULE", shell_complete=completion.rules, help="Describe a rule, with examples."
 )
 @selection_options
+@since_option("the findings in changed files, and those that are new")
 @format_option("json", "github", "sarif")
 @project_options
 def command(
@@ -64,6 +65,7 @@ def command(
     explain: str | None,
     select: tuple[str, ...],
     exclude: tuple[str, ...],
+    since: str | None,
     output_format: str,
 ) -> None:
     """Check the project's conventions.
@@ -75,6 +77,7 @@ def command(
       assay lint
       assay lint models/marts/orders.sql --preset ona
       assay lint --fix --diff
+      assay lint --since origin/main
     """
     if explain:
         from assay.lint.reference import explain as explanation
@@ -82,7 +85,7 @@ def command(
         click.echo(explanation(rule_named(explain)))
         return
     is_fixing = fix or unsafe_fixes or diff
-    if write_baseline and (paths or rules or select or exclude or is_fixing):
+    if write_baseline and (paths or rules or select or exclude or is_fixing or since is not None):
         raise click.UsageError("--write-baseline takes the whole project as it is. Use it alone.")
     options = replace(options, project_dir=_root(options, paths))
     if is_fixing and options.manifest:
@@ -90,10 +93,20 @@ def command(
     for note in recover(find_root(options.project_dir)):
         terminal.notice(note)
     project = load(options)
+    select = select if paths or write_baseline else or_default(project, select, exclude)
     files = _files(project, paths, select, exclude)
+    branch = None if since is None else load_branch(project, options, since)
+    if branch and is_fixing:
+        files = set(branch.files) if files is None else files & branch.files
     request = Request(preset, files, rules, uses_baseline=not (no_baseline or write_baseline))
     if is_fixing:
         run = _fix(options, request, output_format, unsafe=unsafe_fixes, write=not diff)
+    elif branch:
+        from assay.lint.since import lint_branch
+
+        if branch.why_incomparable:
+            terminal.notice(f"Showing every finding. {branch.why_incomparable}")
+        run = lint_branch(branch, request)
     else:
         run = lint_project(project, request)
     if write_baseline:

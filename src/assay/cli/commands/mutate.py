@@ -12,8 +12,8 @@ import click
 from assay.adequacy.mutation import MutantStatus, Mutation, Outcome, score
 from assay.adequacy.survey import models_of
 from assay.changes.base import changed_lines, find_base
-from assay.cli.loading import load, selected
-from assay.cli.options import format_option, project_options, selection_options
+from assay.cli.loading import load, or_default, selected
+from assay.cli.options import format_option, project_options, selection_options, since_option
 from assay.cli.output import terminal
 from assay.cli.output.catches import Catches, catch_as_json, catch_lines
 from assay.cli.output.github import annotation
@@ -39,9 +39,7 @@ _COLOURS = {
 
 @click.command("mutate", cls=SelectingCommand)
 @selection_options
-@click.option(
-    "--since", metavar="GIT_REF", help="Only the lines that have changed since this commit or branch."
-)
+@since_option("the lines that have changed")
 @format_option("json", "github")
 @click.option("--verbose", "-v", is_flag=True, help="List every mutant, with the test that caught it.")
 @project_options
@@ -66,7 +64,7 @@ def command(
     started = time.perf_counter()
     project = load(options)
     select_tests(project)  # it refuses a project that has none
-    models = _chosen(project, select, exclude)
+    models = _chosen(project, or_default(project, select, exclude), exclude)
     paths = (model.path for model in models)
     lines = None if since is None else changed_lines(project.root, find_base(project.root, since), paths)
     mutation = Mutation(project, [m for m in models if lines is None or m.path in lines], with_progress)

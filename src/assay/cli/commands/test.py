@@ -5,13 +5,14 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from assay.cli.loading import load
-from assay.cli.options import format_option, project_options, selection_options
+from assay.cli.loading import load, load_branch, or_default, say_reach
+from assay.cli.options import format_option, project_options, selection_options, since_option
 from assay.cli.output import terminal
 from assay.cli.output.progress import with_progress
 from assay.cli.output.test_printer import Printer
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 @click.command("test", cls=SelectingCommand)
 @selection_options
+@since_option()
 @click.option("--watch", is_flag=True, help="Keep going: run the tests that each saved file affects.")
 @click.option("--update", is_flag=True, help="Rewrite the expected rows of failing tests, and show the diff.")
 @click.option(
@@ -55,6 +57,7 @@ def command(
     options: ProjectOptions,
     select: tuple[str, ...],
     exclude: tuple[str, ...],
+    since: str | None,
     watch: bool,
     update: bool,
     engine: str,
@@ -73,6 +76,7 @@ def command(
       assay test -s orders --watch
       assay test -s orders --update
       assay test --coverage --fail-under 90
+      assay test --since origin/main
       assay test --format junit > results.xml
     """
     if watch and engine == "warehouse":
@@ -82,6 +86,8 @@ def command(
     coverage = coverage or fail_under is not None or cobertura is not None
     if coverage and (watch or engine == "warehouse"):
         raise click.UsageError("Coverage is measured in one offline run. Leave out --watch and --engine.")
+    if watch and since is not None:
+        raise click.UsageError("--watch finds what each save changes. Leave out --since.")
     if watch:
         from assay.cli.watch import watch as keep_testing
 
@@ -89,7 +95,17 @@ def command(
         return
     started = time.perf_counter()
     project = load(options)
-    selection = _selection(project, select, exclude, for_coverage=coverage)
+    select = or_default(project, select, exclude)
+    branch = None if since is None else load_branch(project, options, since)
+    selection = _selection(project, select, exclude, for_coverage=coverage, for_branch=branch is not None)
+    if branch:
+        from assay.changes.reach import reached_tests
+
+        reached = reached_tests(branch, selection.tests)
+        say_reach(branch, len(reached), len(selection.tests), "unit test")
+        selection = Selection(
+            reached, selection.warnings, [t for t in selection.disabled if t.position.path in branch.files]
+        )
     updates = None
     if update:
         from assay.cli.updating import update_tests
@@ -97,19 +113,28 @@ def command(
         updates = update_tests(project, selection.tests, output_format)
         if any(each["updated"] for each in updates):
             project = load(options)
-            selection = select_tests(project, select, exclude)
+            chosen, again = (
+                {test.unique_id for test in selection.tests},
+                select_tests(project, select, exclude),
+            )
+            selection = replace(again, tests=[test for test in again.tests if test.unique_id in chosen])
     printer = Printer(output_format, verbose, selection.disabled, updates)
     for warning in selection.warnings:
         terminal.warn(warning)
     is_local = engine == "local"
     runner = Runner(project, keep_sql=show_sql) if is_local else _on_warehouse(project, options, show_sql)
     if coverage and isinstance(runner, Runner):
-        from assay.adequacy.coverage import chosen_models, measure, stale_acceptances
+        from assay.adequacy.coverage import chosen_models, measure, on_lines, stale_acceptances
+        from assay.changes.base import changed_lines
 
         models = chosen_models(project, selection.tests, select, exclude)
+        lines = changed_lines(project.root, branch.base, (model.path for model in models)) if branch else None
+        models = [model for model in models if lines is None or model.path in lines]
         results, measured = measure(runner, selection.tests, models, with_progress)
+        stale = list(stale_acceptances(project, measured))
+        measured = measured if lines is None else on_lines(measured, lines)
         has_passed = printer.print(project, results, started, measured)
-        for warning in stale_acceptances(project, measured):
+        for warning in stale:
             terminal.warn(warning)
         has_passed &= _is_enough(measured, project, fail_under, cobertura)
     else:
@@ -118,13 +143,13 @@ def command(
 
 
 def _selection(
-    project: Project, select: Sequence[str], exclude: Sequence[str], *, for_coverage: bool
+    project: Project, select: Sequence[str], exclude: Sequence[str], *, for_coverage: bool, for_branch: bool
 ) -> Selection:
-    """Models with no test have a coverage all the same."""
+    """Models with no test have a coverage all the same, and a branch need not reach a test."""
     try:
         return select_tests(project, select, exclude)
     except NoTests as error:
-        if not for_coverage:
+        if not (for_coverage or for_branch):
             raise
         from assay.adequacy.coverage import chosen_models
 
