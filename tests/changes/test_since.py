@@ -99,10 +99,10 @@ def test_lint_has_the_findings_that_a_change_causes_in_other_files(project):
         return {(each["path"], each["rule"], each["message"]) for each in found}
 
     before = places()
-    edit(project, "models/staged.sql", "{{ source('raw', 'events') }}", "{{ source('raw', 'people') }}")
+    edit(project, "models/named.sql", "ref('codes')", "source('raw', 'people')")
     after = places()
-    assert any(path != "models/staged.sql" for path, *_ in after - before)
-    assert places("--since", "main") == (after - before) | {f for f in after if f[0] == "models/staged.sql"}
+    assert any(path != "models/named.sql" for path, *_ in after - before)
+    assert places("--since", "main") == (after - before) | {f for f in after if f[0] == "models/named.sql"}
 
 
 def test_fail_under_counts_only_changed_lines(project):

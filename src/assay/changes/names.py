@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from assay.core.errors import AssayError
 from assay.dbt.skeleton import skeleton
 from assay.project.model import Macro, Project
 
@@ -35,27 +34,24 @@ class ChangedNames:
         self._any_differs = bool(self.names)
         if graph_differs:
             self.names.add("graph")
-        # dbt's own macros compute only the names of hooks and strategies, which a node's config gives.
         callers = [(_names_of(m), m.sql, m.path is not None) for m in now.macros.values()]
         callers += [(_words(key[-1]), value, True) for key, value in new.items()]
         while found := {
             name
-            for names, text, may_compute in callers
-            if not names <= self.names and self.reached_by(text, may_compute=may_compute)
+            for names, text, is_own in callers
+            if not names <= self.names and self.reached_by(text, is_own=is_own)
             for name in names
         }:
             self.names |= found
 
-    def reached_by(self, template: str, *, may_compute: bool = True) -> bool:
-        if may_compute and self._any_differs and _COMPUTED_NAME.search(template):
+    def reached_by(self, template: str, *, is_own: bool = True) -> bool:
+        """Unlike a project's own, dbt's macros compute names and read the graph only to build a table."""
+        if is_own and self._any_differs and _COMPUTED_NAME.search(template):
             return True
-        if not any(name in template for name in self.names):
+        names = self.names if is_own else self.names - {"graph"}
+        if not any(name in template for name in names):
             return False
-        try:
-            jinja = skeleton(template)
-        except AssayError:
-            jinja = template
-        return not self.names.isdisjoint(_words(jinja))
+        return not names.isdisjoint(_words(skeleton(template)))
 
     def build(self, config: Mapping[str, Any]) -> bool:
         """Whether one of them is the materialization or the strategy that this config names."""

@@ -59,7 +59,7 @@ def _edited(branch: Branch) -> list[Node]:
 def _words(branch: Branch, reached: set[str]) -> set[str]:
     """The macros, vars, seeds, fixtures and lost nodes by whose names a test may reach a change."""
     now = branch.now
-    words = set(branch.names.names)
+    words = branch.names.names - {"graph"}
     words |= {n.name for n in _edited(branch) if n.resource_type == "seed" or n.unique_id not in now.nodes}
     in_sql = words | {now.nodes[key].name for key in reached}
     for project in (branch.before, now):

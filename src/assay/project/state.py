@@ -8,15 +8,16 @@ import io
 import json
 import re
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
 from assay.core.errors import AssayError, Position
 from assay.core.suggest import did_you_mean
 from assay.dbt.manifest import read_whole
-from assay.files.yaml_tree import parse_yaml
+from assay.project.config_calls import COMPUTED
 from assay.project.model import Node, Project
+from assay.project.places import Places
 
 Entry = Mapping[str, Any]
 
@@ -26,7 +27,6 @@ _SOURCE_FIELDS = ("database", "schema", "identifier", "quoting", "freshness", "l
 _OTHER_FIELDS = ("fqn", "latest_version", "access", "deprecation_date", "arguments", "returns")
 _EXPOSURE_FIELDS = ("fqn", "type", "owner", "maturity", "url", "description", "label", "config")
 _LARGEST_HASHED_SEED = 1024**2
-_SECTIONS = {"test": "data_tests", "analysis": "analyses"}
 
 
 class State:
@@ -53,7 +53,7 @@ class State:
         except OSError as error:
             raise AssayError(f"--state cannot be read: {error.strerror}.", Position(str(file))) from None
         self._nodes = {**self._old["nodes"], **self._old["sources"], **(self._old.get("functions") or {})}
-        self._document = cache(lambda path: parse_yaml(project.read(path), path).value())
+        self._places = Places(project)
 
     def has_node(self, node: Node) -> bool:
         old, is_source = self._nodes.get(node.unique_id), node.resource_type == "source"
@@ -117,29 +117,13 @@ class State:
         return any(self._setting_differs(old, node, key) for key in _PLACE)
 
     def _setting_differs(self, old: Entry, node: Node, key: str) -> bool:
-        """The same Jinja in dbt_project.yml is no change, whatever it gives on each target."""
+        """The same Jinja in YAML is no change, whatever it gives on each target."""
         if old["config"].get(key) == node.config.get(key):
             return False
-        written = old.get("unrendered_config") or {}
-        was = written.get(key, written.get(key.replace("-", "_")))
-        now = (node.entry.get("unrendered_config") or {}).get(key, self._in_project_file(node, key))
-        is_jinja = "{{" in repr(was) or "{%" in repr(was)
-        return not (is_jinja and was in (now, [now])) or self._body_differs_in_config(old, node)
-
-    def _body_differs_in_config(self, old: Entry, node: Node) -> bool:
-        """A model's own config() may have begun to override dbt_project.yml."""
-        return node.path.endswith(".sql") and self._body_differs(old, node)
-
-    def _in_project_file(self, node: Node, key: str) -> object:
-        found, name = None, _SECTIONS.get(node.resource_type, f"{node.resource_type}s")
-        for package in (node.package, self._project.name):
-            level = self._project.packages[package].config.get(name)
-            for step in (*node.fqn, None):
-                if isinstance(level, Mapping):
-                    spellings = (sign + each for sign in "+ " for each in (key, key.replace("-", "_")))
-                    found = next((level[s.strip()] for s in spellings if s.strip() in level), found)
-                    level = level.get(step)
-        return found
+        was, now = (old.get("unrendered_config") or {}).get(key), self._places.setting(node, key)
+        return not (
+            now.value is COMPUTED and now.owner and now.key and now.owner.entries[now.key].value() == was
+        )
 
     def _calls_other_macros(self, node: Node) -> bool:
         return not self._other_macros.isdisjoint(node.entry.get("depends_on", {}).get("macros", ()))
@@ -163,9 +147,10 @@ class State:
 
     def _test_differs(self, old: Entry, path: str) -> bool:
         try:
-            now = next(each for each in self._document(path)["unit_tests"] if each["name"] == old["name"])
+            entry = self._places.named(self._places.document(path), "unit_tests", old["name"])
+            now = entry.mapping.value() if entry else {}
             return self._case(old, is_parsed=True) != self._case(now, is_parsed=False)
-        except (AssayError, StopIteration, LookupError, TypeError, AttributeError, csv.Error):
+        except (AssayError, LookupError, TypeError, AttributeError, csv.Error):
             return True  # it is written wrongly, which running it will tell
 
     def _case(self, test: Entry, *, is_parsed: bool) -> str:

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 import click
 
-from assay.cli.loading import load, selected
-from assay.cli.options import format_option, project_options, selection_options
+from assay.cli.loading import load, load_branch, or_default, say_reach, selected
+from assay.cli.options import format_option, project_options, selection_options, since_option
 from assay.cli.output import terminal
 from assay.cli.output.github import annotation
 from assay.cli.output.places import place_keys
@@ -31,6 +31,7 @@ from assay.unit.result import Status
 
 @click.command("dry-run", cls=SelectingCommand)
 @selection_options
+@since_option()
 @format_option("json", "github")
 @click.option("--verbose", "-v", is_flag=True, help="List every result, and each column that was assumed.")
 @click.option("--write-baseline", is_flag=True, help=f"Accept today's problems, in {BASELINE_FILE}.")
@@ -40,6 +41,7 @@ def command(
     options: ProjectOptions,
     select: tuple[str, ...],
     exclude: tuple[str, ...],
+    since: str | None,
     output_format: str,
     verbose: bool,
     write_baseline: bool,
@@ -54,21 +56,29 @@ def command(
     Examples:
       assay dry-run
       assay dry-run -s stg_orders+
+      assay dry-run --since origin/main
       assay dry-run --write-baseline
     """
-    if write_baseline and (select or exclude):
+    if write_baseline and (select or exclude or since is not None):
         raise click.UsageError("--write-baseline takes the whole project as it is. Use it alone.")
     started = time.perf_counter()
     project = load(options)
     baseline = (
         Counter[Key]() if no_baseline or write_baseline else read_baseline(project.workspace, "dry-run")
     )
+    select = select if write_baseline else or_default(project, select, exclude)
     nodes = selected(project, select, exclude, "model", is_checked, data_tests=data_test_nodes(project))
+    if since is not None:
+        from assay.changes.reach import reached_among
+
+        branch = load_branch(project, options, since)
+        among, nodes = len(nodes), reached_among(branch, nodes)
+        say_reach(branch, len(nodes), among, "node")
     outcomes = list(with_progress(DryRun(project).check_all(nodes), len(nodes), "Binding"))
     outcomes = [outcome for outcome in outcomes if outcome.is_worth_listing] or outcomes
     if write_baseline:
         baseline = _write_baseline(project, outcomes)
-    compared = compare(outcomes, baseline, is_whole_project=not (select or exclude))
+    compared = compare(outcomes, baseline, is_whole_project=not (select or exclude) and since is None)
     accepted = compared.in_baseline
     warnings = sum(len(outcome.warnings) for outcome in compared.outcomes)
     notes = [f"{len(accepted):,} in the baseline"] * bool(accepted)
@@ -76,6 +86,7 @@ def command(
     outcomes = list(compared.outcomes)
     statuses = [outcome.status for outcome in outcomes]
     summary = summary_of(statuses, time.perf_counter() - started, ", ".join(notes))
+    summary = summary if outcomes or accepted else "There is nothing to check."
     _warn_of_stale(compared.stale, verbose)
     if output_format == "json":
         results = [_as_json(outcome) | {"in_baseline": False} for outcome in outcomes]
