@@ -148,7 +148,7 @@ def test_since_takes_only_changed_lines(playground):
     assert {(each["model"], each["line"]) for each in mutate(playground, "--since", "HEAD")} == {
         ("subject", 3)
     }
-    outcome = cli.run(playground.folder, "mutate", *playground.options, "--since", "--output=x")
+    outcome = cli.run(playground.folder, "mutate", *playground.options, "--since", "nowhere")
     assert (outcome.exit_code, "git cannot compare" in outcome.stderr) == (2, True)
 
 

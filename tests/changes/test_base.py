@@ -64,6 +64,8 @@ def test_each_other_failure_has_its_remedy(tmp_path):
         find_base(folder)
     with pytest.raises(AssayError, match=r"Did you mean 'trunk'.*git fetch origin trnk:"):
         find_base(folder, "trnk")
+    with pytest.raises(AssayError, match="no such branch"):
+        find_base(folder, "--all")
     git(folder, "switch", "--orphan", "alone")
     commit(folder, "alone")
     with pytest.raises(AssayError, match="shares no commit"):

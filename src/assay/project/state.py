@@ -94,13 +94,13 @@ class State:
 
     def _body_differs(self, old: Entry, node: Node) -> bool:
         """By the file, since assay's own parse does not follow plain SQL or a seed's rows."""
-        if node.entry.get("test_metadata"):
+        if node.is_generic_test:
             return False  # a generic test's arguments are part of its id
         if node.resource_type == "seed":
             content = self._project.workspace.read_bytes(node.path)
             if old["checksum"]["name"] == "path":
                 return len(content) <= _LARGEST_HASHED_SEED
-            return old["checksum"]["checksum"] != hashlib.sha256(content.strip()).hexdigest()
+            return str(old["checksum"]["checksum"]) != hashlib.sha256(content.strip()).hexdigest()
         code = node.entry.get("raw_code") or self._project.read(node.path)
         if node.resource_type == "snapshot":
             tags = rf"(?s)\{{%-?\s*snapshot\s+{re.escape(node.name)}\s*-?%\}}(.*?)\{{%-?\s*endsnapshot"
