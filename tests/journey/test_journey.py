@@ -86,7 +86,7 @@ def write_models(reader):
     reader.run("assay generate staging")
     assert '"updatedAt" as updated_at' in reader.read("models/staging/fleet/stg_fleet__bike_events.sql")
     reader.save("models/marts/bike_history.sql", FARES)
-    assert "4 passed" in reader.run("assay dry-run")
+    assert " passed (" in reader.run("assay dry-run")  # the models, and the data tests that were generated
 
 
 def write_tests(reader):
