@@ -10,7 +10,7 @@ from typing import Any
 from assay.changes.base import find_base
 from assay.changes.names import ChangedNames
 from assay.core.errors import AssayError
-from assay.dbt.layout import PROJECT_FILE
+from assay.dbt.layout import PROJECT_FILE, MissingPackages
 from assay.dbt.options import ProjectOptions
 from assay.edit.baseline import BASELINE_FILE
 from assay.project.data_tests import data_tests, tests_by_node
@@ -18,10 +18,12 @@ from assay.project.model import Node, Project
 from assay.project.settings import SETTINGS_FILE
 from assay.reparse.load import load_project
 from assay.workspace.base import Workspace
+from assay.workspace.overlay import Overlay
 from assay.workspace.revision import Revision
 
 # The base is read with today's packages and profile, so comparing the two cannot show what these change.
-_INSTALLED = ("packages.yml", "dependencies.yml", "package-lock.yml", "profiles.yml")
+_PACKAGES = ("packages.yml", "dependencies.yml", "package-lock.yml")
+_INSTALLED = (*_PACKAGES, "profiles.yml")
 # The keys of dbt_project.yml whose effect shows in nodes and vars, or is nothing.
 _TRACED_KEYS = frozenset(
     {"models", "seeds", "snapshots", "sources", "tests", "data_tests", "analyses", "exposures", "vars"}
@@ -41,7 +43,7 @@ class Branch:
     ) -> None:
         self.now, self._options, self._on_parse = project, options, on_parse
         self.base = find_base(project.root, ref)
-        self._revision = Revision(project.root, self.base.commit)
+        self.revision = Revision(project.root, self.base.commit)
 
     @property
     def before(self) -> Project:
@@ -50,15 +52,19 @@ class Branch:
             raise AssayError(self._before)
         return self._before
 
+    @property
+    def had_project(self) -> bool:
+        return self.revision.is_file(PROJECT_FILE)
+
     @cached_property
     def files(self) -> frozenset[str]:
         """The project's files that were edited, added or deleted, whether or not that is committed."""
         paths = set(_paths(self.now))
         try:
-            paths.update(_paths(load_project(self._options, with_nodes=False, workspace=self._revision)))
+            paths.update(_paths(load_project(self._options, with_nodes=False, workspace=self.revision)))
         except AssayError:
-            paths.update(path for folder in self._own_folders() for path in self._revision.walk(folder))
-        return frozenset(p for p in paths if _lines(self._revision, p) != _lines(self.now.workspace, p))
+            paths.update(path for folder in self._own_folders() for path in self.revision.walk(folder))
+        return frozenset(p for p in paths if _lines(self.revision, p) != _lines(self.now.workspace, p))
 
     @cached_property
     def why_incomparable(self) -> str | None:
@@ -110,10 +116,15 @@ class Branch:
             return self.now
         if self._options.manifest:
             return f"--manifest does not say what the project was like at {self.base.name}."
-        if not self._revision.is_file(PROJECT_FILE):
+        if not self.had_project:
             return f"{self.base.name} has no dbt project in this folder."
         try:
-            return load_project(self._options, self._on_parse, workspace=self._revision)
+            try:
+                return load_project(self._options, self._on_parse, workspace=self.revision)
+            except MissingPackages:  # the branch took one out, and it is no longer installed
+                today = self.now.workspace
+                texts = {path: today.read_bytes(path) if today.is_file(path) else None for path in _PACKAGES}
+                return load_project(self._options, self._on_parse, workspace=Overlay(self.revision, texts))
         except AssayError as error:
             return f"The project at {self.base.name} cannot be read. {error}"
 

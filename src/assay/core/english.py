@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 _PLURALS_AND_MASS_NOUNS = frozenset(
     """
@@ -55,6 +56,13 @@ def is_participle(word: str) -> bool:
 
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Sequence[str], most: int | None = None) -> str:
+    """As in "a, b and c". Past `most`, the rest are counted."""
+    if most and len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def singular(word: str) -> str:

@@ -46,4 +46,8 @@ def compare(outcomes: Sequence[Outcome], baseline: Counter[Key], *, is_whole_pro
 def _key(outcome: Outcome, problem: Problem) -> Key:
     """Under the model's path, so that a macro's problem is new in each model that starts to call it."""
     status = Status.ERROR if problem.is_error else Status.UNSUPPORTED
-    return outcome.path, DRY_RUN_PREFIX + status.value, _UNSTABLE.sub("", problem.message)
+    return outcome.path, DRY_RUN_PREFIX + status.value, stable_message(problem.message)
+
+
+def stable_message(message: str) -> str:
+    return _UNSTABLE.sub("", message)

@@ -1,4 +1,4 @@
-"""The findings that a project had when it adopted assay. `lint` and `dry-run` share one file."""
+"""The findings that a project had when it adopted assay. `lint`, `dry-run` and `diff` share one file."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from assay.edit.changes import Change, Create, Replace
 from assay.workspace.base import Workspace
 
 BASELINE_FILE = "assay-baseline.json"
-DRY_RUN_PREFIX = "dry-run:"  # of a rule. Any other rule is lint's.
+DRY_RUN_PREFIX, DIFF_PREFIX = "dry-run:", "diff:"  # of a rule. Any other rule is lint's.
 _VERSION = 1
 _FIELDS = ("path", "rule", "message")
 _RULE = re.compile(r'"rule"\s*:\s*"([^"]*)')
 
-Command: TypeAlias = Literal["lint", "dry-run"]
+Command: TypeAlias = Literal["lint", "dry-run", "diff"]
 # A path, a rule and a message. With no line in it, an edit above a finding does not make it new.
 Key: TypeAlias = tuple[str, str, str]
 
@@ -53,6 +53,8 @@ def baseline_change(workspace: Workspace, command: Command, keys: Iterable[Key])
 
 
 def _owner(rule: str) -> Command:
+    if rule.startswith(DIFF_PREFIX):
+        return "diff"
     return "dry-run" if rule.startswith(DRY_RUN_PREFIX) else "lint"
 
 

@@ -75,7 +75,7 @@ class RunContext:
         memo = self.facts.memo
         mapping = in_parallel if in_workers else map
         if in_workers:
-            _import_for_workers(self.project)
+            import_for_workers(self.project)
         for done, learnt in mapping(lambda task: (list(work(task)), memo.take_new()), tasks):
             memo.update(learnt)
             yield from done
@@ -111,7 +111,7 @@ def session_zone(project: Project) -> str | None:
     return in_profile or project.settings.time_zone or target.warehouse.default_zone
 
 
-def _import_for_workers(project: Project) -> None:
+def import_for_workers(project: Project) -> None:
     """Or each does so again. Not DuckDB, whose version 1 starts a thread that makes a fork unsafe."""
     from assay.sql.syntax.parsing import can_read
 

@@ -28,7 +28,7 @@ def draw(difference: Difference, width: int) -> list[str]:
         ]
     label_width = max(len(label) for label, *_ in table)
     widths = [max(cell_len(cells[index]) for _, _, cells, _ in table) for index in range(len(names))]
-    kept = _columns_that_fit(
+    kept = columns_that_fit(
         widths, {index for each in shown for index in each.differing}, width - label_width
     )
     lines = []
@@ -81,25 +81,25 @@ def _rows(difference: Difference, mismatch: Mismatch) -> list[tuple[str, str, li
     wanted = [] if one is None else [_marked(value, space) for value in difference.expected.rows[one]]
     found = [] if other is None else [_marked(value, space) for value in difference.actual[other]]
     if one is None:
-        return [("not expected", "red", [_cut(cell) for cell in found])]
+        return [("not expected", "red", [cut(cell) for cell in found])]
     line = difference.expected.lines[one]
     if other is None:
-        return [(f"missing (line {line})", "green", [_cut(cell) for cell in wanted])]
+        return [(f"missing (line {line})", "green", [cut(cell) for cell in wanted])]
     for index in mismatch.differing:
         if wanted[index].isprintable() and _look_alike(wanted[index], found[index]):
             wanted[index], found[index] = ascii(wanted[index])[1:-1], ascii(found[index])[1:-1]
     # A long value is cut so that its first difference stays in view.
     starts = [
-        _common_length(*pair) if index in mismatch.differing else 0
+        common_length(*pair) if index in mismatch.differing else 0
         for index, pair in enumerate(zip(wanted, found, strict=True))
     ]
     return [
-        (f"expected (line {line})", "green", list(map(_cut, wanted, starts))),
-        ("actual", "red", list(map(_cut, found, starts))),
+        (f"expected (line {line})", "green", list(map(cut, wanted, starts))),
+        ("actual", "red", list(map(cut, found, starts))),
     ]
 
 
-def _common_length(one: str, other: str) -> int:
+def common_length(one: str, other: str) -> int:
     differing = (index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
     return next(differing, min(len(one), len(other)))
 
@@ -110,13 +110,13 @@ def _look_alike(one: str, other: str) -> bool:
     return one != other and normalize("NFKC", one) == normalize("NFKC", other)
 
 
-def _cut(text: str, first_difference: int = 0) -> str:
+def cut(text: str, first_difference: int = 0) -> str:
     if first_difference > _WIDEST_CELL - 10:
         text = "…" + text[first_difference - 15 :]
     return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 1] + "…"
 
 
-def _columns_that_fit(widths: Sequence[int], differing: set[int], room: int) -> list[int]:
+def columns_that_fit(widths: Sequence[int], differing: set[int], room: int) -> list[int]:
     """Every column that differs, then from the left, where keys usually are, as many others as fit."""
     kept = differing | {0} if widths else set()
     for index in range(len(widths)):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from assay.engine.base import ResultSet
 from assay.execution.context import RunContext
-from assay.execution.given import Scenario
+from assay.execution.given import Scenario, Unmocked
 from assay.execution.inputs import Inputs
 from assay.execution.introspection import MockWarehouse
 from assay.generate.unit_test import calls_log_macro, lacks_log_columns
@@ -23,6 +23,8 @@ def why_not_for_dbt(scenario: Scenario, context: RunContext) -> str:
     """Completes "dbt cannot run it, because". Empty if it can."""
     if scenario.now is not None:
         return "the model reads the clock"
+    if scenario.unmocked is Unmocked.RUN:
+        return "its inputs are not the model's own parents"
     model, asked = scenario.model, list[str]()
     rendered = Inputs(scenario, context, lambda inputs: _Watched(inputs, asked)).render(model)
     if calls_log_macro(model):  # these know that they are in a unit test

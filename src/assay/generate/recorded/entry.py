@@ -10,7 +10,7 @@ from assay.dbt.layout import ASSAY_TESTS
 from assay.edit.yaml.text import Indents, block, indented, inline
 from assay.engine.base import ResultSet, RowsTable
 from assay.execution.context import RunContext
-from assay.execution.given import Scenario
+from assay.execution.given import Scenario, Unmocked
 from assay.execution.run import inputs_for, run_model
 from assay.execution.spell import Unspellable
 from assay.files.yaml_tree import parse_yaml
@@ -163,7 +163,7 @@ def _forms(
                 fixture = writer.as_sql(each.only([*each.listed, *_read_of(each.node, scenario, context)]))
                 guessed += [each.node.call] * bool(each.guessed and not in_sql)
             given += _input(each.node, scenario.model) + indented(fixture, 4)
-        given += "".join(_not_given(scenario, writer))
+        given += "" if scenario.unmocked is Unmocked.RUN else "".join(_not_given(scenario, writer))
         body = f"{_settings(scenario)}given:{'' if given else ' []'}\n{given}expect:\n{indented(expect, 2)}"
         yield Recorded(scenario.model.unique_id, body, why_not_for_dbt=why, guessed=guessed)
 

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Sequence
 
 from assay.adequacy.words import quoted
+from assay.core.english import listed
 from assay.generate.naming import simple_name
 
 RECORDED = "The expected rows were recorded from the model. Read them, then delete this sentence."
@@ -101,4 +102,4 @@ def description_entry(description: str) -> str:
 
 def _listed(names: Sequence[str], most: int, rest: str) -> str:
     shown = [*names[: most - 1], f"{len(names) - most + 1} {rest}"] if len(names) > most else names
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return listed(shown)

@@ -1,0 +1,1 @@
+"""What `assay diff` prints."""

@@ -1,0 +1,1 @@
+"""Shows how each model behaves differently than at a git revision."""

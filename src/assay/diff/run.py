@@ -1,0 +1,130 @@
+"""Finds the models that a branch changed, and compares each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from assay.adequacy.survey import Progress
+from assay.changes.branch import Branch
+from assay.diff.chains import DEPTH, with_parents_tests, without_moves
+from assay.diff.model import Comparer
+from assay.diff.result import ModelDiff, Status
+from assay.diff.unseen import Unseen
+from assay.diff.versions import Versions, has_sql
+from assay.dry_run.baseline import stable_message
+from assay.edit.baseline import DIFF_PREFIX, Key, read_baseline
+from assay.project.model import Project
+from assay.project.selection import reach
+from assay.render.names import table_name
+
+_TABLES = ("seed", "source")
+
+
+class Diff:
+    def __init__(self, branch: Branch, seconds: float, *, records: bool = False) -> None:
+        """With `records`, each example that no test covers is made into one."""
+        self._branch = branch
+        before = branch.before if branch.had_project else replace(branch.now, nodes={})
+        self.versions = versions = Versions(before, branch.now)
+        self._unseen = Unseen(versions, branch.revision)
+        accepted = read_baseline(branch.now.workspace, "dry-run")
+        self._comparer = Comparer(versions, self._unseen, accepted, seconds, records=records)
+
+    def compare(self, is_wanted: Callable[[str], bool], progress: Progress) -> list[ModelDiff]:
+        """The most urgent first, and then by path."""
+        versions, comparer = self.versions, self._comparer
+        comparer.suspects = suspects = self._suspects()
+        # A model that is not selected can still break a selected one, or be the end of its chain.
+        wanted = set(filter(is_wanted, {*versions.now.nodes, *suspects}))
+        needed = wanted | reach(wanted & suspects, versions.old_children, str(DEPTH))
+        starts = sorted((suspects | self._edited_tables()) & (needed | reach(wanted, versions.new_parents)))
+
+        def first(key: str) -> tuple[ModelDiff | None, set[str]]:
+            is_compared = key in suspects and key in needed
+            return comparer.compare(key) if is_compared else None, self._reshaped_readers(key)
+
+        done = list(progress(versions.spread(first, starts), len(starts), "Comparing"))
+        readers = sorted({key for _, keys in done for key in keys if key in wanted} - suspects)
+        later = progress(versions.spread(comparer.compare, readers), len(readers), "Checking readers")
+        diffs = {each.key: each for each in (*(diff for diff, _ in done), *later) if each}
+        found = (
+            with_parents_tests(each, diffs, each.example is None or comparer.runs(each.key).is_edited)
+            for each in without_moves(diffs, versions)
+            if each.key in wanted
+        )
+        return sorted(found, key=lambda each: (list(Status).index(each.status), each.position.path))
+
+    def edited_seeds(self) -> list[str]:
+        """Their rows are input, so they are not compared."""
+        seeds = (node for node in self.versions.now.nodes.values() if node.resource_type == "seed")
+        return sorted(
+            s.name for s in seeds if s.path in self._branch.files and self.versions.old(s.unique_id)
+        )
+
+    def _suspects(self) -> set[str]:
+        """The models whose SQL may differ. Of the others, only those that `Branch` names are rendered."""
+        versions = self.versions
+        edited = {versions.key(key) for key in self._branch.edited}
+        edited.update(child for key in self._edited_tables() for child in versions.children(key))
+        found = {key for key in edited if has_sql(versions.node(key)) and self._may_differ(key)}
+        is_ephemeral = {key for key, node in versions.now.nodes.items() if node.materialized == "ephemeral"}
+        return reach(found, lambda key: versions.children(key) if key in is_ephemeral else [])
+
+    def _may_differ(self, key: str) -> bool:
+        old, new = self.versions.old(key), self.versions.new(key)
+        if old is None or new is None or old.label != new.label or self._unseen.reasons(old, new):
+            return True
+        return not self._comparer.runs(key).are_plainly_alike()
+
+    def _edited_tables(self) -> set[str]:
+        """The seeds and sources whose place, columns or rows may differ."""
+        versions = self.versions
+
+        def differs(key: str) -> bool:
+            old, new = versions.old(key), versions.now.nodes[key]
+            return old is not None and (
+                (new.resource_type == "seed" and new.path in self._branch.files)
+                or table_name(versions.before, old) != table_name(versions.now, new)
+                or _columns(old.entry) != _columns(new.entry)
+            )
+
+        tables = (
+            key for key in self._branch.edited if (n := versions.new(key)) and n.resource_type in _TABLES
+        )
+        return set(filter(differs, tables))
+
+    def _reshaped_readers(self, start: str) -> set[str]:
+        """The models that read one whose columns or types have changed, as far down as that goes."""
+        versions = self.versions
+
+        def readers(key: str) -> list[str]:
+            old, new = versions.old(key), versions.new(key)
+            if not (old and new and (children := versions.children(key))):
+                return []
+            is_same = versions.old_context.schemas.of(old) == versions.new_context.schemas.of(new)
+            return [] if is_same else children
+
+        return reach([start], readers) - {start}
+
+
+def _columns(entry: Mapping[str, Any]) -> object:
+    declared = {name: column.get("data_type") for name, column in (entry.get("columns") or {}).items()}
+    return declared, (entry.get("config") or {}).get("column_types")
+
+
+def baseline_keys(diffs: Iterable[ModelDiff]) -> Iterator[Key]:
+    for diff in (each for each in diffs if each.status is Status.UNSUPPORTED):
+        for problem in diff.problems:
+            yield diff.position.path, DIFF_PREFIX + diff.status.value, stable_message(problem.message)
+
+
+def with_baseline(diffs: Collection[ModelDiff], project: Project) -> list[ModelDiff]:
+    accepted = read_baseline(project.workspace, "diff")
+    return [
+        replace(each, in_baseline=True)
+        if each.status is Status.UNSUPPORTED and accepted.keys() >= set(baseline_keys([each]))
+        else each
+        for each in diffs
+    ]

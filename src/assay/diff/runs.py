@@ -1,0 +1,168 @@
+"""Renders both versions of a model in each kind of run, and says where their SQL differs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from assay.core.errors import AssayError, Unsupported
+from assay.dbt.skeleton import skeleton
+from assay.diff.unseen import Unseen
+from assay.diff.versions import Versions, text_of
+from assay.execution.context import RunContext
+from assay.project.model import Node
+from assay.render.interface import Overrides
+from assay.render.names import table_name
+from assay.render.no_warehouse import NoWarehouse
+from assay.render.sandbox import arms_of
+from assay.sql.wording import wording_of
+from assay.synthesis.probing import THIS, Probe, at_time
+from assay.synthesis.subject import CLOCKS
+from assay.synthesis.switches import switched
+from assay.templating.tokens import Tag, jinja_tags
+
+_RUN_ID = "run_1"
+_MOST_RUNS = 6
+_TARGET_TEST = re.compile(r"\btarget\s*(?:\.name\b|\[.name.\])([^%}]*)")
+
+
+@dataclass(frozen=True)
+class Run:
+    overrides: Overrides
+    words: str  # such as "on an incremental run"; empty for a plain one
+    sql: tuple[str, str]  # before and after
+    wording: tuple[object, object]
+    arms: tuple[frozenset[int], frozenset[int]]
+    is_guessed: bool  # the Jinja asks the warehouse for rows, and was given made-up ones
+    is_usual: bool = True  # no var or target was set, only to reach more of the Jinja
+
+    @property
+    def differs(self) -> bool:
+        return self.wording[0] != self.wording[1]
+
+
+class Runs:
+    def __init__(self, versions: Versions, unseen: Unseen, old: Node, new: Node) -> None:
+        self._versions, self._new = versions, new
+        self._sides = ((old, versions.old_context), (new, versions.new_context))
+        self.texts = text_of(versions.before, old), text_of(versions.now, new)
+        self._macros = unseen.edited_macros("\n".join(self.texts))
+        self.is_edited = self.texts[0] != self.texts[1] and not new.path.endswith((".yml", ".yaml"))
+
+    def are_plainly_alike(self) -> bool:
+        """A quick check, which starts no engine. False if it takes more to tell."""
+        if self.is_edited or self._new.path.endswith(".py"):
+            return not self.is_edited
+        if self._sides[0][0].config.get("sql_header") != self._new.config.get("sql_header"):
+            return False
+        try:
+            for overrides, _, _ in self._ways():
+                stopped = at_time(overrides, CLOCKS[0])
+                old, new = (c.renderer.render(n, NoWarehouse(), stopped).sql for n, c in self._sides)
+                if old != new:
+                    return False
+        except AssayError:
+            return False
+        return True
+
+    def rendered(self) -> list[Run]:
+        """Those with SQL of their own, the plainest first. Raises an AssayError if a usual one fails."""
+        if self._new.path.endswith(".py") or self._sides[0][0].path.endswith(".py"):
+            raise Unsupported("It is a Python model, and assay runs only SQL.")
+        found: list[Run] = []
+        for overrides, words, is_usual in self._ways():
+            with suppress(*[AssayError] * (not is_usual)):
+                run = replace(self._run(overrides, words), is_usual=is_usual)
+                has_new_arms = any(
+                    not run.arms[side] <= set().union(*(each.arms[side] for each in found)) for side in (0, 1)
+                )
+                shows_more = run.differs and not any(each.differs for each in found)
+                if has_new_arms or shows_more or (is_usual and all(run.sql != each.sql for each in found)):
+                    found.append(run)
+            if len(found) == _MOST_RUNS:
+                break
+        return found
+
+    def unrendered(self, runs: Sequence[Run]) -> Iterator[str]:
+        """Why some of the change may not show in these runs."""
+        old, new = (
+            _untaken(text, set().union(*(run.arms[side] for run in runs)))
+            for side, text in enumerate(self.texts)
+        )
+        for body, tag in [*new.items(), *old.items()]:
+            if body not in old or body not in new:
+                yield f"What follows `{tag}` has changed, and no run that assay can make takes it."
+                break
+        is_hidden = any(run.is_guessed for run in runs) and not any(run.differs for run in runs)
+        if is_hidden and (self._macros or skeleton(self.texts[0]) != skeleton(self.texts[1])):
+            yield "Its Jinja has changed, and writes SQL from rows in the warehouse."
+
+    def _ways(self) -> Iterator[tuple[Overrides, str, bool]]:
+        project, text = self._versions.now, "\n".join([*self.texts, *self._macros])
+        kinds = [node.materialized == "incremental" for node, _ in self._sides]
+        given = {name: value for name, value in project.cli_vars.items() if name in text}
+        macros = {"invocation_id": _RUN_ID, **({"is_incremental": False} if any(kinds) else {})}
+        usual = [(Overrides(macros, given), "")]
+        if all(kinds) or (not any(kinds) and any("is_incremental" in each for each in self.texts)):
+            usual.append((Overrides({**macros, "is_incremental": True}, given), "on an incremental run"))
+        yield from ((overrides, words, True) for overrides, words in usual)
+        tests = _TARGET_TEST.findall(text)
+        names = dict.fromkeys(
+            [*re.findall(r"""['"]([\w-]+)['"]""", " ".join(tests)), *["other"] * bool(tests)]
+        )
+        known = {key: project.target.context.get(key) for key in ("type", "database", "schema")}
+        for plain, words in usual:
+            for name in (each for each in names if each != project.target.name):
+                target = {"target": {"name": name, **known}}
+                yield (
+                    replace(plain, macros={**plain.macros, **target}),
+                    f"{words} on the target {name}",
+                    False,
+                )
+            for other in switched(text, plain):
+                values = {**other.vars, **other.env_vars}.items()
+                name, value = next(each for each in values if each[0] not in given)
+                yield other, f"{words} with {name} set to {value!r}", False
+
+    def _run(self, overrides: Overrides, words: str) -> Run:
+        old, new = (Probe(node, context, overrides, CLOCKS[0]) for node, context in self._sides)
+        if _RUN_ID not in old.rendered.sql + new.rendered.sql:  # a saved test need not state it then
+            macros = {name: value for name, value in overrides.macros.items() if name != "invocation_id"}
+            overrides = replace(overrides, macros=macros)
+        return Run(
+            overrides,
+            words.strip(),
+            (old.rendered.sql, new.rendered.sql),
+            (self._wording(old, self._versions.old_context), self._wording(new, self._versions.new_context)),
+            (old.rendered.arms, new.rendered.arms),
+            any(
+                each.queries or "dbt_utils.get_column_values" in each.overrides.macros for each in (old, new)
+            ),
+        )
+
+    def _wording(self, probe: Probe, context: RunContext) -> object:
+        def label(name: str, node: Node) -> str:
+            if node.resource_type == "source":  # it stands for a table, whatever it is called
+                return ".".join(table_name(context.project, node).parts)
+            return THIS if name == THIS else self._versions.key(node.unique_id)
+
+        labels = {probe.names[name]: label(name, node) for name, node in probe.nodes.items()}
+        return wording_of(probe.rendered.sql, context.engine.dialect, labels), probe.rendered.session
+
+
+def _untaken(source: str, taken: Collection[int]) -> dict[str, str]:
+    """The arms of `if` that no run took: the words of each, with its opening tag."""
+    missed = {(arm.line, arm.is_true) for at, arm in enumerate(arms_of(source)) if at not in taken}
+    found, opened = {}, list[Tag]()
+    for tag in jinja_tags(source) if missed else ():
+        if tag.keyword in ("elif", "else", "endif", "endfor") and opened:
+            start = opened.pop()
+            arm = source.count("\n", 0, start.start) + 1, start.keyword != "else"
+            body = "".join(source[start.start + len(start.text) : tag.start].lower().split())
+            if start.keyword != "for" and arm in missed and body and "raise_compiler_error" not in body:
+                found[f"{[token.text for token in start.tokens]}{body}"] = " ".join(start.text.split())
+        if tag.keyword in ("if", "elif", "else", "for"):
+            opened.append(tag)
+    return found

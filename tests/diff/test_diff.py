@@ -1,0 +1,164 @@
+"""`assay diff` on one branch that makes every kind of change."""
+
+import shutil
+
+import duckdb
+import pytest
+from support import cli
+from support.branches import branch_of, diff, git
+
+EVENTS = "{{ source('raw', 'events') }}"
+ORDERS = "{{ source('raw', 'orders') }}"
+SELF_JOIN = """
+    with firsts as (select id, min(n) as first_n from {0} group by id)
+    select e.id, e.n, f.first_n from {0} e left join firsts f on e.id = f.id where e.n >= 10
+    """
+WINDOW = "select id, n, min(n) over (partition by id) as first_n from {0} where n >= 10"
+GROWING = f"""{{{{ config(materialized='incremental', unique_key='%s') }}}}
+    select id, n from {EVENTS}
+    {{%% if is_incremental() %%}} where n %s (select max(n) from {{{{ this }}}}) {{%% endif %%}}"""
+EPHEMERAL = "{{ config(materialized='ephemeral') }}"
+
+
+def ref(name):
+    return f"{{{{ ref('{name}') }}}}"
+
+
+def on_target(name, sql):
+    return f"select id from {EVENTS} {{% if target.{name} == 'prod' %}} {sql} {{% endif %}}"
+
+
+# By model: its SQL before and after, and its status. One with no status must not be listed.
+MODELS = {
+    "firsts": (SELF_JOIN.format(EVENTS), WINDOW.format(EVENTS), "changed"),
+    "layout": (f"select e.id from {EVENTS} e", f"-- ids\nSELECT\n  E.ID\nFROM {EVENTS} e", "same"),
+    "text_case": (f"select 'a' as x from {EVENTS}", f"select 'A' as x from {EVENTS}", "changed"),
+    "reworded": (f"select id from {EVENTS} where n > 1", f"select id from {EVENTS} where 1 < n", "no_difference_found"),
+    "wider": (f"select id from {EVENTS}", f"select id, n from {EVENTS}", "extended"),
+    "narrower": (f"select id, n from {EVENTS}", f"select id from {EVENTS}", "changed"),
+    "passes_on": (f"select * from {ref('narrower')}", ..., None),
+    "reads_lost": (f"select n from {ref('passes_on')}", ..., "broken"),
+    "by_macro": (f"select {{{{ outer_rate('n') }}}} as x from {EVENTS}", ..., "changed"),
+    "by_var": (f"select id from {EVENTS} where n > {{{{ var('least') }}}}", ..., "changed"),
+    "untouched": (f"select id, '{{{{ invocation_id }}}}' as run, {{{{ var('kept') }}}} k from {EVENTS}", ..., None),
+    "inlined": (f"{EPHEMERAL} select n + 1 as m from {EVENTS}", f"{EPHEMERAL} select n + 2 as m from {EVENTS}", "changed"),
+    "by_ephemeral": (f"select m from {ref('inlined')}", ..., "changed"),
+    "later_run": (GROWING % ("id", ">"), GROWING % ("id", ">="), "changed"),
+    "other_key": (GROWING % ("id", ">"), GROWING % ("n", ">"), "unsupported"),
+    "in_prod": (on_target("name", "where n > 1"), on_target("name", "where n > 2"), "changed"),
+    "never_taken": (on_target("schema", "where n > 1"), on_target("schema", "where n > 2"), "unsupported"),
+    "old_name": (f"select id, n * 7 as weekly from {EVENTS}", None, None),
+    "new_name": (None, f"select id, n * 7 as weekly from {EVENTS}", "same"),
+    "follows": (f"select weekly from {ref('old_name')}", f"select weekly from {ref('new_name')}", "same"),
+    "takes_filter": (f"select id, n from {EVENTS}", f"select id, n from {EVENTS} where n > 5", "no_difference_found"),
+    "gives_filter": (f"select id from {ref('takes_filter')} where n > 5", f"select id from {ref('takes_filter')}", "no_difference_found"),
+    "shared": (f"select id, n from {EVENTS}", f"select id, n from {EVENTS} where n > 6", "changed"),
+    "one_reader": (f"select id from {ref('shared')} where n > 6", f"select id from {ref('shared')}", "no_difference_found"),
+    "other_reader": (f"select id from {ref('shared')}", ..., None),
+    "split_off": (None, f"select id, sum(n) as total from {EVENTS} group by id", "added"),
+    "split": (f"select id, sum(n) * 2 as twice from {EVENTS} group by id", f"select id, total * 2 as twice from {ref('split_off')}", "no_difference_found"),
+    "split_badly": (f"select id, max(n) as most from {EVENTS} group by id", f"select id, total as most from {ref('split_off')}", "changed"),
+    "merged_away": (f"select order_id as sale, amount - 1 as net from {ORDERS}", None, "removed"),
+    "merged": (f"select net * 3 as x from {ref('merged_away')}", f"select (amount - 1) * 3 as x from {ORDERS}", "no_difference_found"),
+    "fans_out": (f"select order_id from {ORDERS}", f"select order_id from {ORDERS} left join {EVENTS} on id = order_id", "changed"),
+    "tested": (f"select n + 1 as m from {EVENTS}", f"select n + 2 as m from {EVENTS}", "changed"),
+    "weakly_tested": (f"select n + 2 as m from {EVENTS}", f"select n * 2 as m, id from {EVENTS}", "changed"),
+}  # fmt: skip
+PROPERTIES = """
+    sources:
+      - name: raw
+        tables:
+          - {name: events, columns: [{name: id, data_type: int}, {name: n, data_type: int}]}
+          - name: orders
+            columns: [{name: order_id, data_type: int, data_tests: [unique]}, {name: amount, data_type: int}]
+    models:
+      - {name: fans_out, columns: [{name: order_id, data_tests: [unique]}]}
+    """
+TESTS = """
+    unit_tests:
+      - name: adds_two
+        model: tested
+        given: [{input: "source('raw', 'events')", rows: [{n: 1}]}]
+        expect: {rows: [{m: 3}]}
+      - name: two_gives_four
+        model: weakly_tested
+        given: [{input: "source('raw', 'events')", rows: [{id: 1, n: 2}]}]
+        expect: {rows: [{m: 4, id: 1}]}
+    """
+
+
+def files(side):
+    texts = {f"models/{name}.sql": sql[side] for name, sql in MODELS.items() if sql[side] is not ...}
+    return {
+        **{path: text for path, text in texts.items() if side or text},
+        "dbt_project.yml": f"name: demo\nprofile: demo\nvars: {{least: {3 + side}, kept: 1}}\n",
+        "models/properties.yml": PROPERTIES,
+        "macros/outer.sql": "{% macro outer_rate(x) %}{{ rate(x) }}{% endmacro %}",
+        "macros/rate.sql": f"{{% macro rate(x) %}}{{{{ x }}}} * {2 + side}{{% endmacro %}}",
+        **({"models/tests.yml": TESTS} if side else {}),
+    }
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return branch_of(tmp_path_factory.mktemp("repository"), files(0), files(1))
+
+
+@pytest.fixture(scope="module")
+def models(project):
+    state = git(project, "status", "--porcelain")
+    code, models = diff(project)
+    assert (code, git(project, "status", "--porcelain")) == (1, state)
+    return models
+
+
+def test_each_change_has_its_status(models):
+    wanted = {name: status for name, (_, _, status) in MODELS.items() if status}
+    assert {name: each["status"] for name, each in models.items()} == wanted
+    assert models["new_name"]["renamed_from"] == "old_name"
+
+
+def test_plain_duckdb_gives_the_same_results_on_the_example(models):
+    example = models["firsts"]["example"]
+    rows = example["given"]["source('raw', 'events')"]
+    with duckdb.connect() as database:
+        database.execute("create table events (id int, n int)")
+        database.executemany("insert into events values (?, ?)", [(r.get("id"), r.get("n")) for r in rows])
+        for side, sql in (("before", SELF_JOIN), ("after", WINDOW)):
+            result = database.execute(sql.format("events")).fetchall()
+            assert [tuple(row.values()) for row in example[side]] == result
+    assert example["before"] != example["after"]
+    assert len(rows) <= 2
+
+
+def test_only_a_test_that_tells_the_versions_apart_counts(models):
+    assert [name for name, each in models.items() if each["is_tested"]] == ["tested"]
+
+
+def test_it_names_broken_data_tests_and_what_a_column_reaches(models):
+    assert [each["test"] for each in models["fans_out"]["breaks"]] == ["unique on order_id"]
+    (lost,) = models["narrower"]["columns"]
+    assert (lost["name"], lost["change"]) == ("n", "removed")
+    assert "reads_lost.n" in lost["reaches"]["columns"]
+
+
+def test_a_selected_model_is_judged_with_its_whole_chain(project):
+    code, models = diff(project, "-s", "takes_filter")
+    assert (code, list(models)) == (0, ["takes_filter"])
+
+
+def test_differing_cells_are_marked_in_each_format(project):
+    for form in ("text", "markdown", "github"):
+        assert "^^^^^^^" in cli.run(project, "diff", "-s", "firsts", "--format", form).stdout
+
+
+def test_it_passes_once_the_examples_are_saved_and_the_rest_is_accepted(project, tmp_path):
+    own = shutil.copytree(project.parent, tmp_path / "copy") / project.name
+    failing = ("firsts", "inlined", "by_ephemeral", "later_run", "in_prod", "split_badly", "weakly_tested")
+    chosen = ("-s", " ".join([*failing, "other_key"]))
+    assert diff(own, *chosen, "--save")[0] == 1
+    assert diff(own, "-s", "other_key", "--write-baseline")[0] == 0
+    code, models = diff(own, *chosen)
+    assert code == 0
+    assert {name for name, each in models.items() if each["is_tested"]} == set(failing)
+    assert set(cli.statuses(own).values()) == {"pass"}
