@@ -33,15 +33,27 @@ MODELS = {
     "firsts": (SELF_JOIN.format(EVENTS), WINDOW.format(EVENTS), "changed"),
     "layout": (f"select e.id from {EVENTS} e", f"-- ids\nSELECT\n  E.ID\nFROM {EVENTS} e", "same"),
     "text_case": (f"select 'a' as x from {EVENTS}", f"select 'A' as x from {EVENTS}", "changed"),
-    "reworded": (f"select id from {EVENTS} where n > 1", f"select id from {EVENTS} where 1 < n", "no_difference_found"),
+    "reworded": (
+        f"select id from {EVENTS} where n > 1",
+        f"select id from {EVENTS} where 1 < n",
+        "no_difference_found",
+    ),
     "wider": (f"select id from {EVENTS}", f"select id, n from {EVENTS}", "extended"),
     "narrower": (f"select id, n from {EVENTS}", f"select id from {EVENTS}", "changed"),
     "passes_on": (f"select * from {ref('narrower')}", ..., None),
     "reads_lost": (f"select n from {ref('passes_on')}", ..., "broken"),
     "by_macro": (f"select {{{{ outer_rate('n') }}}} as x from {EVENTS}", ..., "changed"),
     "by_var": (f"select id from {EVENTS} where n > {{{{ var('least') }}}}", ..., "changed"),
-    "untouched": (f"select id, '{{{{ invocation_id }}}}' as run, {{{{ var('kept') }}}} k from {EVENTS}", ..., None),
-    "inlined": (f"{EPHEMERAL} select n + 1 as m from {EVENTS}", f"{EPHEMERAL} select n + 2 as m from {EVENTS}", "changed"),
+    "untouched": (
+        f"select id, '{{{{ invocation_id }}}}' as run, {{{{ var('kept') }}}} k from {EVENTS}",
+        ...,
+        None,
+    ),
+    "inlined": (
+        f"{EPHEMERAL} select n + 1 as m from {EVENTS}",
+        f"{EPHEMERAL} select n + 2 as m from {EVENTS}",
+        "changed",
+    ),
     "by_ephemeral": (f"select m from {ref('inlined')}", ..., "changed"),
     "later_run": (GROWING % ("id", ">"), GROWING % ("id", ">="), "changed"),
     "other_key": (GROWING % ("id", ">"), GROWING % ("n", ">"), "unsupported"),
@@ -50,20 +62,48 @@ MODELS = {
     "old_name": (f"select id, n * 7 as weekly from {EVENTS}", None, None),
     "new_name": (None, f"select id, n * 7 as weekly from {EVENTS}", "same"),
     "follows": (f"select weekly from {ref('old_name')}", f"select weekly from {ref('new_name')}", "same"),
-    "takes_filter": (f"select id, n from {EVENTS}", f"select id, n from {EVENTS} where n > 5", "no_difference_found"),
-    "gives_filter": (f"select id from {ref('takes_filter')} where n > 5", f"select id from {ref('takes_filter')}", "no_difference_found"),
+    "takes_filter": (
+        f"select id, n from {EVENTS}",
+        f"select id, n from {EVENTS} where n > 5",
+        "no_difference_found",
+    ),
+    "gives_filter": (
+        f"select id from {ref('takes_filter')} where n > 5",
+        f"select id from {ref('takes_filter')}",
+        "no_difference_found",
+    ),
     "shared": (f"select id, n from {EVENTS}", f"select id, n from {EVENTS} where n > 6", "changed"),
-    "one_reader": (f"select id from {ref('shared')} where n > 6", f"select id from {ref('shared')}", "no_difference_found"),
+    "one_reader": (
+        f"select id from {ref('shared')} where n > 6",
+        f"select id from {ref('shared')}",
+        "no_difference_found",
+    ),
     "other_reader": (f"select id from {ref('shared')}", ..., None),
     "split_off": (None, f"select id, sum(n) as total from {EVENTS} group by id", "added"),
-    "split": (f"select id, sum(n) * 2 as twice from {EVENTS} group by id", f"select id, total * 2 as twice from {ref('split_off')}", "no_difference_found"),
-    "split_badly": (f"select id, max(n) as most from {EVENTS} group by id", f"select id, total as most from {ref('split_off')}", "changed"),
+    "split": (
+        f"select id, sum(n) * 2 as twice from {EVENTS} group by id",
+        f"select id, total * 2 as twice from {ref('split_off')}",
+        "no_difference_found",
+    ),
+    "split_badly": (
+        f"select id, max(n) as most from {EVENTS} group by id",
+        f"select id, total as most from {ref('split_off')}",
+        "changed",
+    ),
     "merged_away": (f"select order_id as sale, amount - 1 as net from {ORDERS}", None, "removed"),
-    "merged": (f"select net * 3 as x from {ref('merged_away')}", f"select (amount - 1) * 3 as x from {ORDERS}", "no_difference_found"),
-    "fans_out": (f"select order_id from {ORDERS}", f"select order_id from {ORDERS} left join {EVENTS} on id = order_id", "changed"),
+    "merged": (
+        f"select net * 3 as x from {ref('merged_away')}",
+        f"select (amount - 1) * 3 as x from {ORDERS}",
+        "no_difference_found",
+    ),
+    "fans_out": (
+        f"select order_id from {ORDERS}",
+        f"select order_id from {ORDERS} left join {EVENTS} on id = order_id",
+        "changed",
+    ),
     "tested": (f"select n + 1 as m from {EVENTS}", f"select n + 2 as m from {EVENTS}", "changed"),
     "weakly_tested": (f"select n + 2 as m from {EVENTS}", f"select n * 2 as m, id from {EVENTS}", "changed"),
-}  # fmt: skip
+}
 PROPERTIES = """
     sources:
       - name: raw

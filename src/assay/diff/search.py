@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from assay.core.errors import AssayError, Unsupported
 from assay.diff.chains import Chains
@@ -114,7 +114,8 @@ class Search:
         for job in self._fixtures:
             with suppress(AssayError):
                 seeds.append(pair.seed_from(job))
-        rules = rules_of(model, relatives_in(versions.new_context).tests_of(model))
+        # Without its config, since a `unique_key` is no data test.
+        rules = rules_of(replace(model, config={}), relatives_in(versions.new_context).tests_of(model))
         started = time.thread_time()
         comparison = compare(pair, seeds, rules, TimeLimit(max(self._left, self._seconds * _LEAST_SHARE)))
         self._left -= time.thread_time() - started
