@@ -16,7 +16,7 @@ RUN_HERE = [
     if manual.shell_lines(page) and page.stem != "tutorial" and page.parent.name != "macros"
 ]
 # These need a registry or a whole checkout, or never end.
-NOT_RUN = re.compile(r"\b(pip|pipx|uv|make|git|pytest) |\bpython3? |--watch|--since")
+NOT_RUN = re.compile(r"\b(pip|pipx|uv|make|git|pytest) |\bpython3? |--watch|--since|assay diff")
 
 PROFILE = """
     shop:

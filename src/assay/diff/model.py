@@ -19,7 +19,8 @@ from assay.diff.tests import ModelTests
 from assay.diff.unseen import Unseen
 from assay.diff.versions import Versions, text_of
 from assay.dry_run.baseline import keys_of
-from assay.dry_run.run import DryRun, Outcome
+from assay.dry_run.outcome import Outcome
+from assay.dry_run.run import DryRun
 from assay.edit.baseline import Key
 from assay.lineage.changes import Change, ColumnChanges, column_changes
 from assay.lineage.graph import ColumnGraph
