@@ -14,7 +14,9 @@ from assay.synthesis.search import Candidate, Search
 from assay.synthesis.space.example import Example
 from assay.synthesis.vary import varied
 
-_FIRST_AIMS = 24  # the rest take turns with the mixed examples
+_FIRST_AIMS = 14
+_TURNS_AN_AIM = 6  # building costs more than mixing, so it is rare for as long as mixed examples give rows
+_FEW_AIMS = 30  # at the changes. With no more than these, each is built at once
 _NEAREST = 12  # so many built examples are the parents of half of the mixed ones
 
 
@@ -67,14 +69,20 @@ class Candidates:
             for start, _ in stretches[:_NEAREST]
         ]
         for turn in count():
-            yield from islice(aims, 1)
+            is_narrow = len(self.at_changes) <= _FEW_AIMS and _FIRST_AIMS + turn < len(self.at_changes)
+            if (
+                is_narrow
+                or turn % _TURNS_AN_AIM == 0
+                or not (self.given and self._gives_rows(self.given[-1]))
+            ):
+                yield from islice(aims, 1)
             if turn % _NEAREST == 0:
                 built = dict.fromkeys([*self.built.values(), *self.given[: len(seeds) + 2]])
                 parents = [each for each in built if self._gives_rows(each)] or list(built)
                 mixer.learn(built)
             some = parents[:_NEAREST] if turn % 2 else parents
             yield mixer.mixed(some)
-            if turn % 2 and focuses and some:
+            if turn % 4 == 1 and focuses and some:
                 yield varied(without_nulls(space, rng.choice(some)), space, rng.choice(focuses), rng)
 
     def _build(self, search: Search, aim: Aim) -> Example | None:
