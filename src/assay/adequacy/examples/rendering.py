@@ -22,6 +22,7 @@ from assay.execution.context import RunContext
 from assay.execution.run import inputs_for
 from assay.sql.influence import Effect, Influence
 from assay.sql.outline.elements import holds_offset
+from assay.sql.rewrites.clock import clock_edits
 from assay.synthesis.columns import columns_behind, inputs_of
 from assay.synthesis.limit import TimeLimit
 from assay.synthesis.results import bag_of, computed, names_of
@@ -178,7 +179,17 @@ class RenderingSearch:
                     mutant.name, places[0], Effect(outputs, is_rough or any(e.decides_rows for e in effects))
                 )
 
+    @cached_property
+    def _clock_effects(self) -> Sequence[Effect]:
+        return [self._influence.at(at) for at, _, _ in clock_edits(self._subject.query.parsed, lambda *_: "")]
+
+    def _meets_the_clock(self, target: Target) -> bool:
+        outputs = set(target.effect.outputs)
+        return any(each.decides_rows or outputs.intersection(each.outputs) for each in self._clock_effects)
+
     def _can_be_met(self, target: Target) -> bool:
+        if self._subject.is_timed and not self._meets_the_clock(target):
+            return False
         if self._is_mutant(target) and not self.mutant_judge.can_run(target, self._plain):
             return False
         return target.effect.decides_rows or not set(target.effect.outputs).isdisjoint(self._outputs)
