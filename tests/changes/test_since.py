@@ -72,6 +72,15 @@ def test_it_runs_all_that_a_change_breaks_and_little_else(project, change, tests
         assert {name for name, status in whole.items() if status != "pass"} <= expected
 
 
+def test_a_function_that_is_no_longer_created_can_break_any_model(project):
+    edit(project, "macros/spare.sql", "1", "create function twice(x) as x * 2")
+    edit(project, "models/named.sql", "code from", "twice(1) as code from")
+    commit_all(project)
+    assert dry_run(project)["named"] == "pass"
+    edit(project, "macros/spare.sql", "twice", "doubled")
+    assert dry_run(project, "--since", "HEAD")["named"] != "pass"
+
+
 def test_a_committed_change_counts_and_a_selection_narrows_it(project):
     edit(project, "models/staged.sql", "amount", "amount + 0 as amount")
     commit_all(project)

@@ -17,6 +17,8 @@ from assay.project.data_tests import data_tests, tests_by_node
 from assay.project.model import Node, Project
 from assay.project.settings import SETTINGS_FILE
 from assay.reparse.load import load_project
+from assay.schema.declared import catalog_places
+from assay.schema.own_types import own_functions, own_types
 from assay.workspace.base import Workspace
 from assay.workspace.overlay import Overlay
 from assay.workspace.revision import Revision
@@ -27,7 +29,7 @@ _INSTALLED = (*_PACKAGES, "profiles.yml")
 # The keys of dbt_project.yml whose effect shows in nodes and vars, or is nothing.
 _TRACED_KEYS = frozenset(
     {"models", "seeds", "snapshots", "sources", "tests", "data_tests", "analyses", "exposures", "vars"}
-    | {"version", "clean-targets", "require-dbt-version", "on-run-start", "on-run-end", "query-comment"}
+    | {"version", "clean-targets", "require-dbt-version", "on-run-end", "query-comment"}
 )
 
 
@@ -89,6 +91,11 @@ class Branch:
             for key in sorted((old.keys() | new.keys()) - _TRACED_KEYS, key=str):
                 if old.get(key) != new.get(key):
                     return f"'{key}' has changed in {package.path_of(PROJECT_FILE)}."
+            if self.names.reached_by(str(new.get("on-run-start"))):
+                return "A macro or var that on-run-start uses has changed."
+        for own in (own_functions, own_types):  # any model may name one in plain SQL
+            if lost := own(self.before) - own(self.now):
+                return f"The project no longer creates or declares '{min(lost)}'."
         return None
 
     @cached_property
@@ -173,7 +180,7 @@ def _told(test: Mapping[str, Any]) -> str:
 
 
 def _settings(project: Project) -> tuple[str, ...]:
-    return SETTINGS_FILE, "catalogs.yml", project.settings.catalog or "catalog.json", "target/catalog.json"
+    return SETTINGS_FILE, ".dbtignore", "catalogs.yml", *catalog_places(project)
 
 
 def _paths(project: Project) -> Iterator[str]:

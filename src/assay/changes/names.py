@@ -59,7 +59,8 @@ class ChangedNames:
         return (
             (config.get("materialized") == "incremental" and strategy.replace("+", "_") in self.names)
             or f"snapshot_{config.get('strategy')}_strategy" in self.names
-            or any(name.startswith(f"materialization_{config.get('materialized')}_") for name in self.names)
+            or f"materialization_{config.get('materialized')}"
+            in {name.rpartition("_")[0] for name in self.names}
         )
 
 

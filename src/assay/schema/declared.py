@@ -59,9 +59,12 @@ def yaml_entries(node: Node, dialect: Dialect) -> list[tuple[KnownColumn, Mappin
     return columns
 
 
+def catalog_places(project: Project) -> tuple[str, str]:
+    return project.settings.catalog or "catalog.json", "target/catalog.json"
+
+
 def catalog_path(project: Project) -> str | None:
-    places = (project.settings.catalog or "catalog.json", "target/catalog.json")
-    return next(filter(project.workspace.is_file, places), None)
+    return next(filter(project.workspace.is_file, catalog_places(project)), None)
 
 
 def _with_fields(
