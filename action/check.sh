@@ -55,7 +55,7 @@ for check in "${checks[@]}"; do
     esac
     {
         printf '## assay %s: %s\n\n' "$check" "$verdict"
-        if [[ $check == diff && -s $differences ]]; then cat "$differences"; else as_code; fi
+        if [[ $check == diff && -s $differences ]]; then sed '1s/^#.*//' "$differences"; else as_code; fi
         echo
     } >>"$GITHUB_STEP_SUMMARY"
 done

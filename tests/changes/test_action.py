@@ -52,7 +52,7 @@ def test_every_check_runs_after_one_fails(project):
     assert verdicts == {"lint": "passed", "dry-run": "passed", "test": "failed", "diff": "passed"}
     assert "\n::error file=models/staged.yml,line=" in log
     assert "\n    models/staged.yml:" in summary
-    assert "| amount" in summary.partition("## assay diff")[2]
+    assert "| staged | changed |" in summary.partition("## assay diff")[2]
     assert "models/rated" not in log
 
 

@@ -91,7 +91,7 @@ class Branch:
             for key in sorted((old.keys() | new.keys()) - _TRACED_KEYS, key=str):
                 if old.get(key) != new.get(key):
                     return f"'{key}' has changed in {package.path_of(PROJECT_FILE)}."
-            if self.names.reached_by(str(new.get("on-run-start"))):
+            if self.names.any_differs and self.names.reached_by(str(new.get("on-run-start"))):
                 return "A macro or var that on-run-start uses has changed."
         for own in (own_functions, own_types):  # any model may name one in plain SQL
             if lost := own(self.before) - own(self.now):

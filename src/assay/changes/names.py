@@ -31,7 +31,7 @@ class ChangedNames:
             was, macro = before.macros.get(key), now.macros.get(key)
             if not (was and macro and was.sql.splitlines() == macro.sql.splitlines()):
                 self.names.update(name for each in (was, macro) if each for name in _names_of(each))
-        self._any_differs = bool(self.names)
+        self.any_differs = bool(self.names)  # a macro or a var
         if graph_differs:
             self.names.add("graph")
         callers = [(_names_of(m), m.sql, m.path is not None) for m in now.macros.values()]
@@ -46,7 +46,7 @@ class ChangedNames:
 
     def reached_by(self, template: str, *, is_own: bool = True) -> bool:
         """Unlike a project's own, dbt's macros compute names and read the graph only to build a table."""
-        if is_own and self._any_differs and _COMPUTED_NAME.search(template):
+        if is_own and self.any_differs and _COMPUTED_NAME.search(template):
             return True
         names = self.names if is_own else self.names - {"graph"}
         if not any(name in template for name in names):

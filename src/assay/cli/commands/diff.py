@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from assay.cli.loading import announce_parse, load
+from assay.cli.loading import announce_parse, load, or_default
 from assay.cli.options import format_option, project_options, selection_options
 from assay.cli.output.progress import with_progress
-from assay.cli.output.terminal import notice, printable, warn
+from assay.cli.output.terminal import notice, printable, warn, write_output
 from assay.cli.parsing import SelectingCommand
 from assay.core.english import count_of
 from assay.core.errors import AssayError
@@ -30,6 +32,9 @@ if TYPE_CHECKING:
 @click.argument("ref", required=False)
 @selection_options
 @format_option("json", "markdown", "github")
+@click.option(
+    "--summary", type=click.Path(dir_okay=False, path_type=Path), help="Also write the Markdown to this file."
+)
 @click.option(
     "--save", is_flag=True, help="Write each untested example as a unit test: the change was meant."
 )
@@ -50,6 +55,7 @@ def command(
     select: tuple[str, ...],
     exclude: tuple[str, ...],
     output_format: str,
+    summary: Path | None,
     save: bool,
     write_baseline: bool,
     seconds: float,
@@ -79,6 +85,7 @@ def command(
         )
     started = time.perf_counter()
     project = load(options)
+    select = or_default(project, select, exclude)
     branch = Branch(project, options, ref, announce_parse)
     diff = Diff(branch, seconds, records=save)
     diffs = diff.compare(_selection(diff.versions, select, exclude), with_progress)
@@ -87,6 +94,8 @@ def command(
         _write_baseline(project, diffs)
     diffs = with_baseline(diffs, project)
     report = Report(diffs, branch.base, diff.edited_seeds(), time.perf_counter() - started, verbose)
+    if summary:
+        write_output(summary, f"{formats.as_markdown(report)}\n".encode())
     if output_format == "github":
         click.echo(formats.as_annotations(report, project.root))
     else:
@@ -101,9 +110,10 @@ def _selection(versions: Versions, select: Sequence[str], exclude: Sequence[str]
         return lambda key: True
     now, before = Selector(versions.now), Selector(versions.before)
     chosen = set(now.select(select, exclude))
-    chosen |= {versions.key(key) for key in before.select(select, exclude) if key not in versions.now.nodes}
+    with suppress(AssayError):  # the base's selectors.yml may lack the selector
+        chosen |= {versions.key(k) for k in before.select(select, exclude) if k not in versions.now.nodes}
     unmatched = [each for each in now.unmatched if each in before.unmatched]
-    if not chosen:
+    if not chosen and not now.may_be_empty:
         raise AssayError(" ".join(["No model is selected.", *unmatched]))
     for warning in unmatched:
         warn(warning)
