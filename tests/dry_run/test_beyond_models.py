@@ -271,3 +271,16 @@ def test_a_test_may_select_no_columns_only_on_postgres(project):
     write_files(project, {"tests/no_refunds.sql": "select\nfrom {{ ref('orders') }}\nwhere amount < 0"})
     (result,) = dry_run(project, "-s", "no_refunds")
     assert (result["status"] == "pass") == ("postgres" in (project / "profiles.yml").read_text())
+
+
+@pytest.mark.parametrize(("model", "status"), [("orders", "error"), ("passed_on", "unsupported")])
+def test_a_macro_that_misses_a_column_of_an_open_table_is_no_error(project, model, status):
+    sql = """
+        {% set relation = ref('MODEL') %}
+        {% if execute and 'gone' not in adapter.get_columns_in_relation(relation) | map(attribute='name') %}
+          {{ exceptions.raise_compiler_error('no such column') }}
+        {% endif %}
+        select 1 as one
+        """
+    write_files(project, {"tests/no_refunds.sql": sql.replace("MODEL", model)})
+    assert [each["status"] for each in dry_run(project, "-s", "no_refunds")] == [status]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
 
 from assay.core.errors import Position
@@ -14,6 +15,7 @@ from assay.dry_run.names import (
     in_text,
     in_yaml,
     no_such_column,
+    surely_lacks,
     word,
 )
 from assay.files import yaml_tree
@@ -24,6 +26,7 @@ from assay.sql.dialect import Syntax
 from assay.sql.tables import Schema
 
 _BUILT_IN = ("not_null", "unique", "accepted_values", "relationships")
+_OF_OTHER_TABLE = re.compile(r"field|(to|source|compare)_\w+")  # as tests of two tables name their arguments
 
 
 class GenericTests:
@@ -66,10 +69,11 @@ class GenericTests:
         test, places = data_test_of(node.entry), self._places
         owner = self._project.nodes.get(test.owner or "")
         is_own = bool(word(name).search(test.column or ""))
-        is_other = test.name == "relationships" and not is_own and word(name).search(str(test.arguments))
+        of_other = [each for key, each in test.arguments.items() if _OF_OTHER_TABLE.fullmatch(key)]
+        is_other = not is_own and word(name).search(str(of_other))
         tables = [self._project.nodes[key] for key in node.parents]
         tables.sort(key=lambda table: (table == owner) == bool(is_other))
-        lacking = [table for table in tables if not column_of(self._schema_of(table), name)]
+        lacking = [table for table in tables if surely_lacks(self._schema_of(table), name)]
         table = next(iter(lacking or tables), None)
         message = no_such_column("The test reads", name, table, self._schema_of(table)) if table else None
         column = self._column(test) if is_own and table == owner else None
@@ -89,10 +93,11 @@ class GenericTests:
         owner, column = self._project.nodes.get(test.owner or ""), self._column(test)
         holders = [*filter(None, [column]), *(describing(self._places, owner) if owner else ())]
         wanted = {*_texts(test.arguments), str(test.entry["config"].get("where")), test.entry["name"]}
-        found = [item for holder in holders for item in _declared(holder, test.name)]
-        if column and (own := list(_declared(column, test.name))):
+        found = [item for holder in holders for item in _declared(holder, test)]
+        if column and (own := list(_declared(column, test))):
             found = own
-        return sorted(found, key=lambda item: -len(wanted.intersection(_texts(item.value()))))
+        texts = {item: set(_texts(item.value())) for item in found}
+        return sorted(found, key=lambda item: (-len(texts[item] & wanted), len(texts[item])))
 
     def _elsewhere(self, node: Node, name: str) -> Position | None:
         """In a `where` that the project file sets, or in the test's own macro."""
@@ -108,13 +113,14 @@ class GenericTests:
         return None
 
 
-def _declared(holder: Entry, name: str) -> Iterator[yaml_tree.Item]:
+def _declared(holder: Entry, test: DataTest) -> Iterator[yaml_tree.Item]:
+    name = ".".join(filter(None, (test.namespace, test.name)))
     listed = holder.mapping.get("data_tests") or holder.mapping.get("tests")
     for item in listed.items if isinstance(listed, yaml_tree.Sequence) else ():
         written: yaml_tree.Item | None = item
         if isinstance(item, yaml_tree.Mapping):
             written = item.get("test_name") or next(iter(item.keys.values()), None)
-        if isinstance(written, yaml_tree.Scalar) and written.text.rpartition(".")[2] == name:
+        if isinstance(written, yaml_tree.Scalar) and written.text == name:
             yield item
 
 

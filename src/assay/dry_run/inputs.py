@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -44,8 +44,15 @@ class DryRunInputs:
     ) -> dict[TableName, Schema]:
         project = self._context.project
         nodes = [project.nodes[key] for key in (*model.parents, *reads)] + [model] * is_incremental
-        of = self.built if model.resource_type == "test" else self._context.schemas.of
-        return {table_name(project, node): of(node) for node in nodes}
+        return {table_name(project, node): self._seen_by(model)(node) for node in nodes}
+
+    def _seen_by(self, reader: Node) -> Callable[[Node], Schema]:
+        return self.built if reader.resource_type == "test" else self._context.schemas.of
+
+    def _warehouse(
+        self, reader: Node, queries: list[str], listing: Listing
+    ) -> Callable[[Inputs], _SeedsOnly]:
+        return lambda inputs: _SeedsOnly(inputs, self._answers, queries, listing, self._seen_by(reader))
 
     def built(self, node: Node) -> Schema:
         """A post-hook or a materialization of the project's own may add columns to those of the SQL."""
@@ -57,14 +64,14 @@ class DryRunInputs:
 
     def render(self, model: Node, is_incremental: bool, queries: list[str], listing: Listing) -> Rendered:
         """Adds to `queries` each one that the template runs, even if it then fails."""
-        warehouse = partial(_SeedsOnly, answers=self._answers, queries=queries, listing=listing)
+        warehouse = self._warehouse(model, queries, listing)
         inputs = Inputs(self._scenario(model, is_incremental), self._context, warehouse)
         listing.assumed.clear()  # what an ephemeral parent assumes is its own affair
         return listing.settle(lambda: inputs.render(model), self.schemas(model, is_incremental))
 
     def answer(self, model: Node, sql: str) -> ResultSet:
         listing = self.listing(with_other_reads=False)
-        warehouse = partial(_SeedsOnly, answers=self._answers, queries=[], listing=listing)
+        warehouse = self._warehouse(model, [], listing)
         return warehouse(Inputs(self._scenario(model, False), self._context, warehouse)).query(sql)
 
     def _read_elsewhere(self, table: TableName) -> list[str]:
@@ -84,6 +91,7 @@ class _SeedsOnly(MockWarehouse):
     answers: dict[str, ResultSet]
     queries: list[str]
     listing: Listing
+    schema_of: Callable[[Node], Schema]
 
     def assumes(self, table: TableName) -> bool:
         return self.inputs.context.facts.may_exist(table)
@@ -93,7 +101,7 @@ class _SeedsOnly(MockWarehouse):
         node = context.facts.node_at(table)
         if node is None:
             return self.listing.columns(table, Schema())
-        return self.listing.columns(table_name(context.project, node), context.schemas.of(node))
+        return self.listing.columns(table_name(context.project, node), self.schema_of(node))
 
     def query(self, sql: str) -> ResultSet:
         self.queries.append(sql)

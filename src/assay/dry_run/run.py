@@ -21,6 +21,7 @@ from assay.execution.context import RunContext
 from assay.execution.storable import check_storable
 from assay.project.model import Node, Project
 from assay.project.places import Places
+from assay.render.interface import Rendered
 from assay.render.names import table_name
 from assay.schema.declared import is_contracted, yaml_columns
 from assay.schema.listing import Listing
@@ -150,7 +151,7 @@ class DryRun:
         for with_other_reads in (not is_contracted(model), False):
             listing = self._inputs.listing(with_other_reads=with_other_reads)
             for _ in range(_MOST_BINDINGS):
-                rendered = self._inputs.render(model, is_incremental, queries, listing)
+                rendered = self._render(model, is_incremental, queries, listing)
                 schemas, sql = self._inputs.schemas(model, is_incremental, rendered.reads), rendered.sql
                 bound = bind_under(rendered.session, sql, schemas, self._context.engine, self._functions)
                 if not listing.learn(sql, bound.problems):  # the engine follows more than the resolver does
@@ -160,6 +161,16 @@ class DryRun:
         for problem in bound.problems:
             problem.position = rendered.position(problem.offset)
         return _Checked(bound, schemas, listing)
+
+    def _render(self, node: Node, is_incremental: bool, queries: list[str], listing: Listing) -> Rendered:
+        try:
+            return self._inputs.render(node, is_incremental, queries, listing)
+        except AssayError as error:
+            if node.resource_type != "test" or not listing.assumed or isinstance(error, Unsupported):
+                raise
+            # Many tests refuse a table that lacks a column, and an open table may have it.
+            cause = "A macro lists a table's columns, and with only those that are declared:"
+            raise Unsupported(f"{cause} {error.message}", error.position) from error
 
     def _errors(self, model: Node, checked: _Checked, assumed: dict[str, list[str]]) -> Sequence[AssayError]:
         bound = checked.bound
