@@ -156,7 +156,9 @@ class Comparer:
         return bool(outcome.problems) and not Counter(keys_of([outcome])) - self._accepted
 
     def _bound(self, project: Project, node: Node) -> Outcome:
-        return self._dry_run(project).check(node)
+        """Its SQL and configs. A model still builds if its YAML lists a column that is gone."""
+        outcome = self._dry_run(project).check(node)
+        return replace(outcome, problems=[each for each in outcome.problems if each.about != "docs"])
 
     def _changes(self, old: Node, new: Node) -> ColumnChanges:
         return column_changes(self._old_graph, old, self._new_graph, new)
