@@ -33,6 +33,12 @@ def _read_vars(_: click.Context, __: click.Parameter, text: str | None) -> dict[
         raise click.BadParameter(f"{error.message} Example: --vars '{{region: north}}'") from None
 
 
+def _one_state(_: click.Context, __: click.Parameter, given: tuple[Path, ...]) -> Path | None:
+    if given[1:]:
+        raise click.BadParameter("Give one folder. Only `assay prune` reads several.")
+    return given[0] if given else None
+
+
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _PROJECT_OPTIONS = (
     _dbt_option(
@@ -81,6 +87,8 @@ def selection_options(callback: Callback) -> Callback:
     named = click.option("--selector", metavar="NAME", help="A selector of selectors.yml.")
     state = _dbt_option(
         "--state",
+        multiple=True,
+        callback=_one_state,
         type=click.Path(path_type=Path),
         metavar="FOLDER",
         help="Has the manifest.json for state:modified.",
