@@ -9,7 +9,8 @@ import click
 import pytest
 from click.testing import CliRunner
 from support import cli, manual
-from support.projects import write_project
+from support.commands import commit_all
+from support.projects import load, write_project
 from support.terminal import on_terminal
 
 from assay.cli.main import assay
@@ -38,6 +39,14 @@ def arguments_for(name):
     required = (each for each in ALL[name].params if each.required)
     words = [word for each in required for word in (each.opts[0], "x")[isinstance(each, click.Argument) :]]
     return words + ["x"] * (name in ("profile", "reconcile", "generate test"))
+
+
+def project_words(name, playground):
+    """diff parses two commits, so it needs a repository and takes no manifest."""
+    if name != "diff":
+        return playground.options
+    load(commit_all(playground.folder))
+    return ["HEAD"]
 
 
 def invoke(*words):
@@ -106,7 +115,7 @@ def test_a_missing_project_exits_2(name, tmp_path):
 @pytest.mark.parametrize("name", taking("--select"))
 def test_selecting_nothing_exits_2(name, playground):
     playground.set(None, TEST)
-    outcome = cli.run(playground.folder, name, *playground.options, "-s", "subjcet")
+    outcome = cli.run(playground.folder, name, *project_words(name, playground), "-s", "subjcet")
     assert_refused(outcome, "is selected. 'subjcet' matches nothing. Did you mean 'subject'?")
 
 
@@ -114,7 +123,9 @@ def test_selecting_nothing_exits_2(name, playground):
 def test_a_selector_that_adds_nothing_is_a_warning(name, playground):
     playground.set(None, TEST)
     as_json = ["--format", "json"] * (name in taking("--format") and name != "generate test")
-    outcome = cli.run(playground.folder, name, *playground.options, *as_json, "-s", "subject", "praent")
+    outcome = cli.run(
+        playground.folder, name, *project_words(name, playground), *as_json, "-s", "subject", "praent"
+    )
     assert outcome.exit_code != 2
     assert "warning: 'praent' matches nothing. Did you mean 'parent'?\n" in outcome.stderr
     assert not as_json or isinstance(json.loads(outcome.stdout), dict)
