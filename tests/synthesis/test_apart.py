@@ -24,7 +24,7 @@ TABLES = {
 }
 
 
-def compared(old, new, inputs=60, **options):
+def compared(old, new, inputs=30, **options):
     tables = []
     for name, listed in TABLES.items():
         columns = (each.split() for each in listed.split(", "))

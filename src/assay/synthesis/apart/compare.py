@@ -18,7 +18,7 @@ from assay.synthesis.space.example import Example
 from assay.synthesis.space.rules import Rule
 from assay.synthesis.space.space import Space
 
-INPUTS, SECONDS = 150, 10.0
+INPUTS, SECONDS = 120, 10.0
 _FURTHER = 15  # inputs after a difference, which may show other columns that differ
 _FOR_A_PLAINER = 60  # inputs after a difference that needs a NULL or is an error
 _MOST_PROBES = 20
@@ -34,7 +34,8 @@ def compare(
     """`seeds` are tried first. `tests` are the new model's own, from `rules_of`."""
     limit = limit or TimeLimit(SECONDS)
     candidates = Candidates(pair, seeds, len(seeds) + inputs)
-    judge = Judge(pair, *(search.trials for search in candidates.searches))
+    old, new = candidates.searches
+    judge = Judge(pair, old.trials, new.trials, limit)
 
     def in_time() -> Iterator[Example]:
         return takewhile(lambda _: not limit.is_late(), candidates)
@@ -42,7 +43,7 @@ def compare(
     examples = in_time()
     found = next(filter(None, (judge.sure(each, is_counted=True) for each in examples)), None)
     if found is None:
-        return Comparison(None, _covered(candidates, judge, limit, is_found=False))
+        return Comparison(None, _covered(candidates, judge, is_found=False))
     differing = dict.fromkeys(found.columns)
     found = smallest(found, judge)
     if _is_odd(found, pair.space):
@@ -58,7 +59,7 @@ def compare(
             if sure and all(None not in (each.before, each.after) for each in sure.rows):
                 differing |= dict.fromkeys(sure.columns)
     broken = tuple(broken_tests(tests, judge, in_time()))
-    covered = _covered(candidates, judge, limit, is_found=True)
+    covered = _covered(candidates, judge, is_found=True)
     return Comparison(with_columns_that_matter(found, judge), covered, tuple(differing), broken)
 
 
@@ -67,16 +68,16 @@ def _is_odd(found: Difference, space: Space) -> bool:
     return fails(found) or without_nulls(space, found.given) != found.given
 
 
-def _covered(candidates: Candidates, judge: Judge, limit: TimeLimit, *, is_found: bool) -> Covered:
+def _covered(candidates: Candidates, judge: Judge, *, is_found: bool) -> Covered:
     tried = [each for each in candidates.given if judge.old.has_run(each) and judge.new.has_run(each)]
     trials = {each: (judge.old.of(each), judge.new.of(each)) for each in tried}
     with_rows = [each for each, both in trials.items() if any(trial and trial.result.rows for trial in both)]
     likeliest = [*with_rows[: _MOST_PROBES // 2], *with_rows[_MOST_PROBES // 2 :][-_MOST_PROBES // 2 :]]
-    reached = [
-        is_found or counts_in_result(search.trials, body, likeliest if body else with_rows)
-        for search, stretches in zip(candidates.searches, candidates.stretches, strict=True)
-        for body in changed_ctes(search.subject, stretches, search.aims)
-    ]
+    reached: list[bool] = []
+    for search, stretches in zip(candidates.searches, candidates.stretches, strict=True):
+        for body in changed_ctes(search.subject, stretches, search.aims):
+            probes = () if any(reached) and judge.limit.is_over() else likeliest if body else with_rows
+            reached.append(is_found or counts_in_result(search.trials, body, probes))
     obstacle = None
     if not tried:
         errors = [*judge.new.failed.values(), *judge.old.failed.values()]
@@ -96,6 +97,6 @@ def _covered(candidates: Candidates, judge: Judge, limit: TimeLimit, *, is_found
         places_reached=sum(reached),
         uncompared=tuple(judge.uncompared),
         doubted=judge.doubted,
-        hit_limit=limit.was_hit,
+        hit_limit=judge.limit.was_hit,
         obstacle=None if is_found else obstacle,
     )

@@ -15,8 +15,8 @@ from assay.synthesis.space.example import Example
 from assay.synthesis.vary import varied
 
 _FIRST_AIMS = 14
-_TURNS_AN_AIM = 6  # building costs more than mixing, so it is rare for as long as mixed examples give rows
-_FEW_AIMS = 30  # at the changes. With no more than these, each is built at once
+_TURNS_AN_AIM = 8  # for the rest, where mixing does as well. It costs far less than building
+_FEW_AIMS, _MANY_AIMS = 30, 160
 _NEAREST = 12  # so many built examples are the parents of half of the mixed ones
 
 
@@ -34,6 +34,10 @@ class Candidates:
         turns = [each for each in chain(*zip_longest(*reversed(by_side))) if each]
         self._aims = [(search, aim) for search, aim, _ in turns]
         self.at_changes = [aim for _, aim, gap in turns if gap == 0]
+        # Mixed rows seldom hit one small change, or get deep into a long query.
+        is_urgent = len(self.at_changes) <= _FEW_AIMS or len(turns) > _MANY_AIMS
+        self._urgent = len(self.at_changes) if is_urgent else 0
+        most += 2 * max(self._urgent - _FIRST_AIMS, 0)
         self.built: dict[Aim, Example] = {}
         self.given: list[Example] = []
         self._waiting = islice(self._new(islice(self._all(seeds), 4 * most)), most)
@@ -69,12 +73,7 @@ class Candidates:
             for start, _ in stretches[:_NEAREST]
         ]
         for turn in count():
-            is_narrow = len(self.at_changes) <= _FEW_AIMS and _FIRST_AIMS + turn < len(self.at_changes)
-            if (
-                is_narrow
-                or turn % _TURNS_AN_AIM == 0
-                or not (self.given and self._gives_rows(self.given[-1]))
-            ):
+            if _FIRST_AIMS + turn < self._urgent or turn % _TURNS_AN_AIM == 0 or self._are_rows_rare():
                 yield from islice(aims, 1)
             if turn % _NEAREST == 0:
                 built = dict.fromkeys([*self.built.values(), *self.given[: len(seeds) + 2]])
@@ -89,6 +88,9 @@ class Candidates:
         if example := search.made(Candidate(aim)):
             self.built[aim] = example
         return example
+
+    def _are_rows_rare(self) -> bool:
+        return not any(map(self._gives_rows, self.given[-_TURNS_AN_AIM:]))
 
     def _gives_rows(self, example: Example) -> bool:
         return any((trial := each.trials.of(example)) and trial.result.rows for each in self.searches)

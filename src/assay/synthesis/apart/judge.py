@@ -15,6 +15,7 @@ from assay.synthesis.apart.findings import Difference
 from assay.synthesis.apart.pair import Pair
 from assay.synthesis.apart.rows import in_order, paired
 from assay.synthesis.columns import columns_in
+from assay.synthesis.limit import TimeLimit
 from assay.synthesis.results import bag_of, computed, names_of
 from assay.synthesis.space.example import Example
 from assay.synthesis.stable import sure_among
@@ -25,8 +26,8 @@ _MOST_DOUBTS = 12  # a column that only ever differs by chance, as a uuid does, 
 
 
 class Judge:
-    def __init__(self, pair: Pair, old: Trials, new: Trials) -> None:
-        self.space, self.old, self.new = pair.space, old, new
+    def __init__(self, pair: Pair, old: Trials, new: Trials, limit: TimeLimit) -> None:
+        self.space, self.old, self.new, self.limit = pair.space, old, new, limit
         self.now = old.now or new.now
         self.shared: dict[str, None] = {}  # the columns that both sides have
         self.uncompared: dict[str, None] = {}

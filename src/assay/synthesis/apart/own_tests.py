@@ -68,7 +68,7 @@ def broken_tests(rules: Iterable[Rule], judge: Judge, examples: Iterable[Example
 
 def _broken(rule: Rule, old: _Test, new: _Test, example: Example, judge: Judge) -> BrokenTest | None:
     def breaks(other: Example) -> bool:
-        seems = new.passes(other) is False and old.passes(other) is True
+        seems = not judge.limit.is_over() and new.passes(other) is False and old.passes(other) is True
         return seems and judge.space.allows(other) and new.is_sure(other) and old.is_sure(other)
 
     if not breaks(example):
@@ -78,4 +78,4 @@ def _broken(rule: Rule, old: _Test, new: _Test, example: Example, judge: Judge) 
     bag = judge.new.bag(example, shown)
     example = with_fewer_columns(example, judge.space, lambda e: breaks(e) and judge.new.bag(e, shown) == bag)
     trial = judge.new.of(example)
-    return trial and BrokenTest(rule, example, trial.result, judge.now)
+    return BrokenTest(rule, example, trial.result, judge.now) if trial else None

@@ -51,12 +51,12 @@ def distance(aim: Aim, stretches: Iterable[Stretch]) -> int:
     return min(gaps, default=0)
 
 
-def changed_ctes(subject: Subject, stretches: Iterable[Stretch], aims: Sequence[Aim]) -> set[Stretch | None]:
+def changed_ctes(subject: Subject, stretches: Iterable[Stretch], aims: Sequence[Aim]) -> list[Stretch | None]:
     """The innermost around each stretch, or None for the final select. One with no aim does not count."""
     phrases = [cte.query.phrase for query in subject.query.outline.queries() for cte in query.ctes]
     bodies = [(each[0].start, each[-1].end) for each in reversed(phrases) if each]
     around = (next((b for b in bodies if b[0] <= start and end <= b[1]), None) for start, end in stretches)
-    return {body for body in around if not body or any(body[0] <= aim.start < body[1] for aim in aims)}
+    return [b for b in dict.fromkeys(around) if not b or any(b[0] <= aim.start < b[1] for aim in aims)]
 
 
 def counts_in_result(trials: Trials, body: Stretch | None, examples: Iterable[Example]) -> bool:

@@ -36,7 +36,7 @@ def smallest(found: Difference, judge: Judge) -> Difference:
     for check in (judge.seeming, judge.sure):
 
         def holds(example: Example) -> bool:
-            other = check(example)  # noqa: B023
+            other = None if judge.limit.is_over() else check(example)  # noqa: B023
             return other is not None and fails(other) == fails(found)
 
         if small := judge.sure(with_plain_rows(found.given, judge.space, holds)):
@@ -53,7 +53,8 @@ def with_columns_that_matter(found: Difference, judge: Judge) -> Difference:
     names = None if fails(found) or not isinstance(found.after, ResultSet) else names_of(found.after)
 
     def holds(example: Example) -> bool:
-        other = judge.seeming(example, names) if judge.space.allows(example) else None
+        is_tried = judge.space.allows(example) and not judge.limit.is_over()
+        other = judge.seeming(example, names) if is_tried else None
         return other is not None and _signs(other) == signs
 
     narrow = judge.sure(with_fewer_columns(found.given, judge.space, holds, keys))
