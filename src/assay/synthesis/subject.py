@@ -102,7 +102,7 @@ class Subject:
         return self.reads_clock
 
     @property
-    def clocks(self) -> Sequence[datetime]:
+    def clocks(self) -> Sequence[datetime | None]:
         """With no offset, a `now` gives the same day in every zone."""
         return [CLOCKS[0].replace(tzinfo=None)] if self.is_timed else CLOCKS
 
