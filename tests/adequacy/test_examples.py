@@ -139,3 +139,12 @@ def test_a_var_is_set_so_that_an_empty_date_spine_has_a_few_days(playground):
     findings = find(playground, f"select d.x, t.id from {spine} as d(x)\njoin {TYPED} as t on t.day < d.x")
     assert findings.found[0].subject.overrides.vars == {"last": "2030-01-04"}
     assert findings.found[0].result.rows and "boundary" not in {each.operator for each in findings.missed}
+
+
+def test_the_columns_of_a_wide_model_share_their_rows(playground):
+    items = ",\n".join(f"coalesce(price, id) + {n} as c{n}" for n in range(1, 26))
+    findings = find(playground, f"select id,\n{items}\nfrom {TYPED}")
+    assert (findings.unreached, findings.missed) == ([], [])
+    assert len(findings.found) <= 6 and max(len(found.about) for found in findings.found) > 20
+    write(playground, list(map(rows_of, findings.found)))
+    assert playground.run("-s", "subject", "--coverage", "--fail-under", "100").exit_code == 0

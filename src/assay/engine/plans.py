@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 MOST_ROWS = 50  # of one parameter. Past this, planning is the smaller cost.
-_MOST_PLANS = 64
+_MOST_PLANS = 128
 _SECONDS_BETWEEN_CHECKS = 0.05  # too short to fill much memory
 # DuckDB reads the clock while it plans. It then plans each run again, or keeps a time that has passed.
 _READS_THE_CLOCK = re.compile(

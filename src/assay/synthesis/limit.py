@@ -26,6 +26,8 @@ class TimeLimit:
     def __init__(self, seconds: float) -> None:
         self._start, self._seconds = time.thread_time(), seconds
         self.was_hit = False
+        self.spent = 0.0  # on work that follows the search, such as writing what it has found
+        self.owed = 0.0  # for checking what the current search has drafted
         self._late = _SHARE_FOR_SEEKING * seconds
 
     def keep_back_for(self, searches: int) -> None:
@@ -35,13 +37,13 @@ class TimeLimit:
 
     def is_late(self) -> bool:
         """Whether to stop seeking."""
-        return self._is_past(self._late)
+        return self._is_past(min(self._late, self._seconds - self.owed))
 
     def is_over(self) -> bool:
         return self._is_past(self._seconds)
 
     def _used(self) -> float:
-        return time.thread_time() - self._start
+        return time.thread_time() - self._start + self.spent
 
     def _is_past(self, seconds: float) -> bool:
         is_past = self._used() > seconds

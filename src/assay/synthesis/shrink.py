@@ -37,7 +37,7 @@ def with_fewer_columns(example: Example, space: Space, holds: Holds, kept: Colum
     present = columns_in(example)
     listed = [(t, f.name) for t in example.tables for f in space.tables[t].fields if (t, f.name) in present]
     named = {table for table, _ in kept & present}
-    spare = [each for each in listed if each not in kept]
+    spare = [each for each in listed if each not in kept and each[1] not in space.tables[each[0]].named]
     firsts = {table: (table, column) for table, column in reversed(spare) if table not in named}
     waiting: list[Sequence[tuple[str, str]]] = [[each for each in spare if each not in firsts.values()]]
     waiting[:0] = [[each] for each in firsts.values()]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -32,13 +33,13 @@ class Written:
 
 def is_sure(trials: Trials, example: Example, names: Sequence[str]) -> bool:
     """A quick check under the space's own types, which finds ties, zones and clocks."""
-    subject = trials.subject
-    try:
-        jobs = [subject.job(example, now) for now in (subject.clocks if trials.now else [None])]
-        _agreed(trials, jobs, names)
-    except AssayError:
-        return False
-    return True
+    if (key := (example, frozenset(names))) not in trials.sure:
+        subject, trials.sure[key] = trials.subject, False
+        with suppress(AssayError):
+            jobs = [subject.job(example, now) for now in (subject.clocks if trials.now else [None])]
+            _agreed(trials, jobs, names)
+            trials.sure[key] = True
+    return trials.sure[key]
 
 
 def as_written(trials: Trials, example: Example, names: Sequence[str], context: RunContext) -> Written:

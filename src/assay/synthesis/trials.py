@@ -28,6 +28,7 @@ class Trials:
         self.subject = subject
         self.failed: dict[Example, AssayError] = {}
         self.answers = UNSETTLED  # to the doubts that have been met
+        self.sure: dict[tuple[Example, frozenset[str]], bool] = {}  # what `is_sure` has found
         self._done: dict[Example, Trial] = {}
         self.now = subject.clocks[0] if subject.can_stop_clock else None
 

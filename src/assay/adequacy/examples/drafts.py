@@ -50,12 +50,14 @@ class Drafter:
         self, search: Search, outputs: Sequence[str], labels: Sequence[str], is_late: Callable[[], bool]
     ) -> None:
         self._search, self._trials, self._space = search, search.trials, search.subject.space
-        self._outputs, self._labels, self._is_late = outputs, labels, is_late
+        self._outputs, self.labels, self._is_late = outputs, labels, is_late
         self._deciding = columns_behind(search.subject, search.subject.query.shape.filtered_by)
         self._passing = {inputs_of(search.subject, [name]): name for name in reversed(outputs)}
         self.drafts: list[Draft] = []
+        self.newest: Draft | None = None  # the rows that the last `seek` added, by themselves
 
     def seek(self, target: Target, topic: Hashable, judge: Judge, effort: Effort) -> bool:
+        self.newest = None
         if self._is_met_already(target, topic, judge):
             return True
         spare: Candidate | None = None  # it meets the target, but with no rows to show for it
@@ -63,7 +65,7 @@ class Drafter:
         for candidate, example in self._search.candidates(target.place, effort):
             if self._is_late() or unsure == _MOST_UNSURE or (spare and candidate.changes):
                 break
-            if (trial := self._trials.of(example)) is None or self._showing(target, judge, example) is None:
+            if (trial := self._trials.of(example)) is None or self.showing(target, judge, example) is None:
                 continue
             if target.needs_rows and not trial.result.rows:
                 spare = spare or candidate
@@ -84,9 +86,9 @@ class Drafter:
             d for d in self.drafts if d.topic == topic or target.effect.decides_rows or outputs & {*d.shown}
         ]
         for draft in sorted(able, key=distance)[:_MOST_ASKED]:
-            shown = self._showing(target, judge, draft.example, draft.shown)
+            shown = self.showing(target, judge, draft.example, draft.shown)
             if shown is None and draft.topic == topic:
-                shown = self._showing(target, judge, draft.example)
+                shown = self.showing(target, judge, draft.example)
                 if shown and not is_sure(self._trials, draft.example, [*draft.shown, *shown]):
                     continue
             if shown is not None:
@@ -94,7 +96,7 @@ class Drafter:
                 return True
         return False
 
-    def _showing(
+    def showing(
         self, target: Target, judge: Judge, example: Example, among: Sequence[str] | None = None
     ) -> Sequence[str] | None:
         if (trial := self._trials.of(example)) is None or len(trial.result.rows) > MOST_EXPECTED:
@@ -107,11 +109,12 @@ class Drafter:
             if most_rows(self._space, draft.example) < MOST_ROWS:
                 beside = self._witness(candidate, draft.next_id, target, judge, draft.shown)
                 if beside and self._grow(draft, beside, target, judge):
+                    self.newest = beside
                     return True
         first = self._witness(candidate, 1, target, judge, self._labels_for(target))
         if first is None or not is_sure(self._trials, first.example, first.shown):
             return False
-        first.topic = topic
+        first.topic, self.newest = topic, first
         self.drafts.append(first)
         return True
 
@@ -119,7 +122,7 @@ class Drafter:
         """A test of which rows there are also shows a column that its clause reads, if there is one."""
         near = self._search.surroundings.focus(target.place, 2).columns if not target.effect.outputs else ()
         passed = (self._passing.get(frozenset({column})) for column in near)
-        return list(dict.fromkeys([*self._labels, *filter(None, passed)]))[:2]
+        return list(dict.fromkeys([*self.labels, *filter(None, passed)]))[:2]
 
     def _grow(self, draft: Draft, other: Draft, target: Target, judge: Judge) -> bool:
         """Only if neither's rows disturb the other's, so that a reader can follow each on its own."""
@@ -129,7 +132,7 @@ class Drafter:
         one, two = bag(draft.example, shown), bag(other.example, shown)
         if one is None or two is None or bag(both, shown) != one + two:
             return False
-        if self._showing(target, judge, both, shown) is None or not is_sure(self._trials, both, shown):
+        if self.showing(target, judge, both, shown) is None or not is_sure(self._trials, both, shown):
             return False
         draft.example, draft.next_id = both, other.next_id
         draft.words += other.words
@@ -141,7 +144,7 @@ class Drafter:
     ) -> Draft | None:
         """The candidate, without the rows and columns that neither the target nor the result needs."""
         example = self._search.made(candidate, first_id)
-        if example is None or (needed := self._showing(target, judge, example)) is None:
+        if example is None or (needed := self.showing(target, judge, example)) is None:
             return None
         shown = list(dict.fromkeys([*shown, *needed]))
         count = sum((self._trials.bag(example, ()) or {}).values())
@@ -150,7 +153,7 @@ class Drafter:
         def is_met(other: Example) -> bool:
             trial = self._trials.of(other)
             has_rows = trial is not None and bool(trial.result.rows or not count)
-            return has_rows and self._showing(target, judge, other, shown) is not None
+            return has_rows and self.showing(target, judge, other, shown) is not None
 
         def is_alike(other: Example) -> bool:
             return self._trials.bag(other, shown) == wanted and is_met(other)

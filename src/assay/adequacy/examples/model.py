@@ -47,14 +47,16 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
     mutants = [each for each in mutants if each.name not in project.settings.accepted_mutants]
     ledger = _Ledger(branches, mutants, known)
     raised: dict[object, Raised] = {}
+    searches: dict[Subject, RenderingSearch] = {}  # a later round reuses what they have built and run
     problem, refusal = None, None
     for subject, sought in _in_rounds(subjects, ledger, limit):
         arms = [key for key, arm in jinja_arms(source, subject.rendered.arms) if arm.is_covered]
         try:
-            search = RenderingSearch(subject, context, mutants, limit)
+            search = searches.get(subject) or RenderingSearch(subject, context, mutants, limit)
         except AssayError as error:
             problem = problem or error
             continue
+        searches[subject] = search
         sought |= search.draft(ledger.is_open, sought)
         before = len(ledger.found)
         for checked in search.checked():
@@ -64,6 +66,7 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
         ledger.leave_out(search.mutant_judge.unviable)
         problem = problem or (search.problem if len(ledger.found) == before else None)
         refusal = refusal or search.refusal
+    for subject, search in searches.items():
         for each in () if limit.is_over() or subject.is_timed else failures_in(search.search, context):
             raised.setdefault((each.error.position, each.error.message), each)
     problem = problem or (None if ledger.found or ledger.is_done else refusal)

@@ -20,7 +20,7 @@ from assay.sql.problems import Code, LimitExceeded, SqlError
 from assay.synthesis.results import bag_of, computed, names_of
 from assay.synthesis.trials import Trial, Trials
 
-_MOST_TOGETHER = 40
+_MOST_TOGETHER = 250
 
 
 @dataclass(eq=False)
@@ -38,11 +38,12 @@ class MutantJudge:
         self._alone: dict[Target, _Batch] = {}
         self.unviable: set[Name] = set()
 
-    def planned(self, targets: Iterable[Target]) -> list[Target]:
+    def planned(self, targets: Sequence[Target]) -> list[Target]:
         """In the order to ask about them, which keeps those of one query together."""
-        batches = [_Batch(group) for group in self._groups(targets)]
+        batches = [_Batch(group) for group in self._groups(t for t in targets if t not in self._batches)]
         self._batches |= {target: batch for batch in batches for target in batch.targets}
-        return [target for batch in batches for target in batch.targets]
+        wanted, in_order = set(targets), dict.fromkeys(self._batches.values())
+        return [target for batch in in_order for target in batch.targets if target in wanted]
 
     def can_run(self, target: Target, trial: Trial) -> bool:
         """A query that does not bind is halved, until the mutant that is at fault is alone."""

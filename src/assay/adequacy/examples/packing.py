@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from assay.adequacy.examples.drafts import MOST_ROWS, Draft, Drafter
 from assay.synthesis.columns import Columns, is_possible, most_rows
 from assay.synthesis.space.example import Example, Row
@@ -13,14 +15,14 @@ _STEPS = ((4, MOST_ROWS, 6), (8, MOST_ROWS, 12), (12, 2 * MOST_ROWS, 20), (20, 4
 _MOST_TRIED = 3  # of the drafts before one
 
 
-def packed(drafter: Drafter, trials: Trials) -> list[Draft]:
+def packed(drafter: Drafter, trials: Trials, is_over: Callable[[], bool]) -> list[Draft]:
     drafts = sorted(drafter.drafts, key=lambda draft: draft.targets[0].place)
     for most, rows, columns in _STEPS:
         kept: list[Draft] = []
         for at, draft in enumerate(drafts):
             has_room = (each for each in kept if len({*each.shown, *draft.shown}) <= columns)
             hosts = [each for each in has_room if _is_of_rows(each) == _is_of_rows(draft)][-_MOST_TRIED:]
-            is_crowded = len(kept) + len(drafts) - at > most
+            is_crowded = len(kept) + len(drafts) - at > most and not is_over()
             if not (
                 is_crowded and any(_fold(drafter, trials, host, draft, rows) for host in reversed(hosts))
             ):

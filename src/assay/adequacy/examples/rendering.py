@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
+from time import thread_time
 
 from assay.adequacy.branches import branches_of
 from assay.adequacy.examples.branch_judge import BranchJudge
@@ -12,6 +14,7 @@ from assay.adequacy.examples.drafts import MOST_EXPECTED, Draft, Drafter
 from assay.adequacy.examples.finishing import finish
 from assay.adequacy.examples.mutant_judge import MutantJudge
 from assay.adequacy.examples.packing import packed
+from assay.adequacy.examples.sweep import Sweeper
 from assay.adequacy.examples.targets import Judge, Name, Target
 from assay.adequacy.mutants import Mutant
 from assay.adequacy.source_map import SourceMap
@@ -36,6 +39,7 @@ from assay.synthesis.trials import Trial
 
 _GIVES_NO_ROW = ("rejects", "left", "right")
 _MOST_PLAIN_COLUMNS = 8
+_USUAL_MOST_TESTS = 20  # once drafts are packed
 _A_GLANCE = Effort(3, 0)
 _MUCH_WORK = 100_000  # targets times characters of SQL
 _IN_TWO_PASSES = (Effort(10, 0), Effort(16, 20))  # so that hard targets cannot use up the time of easy ones
@@ -67,6 +71,9 @@ class RenderingSearch:
         self._influence = Influence(subject.query.parsed, names_of(self._plain.result))
         inputs = inputs_for(subject.scenario(Example(), self._trials.now), context)
         self._branch_judge = BranchJudge(self._trials, self._plain.job.rendered, self._source)
+        start = thread_time()
+        self._branch_judge.reached(self._plain)
+        self._new_query = thread_time() - start  # to translate, plan and run one of the model's size
         self.mutant_judge = MutantJudge(self._trials, inputs, self._source, self._mutants)
         self._drafter = Drafter(self.search, self._outputs, self._labels, limit.is_late)
         self.problem: AssayError | None = None  # why a draft could not be written
@@ -76,18 +83,25 @@ class RenderingSearch:
 
         Branches come first, since they are cheap, and their rows catch most mutants.
         """
-        branches = sorted(self._branches(wanted), key=lambda target: not target.effect.decides_rows)
-        mutants = self.mutant_judge.planned(self._mutant_targets(wanted))
-        targets, met = sorted([*branches, *mutants], key=lambda each: each.name in sought), set[Name]()
+        self._drafter.drafts.clear()
+        branches = [each for each in self._branches if wanted(each.name)]
+        mutants = self.mutant_judge.planned([each for each in self._mutant_targets if wanted(each.name)])
+        targets = sorted([*branches, *mutants], key=lambda each: each.name in sought)
         is_large = len(targets) * len(self._subject.sql) > _MUCH_WORK
-        for effort in _IN_TWO_PASSES if is_large else [Effort()]:
-            for target in targets:
-                if target.name in met or self._limit.is_late() or not self._can_be_met(target):
-                    continue
-                own = _A_GLANCE if target.name in sought else effort
-                if self._drafter.seek(target, self._topic(target), self._judge(target), own):
-                    met.add(target.name)
+        efforts = _IN_TWO_PASSES if is_large else [Effort()]
+        fresh = [each for each in (*mutants, *branches) if each.name not in sought]
+        sweeper = Sweeper(self._trials, self._drafter, self._judge)
+        met = sweeper.sweep(fresh, lambda target: self._seek(target, efforts[0]))
+        for effort, target in product(efforts, targets):
+            if target.name not in met and self._seek(target, _A_GLANCE if target.name in sought else effort):
+                met.add(target.name)
         return {target.name for target in targets}
+
+    def _seek(self, target: Target, effort: Effort) -> bool:
+        self._limit.owed = self._new_query * min(len(self._drafter.drafts), _USUAL_MOST_TESTS)
+        if self._limit.is_late() or not self._can_be_met(target):
+            return False
+        return self._drafter.seek(target, self._topic(target), self._judge(target), effort)
 
     @property
     def refusal(self) -> AssayError | None:
@@ -95,13 +109,14 @@ class RenderingSearch:
         return None if self._plain.example.size else next(iter(self._trials.failed.values()), None)
 
     def checked(self) -> Iterator[Checked]:
-        for draft in packed(self._drafter, self._trials):
+        self._limit.owed = 0
+        for draft in packed(self._drafter, self._trials, self._limit.is_over):
             if found := self._check(self._narrowed(draft)):
+                self._limit.spent += self._new_query  # by its writer
                 yield found
 
     def catching(self, mutant: Mutant) -> Checked | None:
         """A test for this mutant alone."""
-        self._drafter.drafts.clear()
         self.draft(lambda name: name == mutant.name)
         return next((test for test in self.checked() if mutant.name in test.met), None)
 
@@ -150,34 +165,31 @@ class RenderingSearch:
 
         return sorted(self._outputs, key=cost)[:1]
 
-    def _branches(self, wanted: Callable[[Name], bool]) -> Iterator[Target]:
-        branches = branches_of(self._subject.query.outline)
+    @cached_property
+    def _branches(self) -> Sequence[Target]:
+        branches, targets = branches_of(self._subject.query.outline), []
         for number, key in keys_of(branches, self._places).items():
-            if wanted(key):
-                branch = branches.found[number - 1]
-                yield Target(
-                    key,
-                    branch.offset,
-                    self._effect(branch.offset),
-                    branch.kind not in _GIVES_NO_ROW,
-                    branch.kind,
-                    branch.row,
-                )
+            each = branches.found[number - 1]
+            effect, needs_rows = self._effect(each.offset), each.kind not in _GIVES_NO_ROW
+            targets.append(Target(key, each.offset, effect, needs_rows, each.kind, each.row))
+        return sorted(targets, key=lambda target: not target.effect.decides_rows)
 
     def _effect(self, offset: int) -> Effect:
         """A branch in a column that cannot be expected is still reached."""
         effect = self._influence.at(offset)
         return effect if set(effect.outputs) & set(self._outputs) else Effect()
 
-    def _mutant_targets(self, wanted: Callable[[Name], bool]) -> Iterator[Target]:
-        for mutant in filter(lambda each: wanted(each.name), self._mutants.values()):
+    @cached_property
+    def _mutant_targets(self) -> Sequence[Target]:
+        targets = []
+        for mutant in self._mutants.values():
             if places := self._places.offsets_of(mutant.anchor, mutant.line):
                 effects = [self._influence.at(place) for place in places]
                 outputs = tuple(dict.fromkeys(name for effect in effects for name in effect.outputs))
                 is_rough = mutant.anchor is None and len(places) > 1
-                yield Target(
-                    mutant.name, places[0], Effect(outputs, is_rough or any(e.decides_rows for e in effects))
-                )
+                effect = Effect(outputs, is_rough or any(each.decides_rows for each in effects))
+                targets.append(Target(mutant.name, places[0], effect))
+        return targets
 
     @cached_property
     def _clock_effects(self) -> Sequence[Effect]:
@@ -282,9 +294,7 @@ class RenderingSearch:
     def _caught(
         self, mutants: Sequence[Target], judge: MutantJudge, trial: Trial, shown: Sequence[str]
     ) -> list[Target]:
-        return [
-            m for m in mutants if not self._limit.is_over() and judge.showing(m, trial, shown) is not None
-        ]
+        return [each for each in mutants if judge.showing(each, trial, shown) is not None]
 
 
 def _is_alike(trial: Trial, written: Written) -> bool:
