@@ -79,6 +79,12 @@ MODELS = {
         "no_difference_found",
     ),
     "other_reader": (f"select id from {ref('shared')}", ..., None),
+    "hides": (f"select id, n + 1 as m from {EVENTS}", f"select id, n + 3 as m from {EVENTS}", "changed"),
+    "ignores": (
+        f"select id from {ref('hides')}",
+        f"select id as id from {ref('hides')}",
+        "no_difference_found",
+    ),
     "split_off": (None, f"select id, sum(n) as total from {EVENTS} group by id", "added"),
     "split": (
         f"select id, sum(n) * 2 as twice from {EVENTS} group by id",
@@ -192,6 +198,7 @@ def test_differing_cells_are_marked_in_each_format(project):
         assert "^^^^^^^" in cli.run(project, "diff", "-s", "firsts", "--format", form).stdout
 
 
+@pytest.mark.slow
 def test_it_passes_once_the_examples_are_saved_and_the_rest_is_accepted(project, tmp_path):
     own = shutil.copytree(project.parent, tmp_path / "copy") / project.name
     failing = ("firsts", "inlined", "by_ephemeral", "later_run", "in_prod", "split_badly", "weakly_tested")

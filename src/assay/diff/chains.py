@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
 from assay.core.english import listed
 from assay.diff.result import ModelDiff, Status
-from assay.diff.versions import Versions
+from assay.diff.versions import Versions, text_of
+from assay.lineage.changes import Change
 from assay.project.selection import reach
 
 DEPTH = 3  # how many models up a change is looked for
@@ -41,13 +43,15 @@ class Chains:
 
     def aligned(self, key: str, chain: frozenset[str]) -> frozenset[str]:
         """With the models that lead from what one version reads to what the other does."""
+        first = self.own_inputs(key, chain)  # these count even once the other version reads them too
         while len(chain) < _LONGEST:
-            own = self.own_inputs(key, chain)
+            own = [(a | b) - chain for a, b in zip(first, self.own_inputs(key, chain), strict=True)]
             options = [
                 (len(above), each)
                 for side, other in ((0, 1), (1, 0))
                 for each in filter(self._can_run, own[side])
-                if (above := self._ancestors(each, side)) & self._inputs(key, chain, self._sides[other])
+                if (above := self._ancestors(each, side) - {each})
+                & self._inputs(key, chain, self._sides[other])
                 or any(above & self._ancestors(theirs, other) for theirs in own[other])
             ]
             if not options:
@@ -85,7 +89,8 @@ def without_moves(diffs: Mapping[str, ModelDiff], versions: Versions) -> Iterato
     ends = [each for each in diffs.values() if each.status in (Status.NO_DIFFERENCE_FOUND, Status.EXTENDED)]
     for diff in diffs.values():
         chains = {end.key: end for end in ends if diff.key in end.through}
-        if diff.status is Status.CHANGED and chains and _ends_in(diff.key, chains, versions):
+        is_inside = diff.status is Status.CHANGED and chains and _ends_in(diff.key, chains, versions)
+        if is_inside and _is_all_read(diff, chains.values(), versions):
             names = listed(sorted(end.model for end in chains.values()))
             note = (
                 f"Its own result changed, as logic moved between it and {names}. "
@@ -105,15 +110,27 @@ def without_moves(diffs: Mapping[str, ModelDiff], versions: Versions) -> Iterato
         yield diff
 
 
+def _is_all_read(diff: ModelDiff, ends: Iterable[ModelDiff], versions: Versions) -> bool:
+    """A change to a column that the chain never reads is no move, and the chain says nothing of it."""
+    keys = {key for end in ends for key in (end.key, *end.through)} - {diff.key}
+    sides = ((versions.before, versions.old), (versions.now, versions.new))
+    texts = (text_of(project, node) for project, find in sides for node in map(find, keys) if node)
+    read = set(re.findall(r"\w+", " ".join(texts).lower()))
+    kept = (each for each in diff.changes.columns if each.change is not Change.REMOVED)
+    read.update(each.name for each in kept if each.reach.columns or each.reach.rows)
+    reshaped = (each.name for each in diff.changes.columns if each.change in (Change.REMOVED, Change.RETYPED))
+    return read.issuperset([*diff.differing, *reshaped])
+
+
 def _ends_in(key: str, chains: Mapping[str, ModelDiff], versions: Versions) -> bool:
     """Whether every way down from the model leads to the end of one of the chains."""
     inside = {each for end in chains.values() for each in end.through}
 
-    def readers(parent: str) -> Iterable[str]:
+    def readers(parent: str) -> list[str]:
         still = (each for each in versions.old_children(parent) if versions.new(each) or each in inside)
         return [] if parent in chains else [*still]
 
-    below = reach([key], lambda each: list(readers(each))) - chains.keys()
+    below = reach([key], readers) - chains.keys()
     return all(each in inside and each not in versions.exposed for each in below)
 
 

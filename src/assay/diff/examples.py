@@ -9,11 +9,12 @@ from assay.core.english import listed
 from assay.core.errors import AssayError, Position
 from assay.diff.result import Breach, Example, Problem
 from assay.diff.search import Found
+from assay.diff.tests import ModelTests
 from assay.diff.versions import Versions
 from assay.engine.base import ResultSet
 from assay.execution.given import Unmocked
 from assay.generate.naming import simple_name
-from assay.generate.recorded.entry import Recorded, record_test
+from assay.generate.recorded.entry import Recorded, case_of, record_test
 from assay.generate.recorded.names import shortened
 from assay.sql.types import Column
 from assay.synthesis.apart.pair import Pair
@@ -53,7 +54,9 @@ def _given(pair: Pair, example: space.Example) -> dict[str, ResultSet]:
     return given
 
 
-def recorded_of(found: Found, chain: Collection[str], versions: Versions) -> Recorded | Problem:
+def recorded_of(
+    found: Found, chain: Collection[str], versions: Versions, tests: ModelTests
+) -> Recorded | Problem:
     """A test that expects what the new SQL gives, and that the old SQL fails."""
     pair, difference = found.pair, found.comparison.difference
     assert difference is not None
@@ -77,12 +80,16 @@ def recorded_of(found: Found, chain: Collection[str], versions: Versions) -> Rec
     filled = [name for at, name in enumerate(names) if any(row[at] is not None for row in after.rows)]
     blind = {f.name.lower() for table in pair.space.tables.values() for f in table.fields if f.is_blind}
     failure = None
-    for expected in (*[[*filled, *difference.columns] or names[:1]], difference.columns or filled[:1]):
+    for expected in ([*filled, *difference.columns] or names[:1], difference.columns or filled[:1]):
         try:
             test = record_test(scenario, only(after, expected), versions.new_context, blind=blind)
         except AssayError as error:
             failure = failure or error
             continue
+        if not tests.verdict(case_of(test, versions.now)):
+            return Problem(place, "As a test, it would not fail on the old SQL. Write one by hand.")
+        if scenario.model.package != versions.now.name or scenario.model.resource_type != "model":
+            test = replace(test, why_not_for_dbt="it is not of one of the project's own models")
         about = difference.columns[:3]
         name = simple_name(f"{scenario.model.name}_{'_'.join(about[:1]) or 'rows'}_as_intended", "test")
         other = f"other values of {listed(about)}" if about else "other rows"

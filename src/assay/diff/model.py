@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import traceback
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
@@ -25,8 +25,11 @@ from assay.edit.baseline import Key
 from assay.lineage.changes import Change, ColumnChanges, column_changes
 from assay.lineage.graph import ColumnGraph
 from assay.project.model import Node, Project
+from assay.render.names import table_name
 from assay.unit.case import Listing
 from assay.unit.suite import list_tests
+
+_SAME_ROWS = "assay gave both the same rows."
 
 
 class Comparer:
@@ -96,7 +99,7 @@ class Comparer:
         search = Search(versions, self._chains, new, list(tests.jobs()), self._seconds)
         searched = search.best(runs, may_end_a_move=self._may_end_a_move(diff.key))
         through = {key: versions.node(key).label for key in sorted(searched.chain)}
-        diff = replace(diff, through=through, notes=list(self._notes(searched)))
+        diff = replace(diff, through=through, notes=list(self._notes(old, searched)))
         kinds = {each.change for each in diff.changes.columns}
         if found := searched.found:
             added = [each.name for each in diff.changes.columns if each.change is Change.ADDED]
@@ -109,19 +112,28 @@ class Comparer:
                 breaches=list(breaches_of(found)),
                 tested_by=list(telling),
                 failing=[name for name, passes in telling.items() if not passes],
-                recorded=recorded_of(found, searched.chain, versions)
+                recorded=recorded_of(found, searched.chain, versions, tests)
                 if self._records and not telling
                 else None,
             )
+        lost = {each.name for each in diff.changes.columns if each.change is Change.REMOVED}
+        if lost and lost >= {each.name.lower() for each in versions.old_context.schemas.of(old).columns}:
+            return replace(diff, status=Status.CHANGED)  # no column is left to compare
         if not searched.is_clean:
             return self._failed(diff, old, min(searched.failed, key=lambda each: not each[0].is_usual)[1])
         status = Status.EXTENDED if Change.ADDED in kinds else Status.NO_DIFFERENCE_FOUND
         is_reshaped = kinds & {Change.REMOVED, Change.RETYPED}
         return replace(diff, status=Status.CHANGED if is_reshaped else status, covered=searched.covered)
 
-    def _notes(self, searched: Searched) -> Sequence[str]:
-        skipped = searched.failed if searched.is_clean else ()
-        return [f"It was not compared {run.words}: {error.message}" for run, error in skipped]
+    def _notes(self, old: Node, searched: Searched) -> Iterator[str]:
+        versions = self._versions
+        for run, error in searched.failed if searched.is_clean else ():
+            yield f"It was not compared {run.words}: {error.message}"
+        for source in (versions.before.nodes[key] for key in old.parents if key.startswith("source.")):
+            today = versions.new(versions.key(source.unique_id))
+            was, now = table_name(versions.before, source), today and table_name(versions.now, today)
+            if now and was != now:
+                yield f"It reads {'.'.join(now.parts)} in place of {'.'.join(was.parts)}. {_SAME_ROWS}"
 
     def _may_end_a_move(self, key: str) -> bool:
         """Whether it has a changed parent that only changed models read."""
@@ -130,16 +142,16 @@ class Comparer:
 
     def _failed(self, diff: ModelDiff, old: Node, error: AssayError) -> ModelDiff:
         before, now = self._versions.before, self._versions.now
-        if (errors := _errors(self._bound(before, old))) and not self._bound(
-            now, now.nodes[diff.key]
-        ).problems:
+        outcome = self._bound(now, now.nodes[diff.key])
+        faults = [each for each in self._bound(before, old).problems if each.is_error and each.about == "sql"]
+        if faults and not outcome.problems:
             note = (
-                f"It is mended. The old SQL did not bind, so it has no rows to compare: {errors[0].message}"
+                f"It is mended. The old SQL did not bind, so it has no rows to compare: {faults[0].message}"
             )
             return replace(diff, status=Status.CHANGED, notes=[*diff.notes, note])
-        problem = Problem(error.position or diff.position, error.message)
-        is_accepted = self._is_accepted(self._bound(now, now.nodes[diff.key]))
-        return replace(diff, status=Status.UNSUPPORTED, problems=[problem], in_baseline=is_accepted)
+        problems = [Problem(error.position or diff.position, error.message)]
+        is_accepted = self._is_accepted(outcome) and any(each.about == "sql" for each in outcome.problems)
+        return replace(diff, status=Status.UNSUPPORTED, problems=problems, in_baseline=is_accepted)
 
     def _if_broken(self, diff: ModelDiff, old: Node | None, new: Node) -> ModelDiff | None:
         outcome = self._bound(self._versions.now, new)

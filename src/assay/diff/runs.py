@@ -25,6 +25,7 @@ from assay.templating.tokens import Tag, jinja_tags
 
 _RUN_ID = "run_1"
 _MOST_RUNS = 6
+_BEFORE_THE_QUERY = ("sql_header", "pre-hook")
 _TARGET_TEST = re.compile(r"\btarget\s*(?:\.name\b|\[.name.\])([^%}]*)")
 
 
@@ -55,7 +56,7 @@ class Runs:
         """A quick check, which starts no engine. False if it takes more to tell."""
         if self.is_edited or self._new.path.endswith(".py"):
             return not self.is_edited
-        if self._sides[0][0].config.get("sql_header") != self._new.config.get("sql_header"):
+        if any(self._sides[0][0].config.get(key) != self._new.config.get(key) for key in _BEFORE_THE_QUERY):
             return False
         try:
             for overrides, _, _ in self._ways():

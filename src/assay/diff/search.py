@@ -71,7 +71,7 @@ class Search:
             whole = self._with(options[-1], runs) if may_end_a_move and options[1:] else best
             return whole if whole.is_clean and whole.is_thorough else best
         for chain in options[1:]:
-            other = self._with(chain, runs)
+            other = self._with(chain, runs, with_tests=not self._is_believable(best))
             if other.is_clean and (other.is_thorough or not self._is_believable(best)):
                 return other
             if other.found and not self._is_believable(best):
@@ -90,11 +90,11 @@ class Search:
             (table, column) in lacking for table, _, column, _ in difference.given.cells()
         )
 
-    def _with(self, chain: frozenset[str], runs: Sequence[Run]) -> Searched:
+    def _with(self, chain: frozenset[str], runs: Sequence[Run], *, with_tests: bool = True) -> Searched:
         searched = Searched(chain)
         for run in runs:
             try:
-                found = self._in(run, chain)
+                found = self._in(run, chain, with_tests)
             except AssayError as error:
                 searched.failed.append((run, error))
                 continue
@@ -104,7 +104,7 @@ class Search:
             searched.covered.append(found.comparison.covered)
         return searched
 
-    def _in(self, run: Run, chain: frozenset[str]) -> Found:
+    def _in(self, run: Run, chain: frozenset[str], with_tests: bool) -> Found:
         versions, model = self._versions, self._model
         before = versions.old(model.unique_id)
         assert before is not None
@@ -115,7 +115,8 @@ class Search:
             with suppress(AssayError):
                 seeds.append(pair.seed_from(job))
         # Without its config, since a `unique_key` is no data test.
-        rules = rules_of(replace(model, config={}), relatives_in(versions.new_context).tests_of(model))
+        tests = relatives_in(versions.new_context).tests_of(model)
+        rules = rules_of(replace(model, config={}), tests) if with_tests else ()
         started = time.thread_time()
         comparison = compare(pair, seeds, rules, TimeLimit(max(self._left, self._seconds * _LEAST_SHARE)))
         self._left -= time.thread_time() - started

@@ -39,10 +39,17 @@ class ModelTests:
         for name, case in self._cases:
             if not isinstance(case.expect, ExpectedError):  # expecting a new column shows no other change
                 case = replace(case, expect=_only(case.expect, lambda column: column not in added))
-            old = self._on_old(case)
-            passes = self._passes(case, self._versions.new_context) if old else None
-            if old and passes is not None and self._passes(old, self._versions.old_context) is (not passes):
+            if (passes := self.verdict(case)) is not None:
                 yield name, passes
+
+    def verdict(self, case: Case) -> bool | None:
+        """Whether it passes on the new version. None unless the old one gives the opposite."""
+        old = self._on_old(case)
+        passes = self._passes(case, self._versions.new_context) if old else None
+        is_telling = (
+            old and passes is not None and self._passes(old, self._versions.old_context) is (not passes)
+        )
+        return passes if is_telling else None
 
     def _passes(self, case: Case, context: RunContext) -> bool | None:
         """None if it cannot be judged, or does not run the model."""

@@ -102,7 +102,9 @@ class Versions:
                 is_alike = words[old] and matcher.real_quick_ratio() >= _ALIKE <= matcher.quick_ratio()
                 likeness = matcher.ratio() if is_alike else 0
                 likeness += table_name(self.before, old) == table_name(self.now, new)
-                likeness += old.name == new.name and old.resource_type != "source"  # it gained a version
+                likeness += (
+                    old.name == new.name
+                )  # a model that gained a version, or a table of another source
                 if likeness >= _ALIKE:
                     yield likeness, old.unique_id, new.unique_id
 

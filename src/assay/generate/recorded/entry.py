@@ -18,12 +18,13 @@ from assay.generate.reads import inputs_of
 from assay.generate.recorded.dbt_limits import has_table, may_hold_uncastable, why_not_for_dbt
 from assay.generate.recorded.fixtures import FixtureWriter
 from assay.generate.unit_test import input_call
-from assay.project.model import Node
+from assay.project.model import Node, Project
 from assay.render.names import table_name
 from assay.sql.types import Column, Kind, SqlType
 from assay.synthesis.subject import CLOCKS
 from assay.templating import as_jinja_text
 from assay.unit.attempt import Attempt
+from assay.unit.case import Case
 from assay.unit.formats.extended_case import ExtendedReader
 from assay.unit.formats.yaml_case import CaseReader
 
@@ -90,7 +91,7 @@ def record_test(
     `settled`, with the same keys, has types for the columns whose rows show none.
     With `in_sql` each input is SQL, which passes under dbt whatever types the real table has.
     """
-    model, failure = scenario.model, None
+    failure = None
     inputs = [
         replace(
             each,
@@ -101,15 +102,21 @@ def record_test(
         for each in typed_inputs(scenario, context, nulls)
     ]
     for test in _forms(scenario, expected, context, inputs, in_sql):
-        reader = (ExtendedReader if test.why_not_for_dbt else CaseReader)(context.project, model.package)
         try:
-            entry = parse_yaml(f"name: recorded\nmodel: {inline(model.name)}\n{test.body}", ASSAY_TESTS)
-            Attempt(reader.read(entry, model), context).judge()
+            Attempt(case_of(test, context.project), context).judge()
         except AssayError as error:
             failure = failure or error
         else:
             return test
     raise AssayError(failure.message if failure else "Its rows cannot be written as a fixture.")
+
+
+def case_of(test: Recorded, project: Project) -> Case:
+    model = project.nodes[test.model]
+    reader = (ExtendedReader if test.why_not_for_dbt else CaseReader)(project, model.package)
+    return reader.read(
+        parse_yaml(f"name: recorded\nmodel: {inline(model.name)}\n{test.body}", ASSAY_TESTS), model
+    )
 
 
 def typed_inputs(scenario: Scenario, context: RunContext, nulls: Collection[str] = ()) -> list[Given]:

@@ -114,7 +114,7 @@ def as_markdown(report: Report) -> str:
         else:
             parts.append(section)
     parts += [f"For {left_out:,} more, run `assay diff`."] * bool(left_out)
-    advice = (re.sub(r"\\`(assay diff [a-z-]+)\\`", r"`\1`", markdown(each)) for each in report.advice())
+    advice = (re.sub(r"\\`(assay [a-z -]+)\\`", r"`\1`", markdown(each)) for each in report.advice())
     return "\n\n".join([*parts, *advice])
 
 

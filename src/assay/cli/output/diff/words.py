@@ -12,7 +12,7 @@ from assay.diff.result import Example, ModelDiff, Status
 from assay.lineage.changes import Change, ColumnChange
 from assay.lineage.reach import Reach
 
-_MOST_NAMES = 4
+_MOST_NAMES, _MOST_TESTS = 4, 3
 _VERBS = {Change.ADDED: "Added", Change.REMOVED: "Removed", Change.RETYPED: "Retyped"}
 
 
@@ -33,13 +33,15 @@ class Report:
     def counts(self) -> str:
         counts = Counter(each.status for each in self.diffs)
         parts = [f"{counts[status]:,} {label(status)}" for status in Status if counts[status]]
-        return f"{', '.join(parts) or 'No model differs'}{',' * bool(parts)} since {self.against}"
+        return f"{', '.join(parts) or 'No model has changed'} since {self.against}"
 
     def advice(self) -> Iterator[str]:
         if self.seeds:
             yield f"The rows of seeds are not compared. These were edited: {self.names(self.seeds)}."
         if any(each.covered and each.status is not Status.UNSUPPORTED for each in self.diffs):
             yield "Finding no difference is not a proof that there is none."
+        if any(each.failing for each in self.diffs):
+            yield "Some unit tests now fail. `assay test` shows them."
         if any(each.is_untested for each in self.diffs):
             yield "If a change was meant, `assay diff --save` writes its example as a unit test."
         if any(each.fails and each.status is Status.UNSUPPORTED for each in self.diffs):
@@ -57,7 +59,7 @@ class Report:
         if diff.covered and not diff.problems:
             yield from self._covered(diff)
         if diff.failing:
-            yield f"The old SQL passes {self.names(diff.failing)}, and the new SQL fails."
+            yield f"Now fails, and passed before: {self.names(diff.failing)}."
         elif diff.tested_by:
             yield f"Tested by {self.names(diff.tested_by)}."
         elif diff.example:
@@ -80,15 +82,17 @@ class Report:
             yield from self._reaches([*reaches, *([rows.reach] if rows and diff.example else [])])
 
     def _reaches(self, reaches: Sequence[Reach]) -> Iterator[str]:
-        kinds = {
-            "columns": [name for each in reaches for name in each.columns],
-            "the rows of": [name for each in reaches for name in each.rows],
-            "exposures": [name for each in reaches for name in each.exposures],
-            "tests": [name for each in reaches for name in (*each.data_tests, *each.unit_tests)],
-        }
-        for kind, names in kinds.items():
+        columns = [name for each in reaches for name in each.columns]
+        rows = [name for each in reaches for name in each.rows]
+        exposures = [name for each in reaches for name in each.exposures]
+        tests = sorted({name for each in reaches for name in (*each.data_tests, *each.unit_tests)})
+        for kind, names in (("columns:", columns), ("the rows of", rows), ("exposures:", exposures)):
             if names:
-                yield f"Reaches {kind}{':' * (' ' not in kind)} {self.names(names)}."
+                yield f"Reaches {kind} {self.names(names)}."
+        if len(tests) > _MOST_TESTS and not self.is_verbose:  # their names are long
+            yield f"Reaches {len(tests):,} tests. --verbose lists them."
+        elif tests:
+            yield f"Reaches tests: {self.names(tests)}."
         if gaps := [gap.partition(":")[0] for each in reaches for gap in each.unfollowed]:
             yield f"It may reach further, through {self.names(gaps)}."
 
