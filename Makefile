@@ -4,7 +4,7 @@ NEWEST_PYTHON ?= python3.14
 BIN := .venv/bin
 EMULATED := warehouses fakesnow bqemulator
 DBT_VERSIONS := dbt110 dbt112 dbt2
-ENVIRONMENTS := installers scaffold trino $(EMULATED) $(DBT_VERSIONS) oldest newest
+ENVIRONMENTS := installers scaffold actionlint trino $(EMULATED) $(DBT_VERSIONS) oldest newest
 # Each process takes whole runs of neighbouring tests, so that few fixtures are built twice.
 IN_PARALLEL := -n 2 --dist worksteal
 UV_INSTALL := .venv-installers/bin/uv pip install --quiet
@@ -32,7 +32,7 @@ test: postgres
 	$(BIN)/pytest $(IN_PARALLEL)
 
 # The report's page is tested in Chromium, which must be on PATH with chromedriver.
-test-slow: postgres .venv-installers/installed .venv-scaffold/installed .venv-warehouses/installed
+test-slow: postgres .venv-installers/installed .venv-scaffold/installed .venv-actionlint/installed .venv-warehouses/installed
 	$(BIN)/pytest $(IN_PARALLEL) -m "slow and not oracle"
 
 # The parts of this and of test-warehouses take one process each. `make -j2` runs two at a time.
@@ -92,6 +92,11 @@ $(BIN)/pip:
 # Not Python, but Trino's server. It needs micromamba to install, and Java 17 or later to run.
 .venv-trino/installed: tests/support/trino_server.py
 	$(PYTHON) $< "$(CURDIR)/$(@D)"
+	touch $@
+
+# conda-forge builds it for x86-64 alone. Other Linux machines run it with qemu-user, which needs that sysroot.
+.venv-actionlint/installed:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/$(@D)" --platform linux-64 --no-deps --channel conda-forge actionlint sysroot_linux-64
 	touch $@
 
 .venv-oldest/installed: INTERPRETER = $(OLDEST_PYTHON)

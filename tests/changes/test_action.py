@@ -1,6 +1,7 @@
 """action.yml: its script runs as it would on a runner, in a clone with GitHub's variables."""
 
 import os
+import platform
 import re
 import sys
 
@@ -97,3 +98,21 @@ def test_the_action_and_the_documented_jobs_fit_their_schemas(tmp_path):
     call(tmp_path, *check, "vendor.gitlab-ci", "gitlab.yml")
     call(tmp_path, "shellcheck", ROOT / "action" / "check.sh")
     assert yaml.safe_load(github)["jobs"]["assay"]["steps"][-1]["with"].keys() <= ACTION["inputs"].keys()
+
+
+@pytest.mark.slow
+def test_actionlint_accepts_the_documented_job_with_this_action(tmp_path):
+    """actionlint reads a composite action's inputs, but not its steps. So these are also given as a job's."""
+    job = manual.blocks(PAGE, "yaml")[0].replace("OWNER/REPOSITORY@COMMIT", "./")
+    inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
+    jobs = {"assay": {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}}
+    steps = yaml.safe_dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": jobs})
+    workflows = {".github/workflows/job.yml": job, ".github/workflows/steps.yml": steps}
+    write_files(tmp_path, {"action.yml": (ROOT / "action.yml").read_text(), **workflows})
+    git(tmp_path, "init")
+    tools = ROOT / ".venv-actionlint"
+    emulator = ("qemu-x86_64", "-L", tools / "x86_64-conda-linux-gnu" / "sysroot")
+    actionlint = (*(() if platform.machine() == "x86_64" else emulator), tools / "bin" / "actionlint")
+    call(tmp_path, *actionlint)
+    write_files(tmp_path, {".github/workflows/job.yml": job.replace("adapter:", "adaptor:")})
+    assert 'input "adaptor" is not defined' in call(tmp_path, *actionlint, status=1).stdout
