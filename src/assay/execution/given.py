@@ -9,6 +9,7 @@ from enum import Enum
 from typing import Generic, TypeAlias, TypeVar
 
 from assay.core.errors import Position
+from assay.engine.base import ResultSet
 from assay.files.cells import Cell
 from assay.files.csv_table import CsvTable
 from assay.project.model import Node, Project
@@ -55,6 +56,9 @@ class Mock:
     is_pure: bool = False  # it has only the columns that it lists, whatever the node has
     types: Mapping[str, str] = field(default_factory=dict)  # by column; these come before the node's own
     warn_if_unread: Position | None = None
+    stored: ResultSet | None = (
+        None  # the table that an earlier run left; `fixture` then only names its columns
+    )
 
 
 class Unmocked(Enum):
@@ -88,6 +92,11 @@ def rows_from_csv(table: CsvTable, path: str) -> Rows:
     header = Position(path, table.header_line)
     rows = [(line, [cell or None for cell in cells]) for line, cells in table.rows]
     return Rows(header, dict.fromkeys(table.header, header), rows)
+
+
+def stored_mock(node: Node, table: ResultSet) -> Mock:
+    place = Position(node.path)
+    return Mock(node, Rows(place, {column.name: place for column in table.columns}, ()), stored=table)
 
 
 def seed_rows(project: Project, seed: Node) -> Rows:

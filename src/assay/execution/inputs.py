@@ -41,7 +41,7 @@ class Inputs:
     def __init__(
         self, scenario: Scenario, context: RunContext, warehouse: Callable[[Inputs], Introspection]
     ) -> None:
-        self._scenario, self.context, self._warehouse = scenario, context, warehouse
+        self.scenario, self.context, self._warehouse = scenario, context, warehouse
         self._waiting = {mock.node.unique_id: mock for mock in scenario.given}
         self._given_tables = {table_name(context.project, mock.node) for mock in scenario.given}
         self._own_session: Session | None = None
@@ -57,19 +57,19 @@ class Inputs:
         self._supply_parents(scenario.model)
 
     def render(self, node: Node, query: Query | None = None) -> Rendered:
-        overrides = self._scenario.overrides
-        if node != self._scenario.model:
+        overrides = self.scenario.overrides
+        if node != self.scenario.model:
             overrides = replace(overrides, macros={**overrides.macros, **_FULL_RUN})
         text, at = (query.text, query.position) if query else (None, None)
         rendered = self.context.renderer.render(node, self._warehouse(self), overrides, text=text, at=at)
-        owner = self._scenario.model if node.materialized == "ephemeral" else node  # whose statement it is in
+        owner = self.scenario.model if node.materialized == "ephemeral" else node  # whose statement it is in
         rendered, edits = self.context.schemas.after_hooks(
             owner, rendered, overrides, lambda: self._schemas(node), not self.context.facts.is_dry
         )
         rendered = spliced(rendered, edits) if edits else rendered
         if node.resource_type == "test" and self.context.project.target.warehouse.selects_no_columns:
             rendered = with_some_column(rendered, self.context.engine.dialect)
-        if node == self._scenario.model:
+        if node == self.scenario.model:
             self._own_session = rendered.session
         self.read.update(rendered.reads)
         return self.prepared(rendered, is_fixture=False)
@@ -99,7 +99,7 @@ class Inputs:
     def fixture_sql(self, fixture: Query | Sql) -> Rendered:
         if isinstance(fixture, Sql):
             return self._with_seed_rows(fixture.rendered)
-        model, overrides = self._scenario.model, self._scenario.overrides
+        model, overrides = self.scenario.model, self.scenario.overrides
         rendered = self.context.renderer.render(
             model, self._warehouse(self), overrides, text=fixture.text, at=fixture.position
         )
@@ -160,7 +160,7 @@ class Inputs:
         queries = {
             name: QueryTable(name, sql.sql, name in self._pure) for name, sql in self._sources.items() if sql
         }
-        model = self._scenario.model
+        model = self.scenario.model
         absent = {table_name(self.context.project, model): (model, Position(model.path))} | self.missing
         missing = {name: self._not_given(*each) for name, each in absent.items() if name not in self._sources}
         tables = [made.get(name) or queries[name] for name in self._sources]
@@ -177,9 +177,9 @@ class Inputs:
         )
 
     def _not_given(self, node: Node, position: Position) -> NotGiven:
-        call = "this" if node is self._scenario.model else node.call
+        call = "this" if node is self.scenario.model else node.call
         remedy = f"Add '- input: {call}' under 'given', with its rows or 'rows: []'."
-        if self._scenario.unmocked in (Unmocked.RUN_ON_NOTHING, Unmocked.EMPTY):
+        if self.scenario.unmocked in (Unmocked.RUN_ON_NOTHING, Unmocked.EMPTY):
             remedy = f"Add a mock_ref('{node.name}') block with its rows."
         return NotGiven(f"The model reads {call}, which the test does not give. {remedy}", position)
 
@@ -197,12 +197,12 @@ class Inputs:
                     raise problem
         for unique_id, position in rendered.reads.items():
             self._supply(self.context.project.nodes[unique_id], position, for_fixture=is_fixture)
-        if self._scenario.now is None:
+        if self.scenario.now is None:
             return rendered
         from assay.execution.clock import stop_clock
 
         zone = None if rendered.session_after_start else rendered.session.time_zone or self.context.zone
-        return stop_clock(rendered, self._scenario.now, self.context.engine.dialect, zone)
+        return stop_clock(rendered, self.scenario.now, self.context.engine.dialect, zone)
 
     def _with_seed_rows(self, fixture: Rendered) -> Rendered:
         """A fixture reads a seed under another name, since the model's is empty, or is this very mock."""
@@ -234,7 +234,7 @@ class Inputs:
             return
         self._supplied.add(node.unique_id)
         note(Read.NODE, node.unique_id)
-        name, policy = table_name(self.context.project, node), self._scenario.unmocked
+        name, policy = table_name(self.context.project, node), self.scenario.unmocked
         is_table = node.resource_type in ("source", "seed")
         if node.unique_id in self._waiting:
             self._mock(name, self._waiting[node.unique_id])
@@ -246,7 +246,7 @@ class Inputs:
             policy is Unmocked.RUN_ON_NOTHING and is_table
         ):
             self._mock(name, Mock(node, Rows(position, {}, ())))
-        elif node != self._scenario.model and _runs(node, policy):
+        elif node != self.scenario.model and _runs(node, policy):
             self._supply_parents(node)
             self._sources[name] = rendered = self.render(node)
             self._running[name] = (node, rendered)
@@ -262,6 +262,11 @@ class Inputs:
             self._type_mock(name, mock)
 
     def _type_mock(self, name: TableName, mock: Mock) -> None:
+        if mock.stored and isinstance(mock.fixture, Rows):
+            schema = Schema(tuple(KnownColumn(c.name, c.type) for c in mock.stored.columns), is_open=False)
+            self._mocked[name] = Mocked(mock.node, schema, mock.fixture, values=mock.stored.rows)
+            self._sources[name] = None
+            return
         table = Input(Schema() if mock.is_pure else self.schema(mock.node), name)
         dialect, rendered = self.context.engine.dialect, None
         if isinstance(rows := mock.fixture, Rows):
@@ -303,7 +308,7 @@ class Inputs:
                     yield name, type_ if text is cell else self.context.engine.dialect.array_of(type_)
 
     def schema(self, node: Node) -> Schema:
-        return self.context.schema_of(node, prefer_real=self._scenario.unmocked is Unmocked.EMPTY)
+        return self.context.schema_of(node, prefer_real=self.scenario.unmocked is Unmocked.EMPTY)
 
 
 def _check_whole_row(typed: TypedMock) -> None:

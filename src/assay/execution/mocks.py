@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from assay.engine.base import QueryTable, RowsTable, Table
+from assay.engine.values import Row
 from assay.execution.columns import convert_rows, match_columns
 from assay.execution.convert import Converter
 from assay.execution.given import Rows
@@ -35,6 +36,9 @@ class Mocked:
     sql: str | None = None
     untyped_origins: Callable[[str], Sequence[UntypedOrigin]] = lambda _column: ()
     built: Mapping[str, SqlType] = field(default_factory=dict)  # of cells such as struct(1 as a), by column
+    values: Sequence[Row] | None = (
+        None  # of a table that an earlier run left, in place of the cells of `rows`
+    )
 
     @property
     def loosely_typed(self) -> set[str]:
@@ -70,6 +74,8 @@ class TypedMock:
             return self._from_sql(dialect)
         given, every = self.given, self.read.columns
         values = convert_rows(self.mock.rows, [self.types[c] for c in given], converter) if converter else []
+        if converter and self.mock.values is not None:
+            values = list(self.mock.values)
         places = [given.index(column) if column in given else None for column in every] or [None]
         if places != list(range(len(given))):
             values = [tuple(None if place is None else row[place] for place in places) for row in values]

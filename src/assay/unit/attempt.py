@@ -16,9 +16,10 @@ from assay.execution.doubts.doubt import InDoubt, Outcome, Question
 from assay.execution.doubts.settle import settle
 from assay.execution.doubts.time_zone import UNTRIED_ZONE, varies_only_the_zone
 from assay.execution.given import Fixture, Query, Sql, Unmocked
-from assay.execution.incremental import table_after_run
 from assay.execution.inputs import Inputs
 from assay.execution.job import ErrorUnderGuesses, Job
+from assay.execution.materializations.build import Build
+from assay.execution.materializations.step import table_after
 from assay.execution.rewrite import wrapped
 from assay.execution.run import check_scenario, inputs_for
 from assay.execution.storable import check_arrays, check_storable
@@ -128,8 +129,8 @@ class Attempt:
         if case.cte:
             rendered = up_to_cte(rendered, case.cte, self._dialect)
         self.subject = rendered
-        if case.table_after_run and case.overrides.macros.get("is_incremental"):
-            rendered = table_after_run(case.model, rendered, self.inputs)
+        if case.table_after_run:
+            rendered = table_after(Build(self.inputs, case.query), rendered)
         if case.comparison.is_ordered and not is_sorted(rendered, self._dialect):
             raise Failure("The test expects an order, but the query has no `order by`, so any order is luck.")
         return rendered

@@ -8,13 +8,10 @@ from dataclasses import dataclass
 
 from assay.core.errors import AssayError, Position, Unsupported
 from assay.core.suggest import did_you_mean
-from assay.execution.doubts.doubt import Question
-from assay.execution.doubts.settle import sure_rows
-from assay.execution.inputs import Inputs
+from assay.execution.materializations.build import Build
 from assay.execution.rewrite import wrapped
 from assay.project.model import Node, Project
 from assay.render.interface import Rendered
-from assay.render.names import table_name
 from assay.sql.dialect import Dialect
 from assay.sql.problems import SqlError
 
@@ -31,18 +28,14 @@ class AfterRun:
     conflicts: str | None = None  # gives a row if the warehouse would refuse the merge
 
 
-def table_after_run(model: Node, rendered: Rendered, inputs: Inputs) -> Rendered:
+def incremental_step(build: Build, rendered: Rendered) -> Rendered:
     """In place of the rows that the model selects, those that its table then holds."""
-    project, engine = inputs.context.project, inputs.context.engine
+    inputs, project = build.inputs, build.inputs.context.project
+    if not inputs.scenario.overrides.macros.get("is_incremental"):
+        return rendered
     columns = [column.name for column in inputs.describe(rendered)]
-    this = inputs.quoted(table_name(project, model))
-    after = after_run(project, model, this, columns, engine.dialect)
-    if (
-        after.conflicts
-        and sure_rows(
-            Question(inputs.job(wrapped(rendered, f"with {NEW} as (", f") {after.conflicts}")), engine)
-        ).rows
-    ):
+    after = after_run(project, build.node, build.this, columns, inputs.context.engine.dialect)
+    if after.conflicts and build.rows(wrapped(rendered, f"with {NEW} as (", f") {after.conflicts}")).rows:
         problem = "The merge finds more than one new row for a stored row's unique_key."
         raise (SqlError if project.target.warehouse.refuses_ambiguous_merge else Unsupported)(problem)
     return wrapped(rendered, f"with {NEW} as (", f") {after.table}")

@@ -1,0 +1,1 @@
+"""What a node's table holds after dbt has run it, once or several times."""
