@@ -148,3 +148,8 @@ def test_the_columns_of_a_wide_model_share_their_rows(playground):
     assert len(findings.found) <= 6 and max(len(found.about) for found in findings.found) > 20
     write(playground, list(map(rows_of, findings.found)))
     assert playground.run("-s", "subject", "--coverage", "--fail-under", "100").exit_code == 0
+
+
+def test_branches_after_a_clock_in_a_tag_are_told_from_those_before_it(playground):
+    conditions = "{{ 'price > 5 and day <= current_date and id > 0' }}"
+    assert find(playground, f"select id from {TYPED} where {conditions}").unreached == []

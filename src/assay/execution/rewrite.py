@@ -15,6 +15,11 @@ def spliced(rendered: Rendered, edits: Iterable[Edit]) -> Rendered:
     edits, spans = sorted(edits, reverse=True), list(rendered.spans)
     for start, end, text in edits:
         shift = len(text) - (end - start)
+        touched = [span for span in spans if span.start <= start or span.start < end][-1:]
+        if touched and touched[0].start <= start and touched[0].source_offset is None:
+            # What one tag wrote stays in one piece, since its branches are numbered within that.
+            spans = [replace(span, start=span.start + shift * (span.start > start)) for span in spans]
+            continue
         inside = [span for span in spans if span.start <= end][-1:]
         resumed = [
             Span(
