@@ -90,3 +90,11 @@ def test_a_base_that_does_not_parse_is_named_and_one_with_no_project_has_only_ad
     git(project, "commit", "-qm", "no project")
     code, models = diff(project, "HEAD")
     assert (code, statuses(models)) == (0, {"a": "added", "b": "added"})
+
+
+def test_an_example_is_saved_when_the_new_sql_reads_a_column_with_a_similar_name(tmp_path):
+    sql = "select id, coalesce(%s, 0) + 1 as m from {{ source('raw', 'events') }}"
+    sources = {"models/sources.yml": "sources: [{name: raw, tables: [{name: events}]}]"}
+    before = {**sources, "models/a.sql": sql % "net_amount"}
+    project = branch_of(tmp_path, before, {"models/a.sql": sql % "net_amounts"})
+    assert [diff(project, *options)[0] for options in ((), ("--save",), ())] == [1, 0, 0]

@@ -23,6 +23,8 @@ from assay.synthesis.results import names_of, only
 from assay.synthesis.space import example as space
 from assay.synthesis.space.values import fitted
 
+_STAR = "dbt_utils.star"
+
 
 def example_of(found: Found) -> Example:
     difference = found.comparison.difference
@@ -74,8 +76,14 @@ def recorded_of(
         if name not in pair.new.nodes and (node := versions.new(versions.key(mock.node.unique_id)))
         if difference.given.rows(name) or chain
     ]
-    if chain or dropped:
-        scenario = replace(scenario, given=(*scenario.given, *dropped), unmocked=Unmocked.RUN)
+    # A stated answer to `star` would give the old SQL the new columns.
+    is_restated = pair.old.overrides != pair.new.overrides
+    if chain or dropped or is_restated:
+        macros = {name: value for name, value in scenario.overrides.macros.items() if name != _STAR}
+        overrides = replace(scenario.overrides, macros=macros)
+        scenario = replace(
+            scenario, given=(*scenario.given, *dropped), overrides=overrides, unmocked=Unmocked.RUN
+        )
     names = names_of(after)
     filled = [name for at, name in enumerate(names) if any(row[at] is not None for row in after.rows)]
     blind = {f.name.lower() for table in pair.space.tables.values() for f in table.fields if f.is_blind}

@@ -44,12 +44,19 @@ class ModelTests:
 
     def verdict(self, case: Case) -> bool | None:
         """Whether it passes on the new version. None unless the old one gives the opposite."""
-        old = self._on_old(case)
-        passes = self._passes(case, self._versions.new_context) if old else None
-        is_telling = (
-            old and passes is not None and self._passes(old, self._versions.old_context) is (not passes)
-        )
-        return passes if is_telling else None
+        context = self._versions.old_context
+        if (
+            not (old := self._on_old(case))
+            or (passes := self._passes(case, self._versions.new_context)) is None
+        ):
+            return None
+        if (passed := self._passes(old, context)) is None:  # a column that it never read may look misspelt
+            passed = self._passes(replace(old, given=tuple(map(self._as_read_before, old.given))), context)
+        return passes if passed is (not passes) else None
+
+    def _as_read_before(self, mock: Mock) -> Mock:
+        read = self._versions.old_context.schemas.read_by_children(mock.node)
+        return replace(mock, fixture=_only(mock.fixture, read.__contains__))
 
     def _passes(self, case: Case, context: RunContext) -> bool | None:
         """None if it cannot be judged, or does not run the model."""

@@ -24,7 +24,7 @@ def why_not_for_dbt(scenario: Scenario, context: RunContext) -> str:
     if scenario.now is not None:
         return "the model reads the clock"
     if scenario.unmocked is Unmocked.RUN:
-        return "its inputs are not the model's own parents"
+        return "it needs the model's parents to run, or to be looked up"
     model, asked = scenario.model, list[str]()
     rendered = Inputs(scenario, context, lambda inputs: _Watched(inputs, asked)).render(model)
     if calls_log_macro(model):  # these know that they are in a unit test

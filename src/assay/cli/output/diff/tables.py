@@ -14,7 +14,7 @@ from assay.diff.result import Example, ModelDiff
 from assay.engine.base import ResultSet
 from assay.engine.values import Row, show
 
-_MOST_ROWS = 12
+_MOST_ROWS, _MOST_ALIKE = 12, 3
 _GAP = "  "
 _COLOURS = {"before": "red", "only before": "red", "after": "green", "only after": "green"}
 
@@ -79,7 +79,10 @@ def _results(example: Example, width: int) -> Iterator[str]:
         lines += [
             _Line(n, list(map(cut, c, starts)), differing) for n, c in (("before", old), ("after", new))
         ]
-    yield from _table(after, lines, width)
+    hidden = max(sum(pair.is_same for pair in example.rows) - _MOST_ALIKE, 0)
+    yield from _table(after, lines[: len(lines) - hidden], width)
+    if hidden:
+        yield style(f"{_GAP}More rows that are the same: {hidden:,}.", dim=True)
 
 
 def _cells(row: Row) -> list[str]:
