@@ -18,6 +18,7 @@ from assay.execution.doubts.met import MET
 from assay.execution.doubts.plan import plan_doubts
 from assay.execution.doubts.row_order import row_order_doubts
 from assay.execution.doubts.run_start import run_start_doubts
+from assay.execution.doubts.snapshot_clock import snapshot_clock_doubts
 from assay.execution.doubts.time_zone import time_zone_doubts
 from assay.sql.problems import Code, LimitExceeded, QueryProblem
 
@@ -35,6 +36,7 @@ _FORESEEN: Sequence[Foresight] = (
     plan_doubts,
     time_zone_doubts,
     run_start_doubts,
+    snapshot_clock_doubts,
     _type_doubts,
 )
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from assay.core.errors import Position, Unsupported
 from assay.execution.materializations.build import Build
 from assay.execution.materializations.incremental import incremental_step
+from assay.execution.materializations.snapshot import snapshot_step
 from assay.project.model import Node, Project
 from assay.render.interface import Rendered
 
@@ -20,6 +21,7 @@ _STEPS: Mapping[str, Callable[[Build, Rendered], Rendered]] = {
     "table": _replaced,
     "view": _replaced,
     "incremental": incremental_step,
+    "snapshot": snapshot_step,
 }
 
 

@@ -83,6 +83,14 @@ class Adapter:
             return f"({left} IS NOT DISTINCT FROM {right})"
         return f"({left} = {right})"
 
+    def get_hard_deletes_behavior(self, config: Any) -> str:
+        legacy, chosen = config.get("invalidate_hard_deletes"), config.get("hard_deletes")
+        if legacy is not None and chosen is not None:
+            raise AssayError("A snapshot has 'hard_deletes' or 'invalidate_hard_deletes', not both.")
+        if chosen not in (None, "ignore", "invalidate", "new_record"):
+            raise AssayError(f"'hard_deletes' is ignore, invalidate or new_record, not '{chosen}'.")
+        return "invalidate" if legacy else chosen or "ignore"
+
     def has_dbr_capability(self, capability: str) -> bool:
         if capability != "timestampdiff":  # Databricks' dateadd and datediff ask; it came in runtime 10.4
             raise unanswerable(f"adapter.has_dbr_capability('{capability}')")

@@ -184,6 +184,9 @@ class RelationApi:
         quoting = self._blank.quote_policy.replace_dict(kwargs.pop("quote_policy", {}))
         return self._blank.create(*args, quote_policy=quoting, **kwargs)
 
+    def scd_args(self, primary_key: Any, updated_at: Any) -> list[Any]:
+        return [*(primary_key if isinstance(primary_key, list) else [primary_key]), updated_at]
+
     def __getattr__(self, name: str) -> Any:
         return getattr(self._blank, name)
 

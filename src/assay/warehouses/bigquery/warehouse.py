@@ -35,6 +35,7 @@ class BigQueryWarehouse(Warehouse):
     column = BigQueryColumn
     sql_now = "CURRENT_TIMESTAMP()"
     relations_have_aliases = decodes_json = documents_fields = True
+    writes_snapshots_by = "merge"
     default_strategy = "merge"
     column_configs = (ColumnConfig("partition_by.field"), ColumnConfig("cluster_by"))
 

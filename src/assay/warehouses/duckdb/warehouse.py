@@ -36,6 +36,7 @@ class DuckDBWarehouse(Warehouse):
 
     column = DuckDBColumn
     sql_now = "now()"
+    writes_snapshots_by = "update and insert"
     default_strategy = "delete+insert"
     column_configs = (INDEXES,)
     casts_fixtures_safely = False

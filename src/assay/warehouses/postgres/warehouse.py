@@ -33,6 +33,7 @@ class PostgresWarehouse(Warehouse):
     sql_now = "now()"
     counts_selected_rows = decodes_json = True
     days_in_a_year = 365
+    writes_snapshots_by = "update and insert"
     default_strategy = "delete+insert"
     selects_no_columns = True
     column_configs = (INDEXES,)

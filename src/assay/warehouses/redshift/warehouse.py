@@ -32,6 +32,7 @@ class RedshiftWarehouse(Warehouse):
     parents = ("postgres",)
     column = RedshiftColumn
     sql_now = "getdate()"
+    writes_snapshots_by = "update and insert"
     default_strategy = "delete+insert"
     column_configs = (
         ColumnConfig("sort", keywords=("auto",)),

@@ -33,6 +33,7 @@ class SnowflakeWarehouse(Warehouse):
     column = SnowflakeColumn
     quoting = UNQUOTED
     sql_now = "CURRENT_TIMESTAMP()"
+    writes_snapshots_by = "merge"
     default_strategy = "merge"
     column_configs = (ColumnConfig("cluster_by"),)
     quotes_seed_columns = False

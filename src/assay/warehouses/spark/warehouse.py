@@ -35,6 +35,7 @@ class SparkWarehouse(Warehouse):
     quoting = UNQUOTED
     including = Policy(database=False)
     sql_now = "current_timestamp()"
+    writes_snapshots_by = "merge"
     default_strategy = "append"
     column_configs: Sequence[ColumnConfig] = (ColumnConfig("partition_by"), ColumnConfig("clustered_by"))
     seed_integer_bits = 64

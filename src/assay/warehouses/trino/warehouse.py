@@ -29,6 +29,7 @@ class TrinoWarehouse(Warehouse):
 
     column = TrinoColumn
     sql_now = "datenow()"
+    writes_snapshots_by = "merge"
     default_strategy = "append"
     column_configs = tuple(
         ColumnConfig(f"properties.{key}", pattern="'([^']+)'")

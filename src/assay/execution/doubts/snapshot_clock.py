@@ -1,0 +1,32 @@
+"""The time of a snapshot's run, where the test has no `now`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta, timezone
+
+from assay.execution.doubts.doubt import Answer, Doubt, Question
+from assay.execution.job import Job
+
+SNAPSHOT_SOURCE = "_assay_snapshot_source"  # a CTE in every query for a snapshot's table
+_LATER = timedelta(days=400, hours=7, minutes=11, seconds=13)  # every part of the time differs
+
+
+def snapshot_clock_doubts(question: Question) -> Iterator[Doubt]:
+    if SNAPSHOT_SOURCE not in question.job.rendered.sql:
+        return
+    from assay.execution.clock import stop_clock  # it imports sqlglot, which is slow
+
+    def later(job: Job) -> Job:
+        now = datetime.now(timezone.utc) + _LATER
+        rendered = stop_clock(job.rendered, now, question.engine.dialect, job.session.time_zone)
+        return replace(job, rendered=rendered)
+
+    if later(question.job).rendered.sql != question.job.rendered.sql:
+        yield Doubt(
+            "snapshot clock",
+            "The result depends on when the snapshot runs.",
+            "Give each run a 'now', as in 'now: 2025-03-01 06:00:00'.",
+            [Answer("it runs today"), Answer("it runs next year", later)],
+        )
