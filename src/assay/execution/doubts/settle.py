@@ -34,9 +34,9 @@ def _type_doubts(question: Question) -> Iterable[Doubt]:
 _FORESEEN: Sequence[Foresight] = (
     row_order_doubts,
     plan_doubts,
+    snapshot_clock_doubts,
     time_zone_doubts,
     run_start_doubts,
-    snapshot_clock_doubts,
     _type_doubts,
 )
 

@@ -150,7 +150,9 @@ class _Run:
         if self._build.inputs.context.project.target.warehouse.writes_snapshots_by == "merge":
             inserts += f" and not {is_stored}"
         closed = f"case when c.scd_id is not null and {is_current} then c.latest else t.{end} end"
-        kept = (f"{closed if key == _key(end) else f't.{name}'} as {name}" for key, name in self._quoted(stored))
+        kept = (
+            f"{closed if key == _key(end) else f't.{name}'} as {name}" for key, name in self._quoted(stored)
+        )
         return self._query(
             f"select {', '.join(kept)} from {STORED} as t left join {_CLOSING} as c on c.scd_id = t.{id_} "
             f"union all select {', '.join(map(changed, stored))} {inserts}"
@@ -173,7 +175,9 @@ class _Run:
                 place,
             )
         if target.assumed and self._finds(f"select 1 as n {inserts} and {is_stored}"):
-            raise Unsupported("Whether a repeated version is stored depends on the warehouse. Pass --adapter", place)
+            raise Unsupported(
+                "Whether a repeated version is stored depends on the warehouse. Pass --adapter", place
+            )
 
     def _check_is_date(self, cell: str) -> None:
         """A date may be only a guess from the rows, and a timestamp would keep the time of day."""

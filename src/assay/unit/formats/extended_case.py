@@ -51,7 +51,8 @@ class ExtendedReader(CaseReader):
                 f"A test has a '{subjects[0]}' or a '{subjects[1]}', not both."
             )
         gives_this = any(mock.node == model for mock in case.given)
-        is_incremental = case.overrides.macros.get("dbt.is_incremental", gives_this)
+        is_snapshot = model.resource_type == "snapshot"
+        is_incremental = case.overrides.macros.get("dbt.is_incremental", gives_this and not is_snapshot)
         cte = entry.get("cte")
         case = replace(
             case,
@@ -65,6 +66,8 @@ class ExtendedReader(CaseReader):
             cte=Setting(cte.as_text("'cte'"), cte.position) if cte else None,
             table_after_run=_switch(entry, "table_after_run"),
         )
+        if is_snapshot and not cte and not case.query:
+            return case if entry.get("table_after_run") else replace(case, table_after_run=True)
         if case.table_after_run and (model.materialized != "incremental" or cte):
             raise entry.keys["table_after_run"].error("'table_after_run' is for a whole incremental model.")
         return case
