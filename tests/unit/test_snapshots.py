@@ -91,7 +91,7 @@ def judge(folder, model, runs, expected, *options):
         (
             "by_check",
             one_run("", "{id: 1, plan: free}"),
-            f"{{dbt_is_deleted: 'False', dbt_valid_to: {NOW}}}, {{dbt_is_deleted: 'True', dbt_valid_to: null}}",
+            f"{{dbt_is_deleted: 'False', dbt_valid_to: {NOW}}}, {{dbt_is_deleted: 'True'}}",
         ),
         (
             "second_block",

@@ -1,4 +1,4 @@
-"""The SQL for what a snapshot's table holds after a run. dbt's macros find the changes, and this writes them."""
+"""What a snapshot's table holds after a run. dbt's macros find the changes, and this writes them."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from assay.core.errors import Position, Unsupported
 from assay.execution.given import Rows
 from assay.execution.materializations.build import Build
+from assay.execution.materializations.hooks import check_hooks
 from assay.execution.materializations.snapshot_macros import (
     SOURCE,
     STORED,
@@ -27,6 +28,7 @@ Columns = Mapping[str, Column]  # by name in lower case
 
 def snapshot_step(build: Build, selected: Rendered) -> Rendered:
     check_followed(build.inputs.context.project, build.node)
+    check_hooks(build.node)
     return _Run(build, selected).table()
 
 
@@ -186,7 +188,7 @@ class _Run:
             return
         if self._finds(f"select 1 as n from {_CHANGES} as c where {cell} <> cast({cell} as date)"):
             raise Unsupported(
-                f"The time of a deletion depends on whether '{self._config.get('updated_at')}' is a date or a "
+                f"A deletion's time depends on whether '{self._config.get('updated_at')}' is a date or a "
                 "timestamp. Give the column a data_type in YAML.",
                 Position(self._build.node.path),
             )

@@ -1,4 +1,4 @@
-"""Runs the snapshot macros that dbt would run, so the SQL is that of the project's own adapter and version."""
+"""Runs dbt's snapshot macros, so the SQL is that of the project's own adapter and version."""
 
 from __future__ import annotations
 
