@@ -109,10 +109,12 @@ class Surveyor:
         probers: _Probers = {}
         for test in task:
             result, attempt = self._runner.attempt(test)
-            ran = self._models_run(attempt) if attempt else ()
-            with_rows = attempt if result.status in (Status.PASS, Status.FAIL) else None
+            has_rows = result.status in (Status.PASS, Status.FAIL)
             reaches = [
-                self._reach(node, sql, with_rows, probers) for node, sql in ran if node in self._models
+                self._reach(node, sql, run if has_rows else None, probers)
+                for run in (attempt.each_run() if attempt else ())
+                for node, sql in self._models_run(run)
+                if node in self._models
             ]
             tested = (node for node in self._models if node.unique_id in test.parents)
             is_whole = attempt is not None and attempt.is_of_whole_model

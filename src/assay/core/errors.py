@@ -24,6 +24,8 @@ class Position:
 class AssayError(Exception):
     """The message gives the cause and, where there is one, the remedy."""
 
+    run_name = ""  # the one of several runs that the message names already
+
     def __init__(self, message: str, position: Position | None = None) -> None:
         super().__init__(message)
         self.message = message

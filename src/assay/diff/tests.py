@@ -16,7 +16,7 @@ from assay.project.model import Node
 from assay.project.selection import reach
 from assay.sql.problems import Code, SqlError
 from assay.unit.attempt import Attempt, Failure
-from assay.unit.case import Case, ExpectedError, Listing
+from assay.unit.case import Case, Listing
 
 
 class ModelTests:
@@ -37,7 +37,7 @@ class ModelTests:
     def telling(self, added: Collection[str]) -> Iterator[tuple[str, bool]]:
         """Each test that passes on just one version, and whether that is the new. `added` are columns."""
         for name, case in self._cases:
-            if not isinstance(case.expect, ExpectedError):  # expecting a new column shows no other change
+            if isinstance(case.expect, Rows):  # expecting a new column shows no other change
                 case = replace(case, expect=_only(case.expect, lambda column: column not in added))
             if (passes := self.verdict(case)) is not None:
                 yield name, passes
@@ -73,14 +73,17 @@ class ModelTests:
 
     def _on_old(self, case: Case) -> Case | None:
         """None if the old SQL would fail it only because its rows are given in another place."""
-        versions, given = self._versions, []
+        versions, runs = self._versions, []
         if (model := versions.old(case.model.unique_id)) is None:
             return None
-        for mock in case.given:
-            if node := versions.old(mock.node.unique_id):
-                if (fixture := self._as_before(mock, node)) is None:
-                    return None
-                given.append(replace(mock, node=node, fixture=fixture))
+        for run in case.runs or [case]:
+            given = []
+            for mock in run.given:
+                if node := versions.old(mock.node.unique_id):
+                    if (fixture := self._as_before(mock, node)) is None:
+                        return None
+                    given.append(replace(mock, node=node, fixture=fixture))
+            runs.append(replace(run, given=tuple(given)))
         mocked = {mock.node.unique_id for mock in case.given}
         read = versions.new_parents(case.model.unique_id)
         dropped = {key for key in versions.old_parents(case.model.unique_id) if key not in (*read, *mocked)}
@@ -93,7 +96,8 @@ class ModelTests:
         return replace(
             case,
             model=model,
-            given=tuple(given),
+            given=runs[-1].given,
+            runs=tuple(runs) if case.runs else (),
             unmocked=Unmocked.RUN_ON_NOTHING if dropped else case.unmocked,
         )
 

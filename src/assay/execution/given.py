@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
-from typing import Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
 
 from assay.core.errors import Position
 from assay.engine.base import ResultSet
@@ -15,6 +15,9 @@ from assay.files.csv_table import CsvTable
 from assay.project.model import Node, Project
 from assay.render.interface import Overrides, Rendered
 from assay.schema.seeds import read_seed
+
+if TYPE_CHECKING:
+    from assay.execution.job import Made
 
 Value = TypeVar("Value")
 
@@ -59,6 +62,8 @@ class Mock:
     stored: ResultSet | None = (
         None  # the table that an earlier run left; `fixture` then only names its columns
     )
+    made: Made | None = None  # the run that left it, by which its doubts are followed
+    samples: Sequence[Sequence[Cell]] = ()  # its rows in all runs, from which types are guessed
 
 
 class Unmocked(Enum):
@@ -86,6 +91,13 @@ class Scenario:
     override_positions: Mapping[tuple[str, str], Position] = field(default_factory=dict)  # by section, name
     unmocked: Unmocked = Unmocked.REFUSED
     now: datetime | None = None
+    sources: Mapping[str, Query] = field(default_factory=dict)  # in place of nodes' files, by unique id
+    runs: tuple[Scenario, ...] = ()  # for several runs in a row: each, with all that it is given
+    run_name: str = ""  # for one of those, as in "run 2"
+
+    @property
+    def ever_given(self) -> list[Mock]:
+        return [mock for run in self.runs or [self] for mock in run.given]
 
 
 def rows_from_csv(table: CsvTable, path: str) -> Rows:
@@ -94,9 +106,11 @@ def rows_from_csv(table: CsvTable, path: str) -> Rows:
     return Rows(header, dict.fromkeys(table.header, header), rows)
 
 
-def stored_mock(node: Node, table: ResultSet) -> Mock:
+def stored_mock(node: Node, table: ResultSet, made: Made | None = None) -> Mock:
     place = Position(node.path)
-    return Mock(node, Rows(place, {column.name: place for column in table.columns}, ()), stored=table)
+    return Mock(
+        node, Rows(place, {column.name: place for column in table.columns}, ()), stored=table, made=made
+    )
 
 
 def seed_rows(project: Project, seed: Node) -> Rows:

@@ -60,6 +60,7 @@ class Inputs:
         overrides = self.scenario.overrides
         if node != self.scenario.model:
             overrides = replace(overrides, macros={**overrides.macros, **_FULL_RUN})
+        query = query or self.scenario.sources.get(node.unique_id)
         text, at = (query.text, query.position) if query else (None, None)
         rendered = self.context.renderer.render(node, self._warehouse(self), overrides, text=text, at=at)
         owner = self.scenario.model if node.materialized == "ephemeral" else node  # whose statement it is in
@@ -174,6 +175,8 @@ class Inputs:
             session=self.session,
             converter=rows,
             parents=parents,
+            made={table_name(self.context.project, m.node): m.made for m in self.scenario.given if m.made},
+            run_name=self.scenario.run_name,
         )
 
     def _not_given(self, node: Node, position: Position) -> NotGiven:
@@ -292,7 +295,7 @@ class Inputs:
         origins = partial(untyped_origins, self.context.project, self.context.schemas, mock.node)
         built = dict(self._built_types(rows, schema))
         self._mocked[name] = Mocked(
-            mock.node, schema, rows, rendered.sql if rendered else None, origins, built
+            mock.node, schema, rows, rendered.sql if rendered else None, origins, built, samples=mock.samples
         )
         self._sources[name] = rendered
 

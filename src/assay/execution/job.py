@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from assay.core.errors import AssayError, Position
-from assay.engine.base import UNSETTLED, Engine, QueryTable, ResultSet, Session, Table
+from assay.engine.base import UNSETTLED, Engine, QueryTable, ResultSet, RowsTable, Session, Table
 from assay.engine.row_order import RowOrder, following
+from assay.engine.values import NOT_COMPUTED
 from assay.execution.convert import Converter
 from assay.execution.mocks import BEFORE_FIXTURE, TypedMock
 from assay.execution.rewrite import spliced
@@ -39,6 +40,30 @@ class ErrorUnderGuesses(SqlError):
         self.error, self.position = error, error.position
 
 
+def name_run(error: AssayError, run_name: str) -> AssayError:
+    if run_name and not error.run_name:
+        error.run_name, error.message = run_name, f"In {run_name}: {error.message}"
+    return error
+
+
+def as_stored(result: ResultSet) -> ResultSet:
+    """A value is left uncomputed only if no later run needs it, so NULL can stand for it."""
+    rows = [tuple(None if value is NOT_COMPUTED else value for value in row) for row in result.rows]
+    return ResultSet(result.columns, rows)
+
+
+@dataclass(eq=False)
+class Made:
+    """A table that holds the result of another job, such as that of the run before."""
+
+    job: Job
+    result: ResultSet | None = None
+
+    def rows(self, engine: Engine) -> ResultSet:
+        self.result = self.result or as_stored(self.job.run(engine))
+        return self.result
+
+
 @dataclass(frozen=True)
 class Job:
     """It holds no engine, so it can run on several. What it raises is placed in the user's files."""
@@ -52,6 +77,26 @@ class Job:
     converter: Converter | None = None  # what made the mocks' cells into values
     parents: Mapping[TableName, bool] = field(default_factory=dict)  # those that run, and if each is a view
     order: RowOrder | None = None  # of the rows that tie, where the SQL asks for it
+    made: Mapping[TableName, Made] = field(default_factory=dict)  # `tables` has their likeliest rows
+    run_name: str = ""  # as in "run 2"
+
+    def jobs(self) -> Iterator[Job]:
+        """Those that made its tables, then itself."""
+        for made in self.made.values():
+            yield from made.job.jobs()
+        yield self
+
+    def throughout(self, change: Callable[[Job], Job]) -> Job:
+        """With a change to each of its `jobs`."""
+        made = {name: Made(each.job.throughout(change)) for name, each in self.made.items()}
+        return change(replace(self, made=made) if made else self)
+
+    def with_made_rows(self, engine: Engine) -> Job:
+        job = self
+        for name, made in self.made.items():
+            result = made.rows(engine)
+            job = job.with_table(RowsTable(name, result.columns, result.rows))
+        return job
 
     def queries(self) -> Iterator[tuple[TableName | None, str]]:
         """Its own SQL, and that of each table that has any."""
@@ -77,15 +122,16 @@ class Job:
         try:
             return engine.under(self.session).describe(self.rendered.sql, self.tables)
         except QueryProblem as problem:
-            raise self._explained(problem) from None
+            raise name_run(self._explained(problem), self.run_name) from None
 
     def run(self, engine: Engine) -> ResultSet:
         """Once. `doubts.settle` runs it under each answer to a doubt."""
+        tables = self.with_made_rows(engine).tables
         try:
             with following(self.order):
-                return engine.under(self.session).run(self.rendered.sql, self.tables)
+                return engine.under(self.session).run(self.rendered.sql, tables)
         except QueryProblem as problem:
-            raise self._explained(problem) from None
+            raise name_run(self._explained(problem), self.run_name) from None
 
     def _explained(self, problem: QueryProblem) -> AssayError:
         source = self.rendered if problem.table is None else self.sources.get(problem.table)

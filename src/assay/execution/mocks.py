@@ -39,6 +39,7 @@ class Mocked:
     values: Sequence[Row] | None = (
         None  # of a table that an earlier run left, in place of the cells of `rows`
     )
+    samples: Sequence[Sequence[Cell]] = ()  # the rows from which types are guessed, if more than its own
 
     @property
     def loosely_typed(self) -> set[str]:
@@ -117,7 +118,9 @@ def type_mocks(
         given = match(inputs)
     cells: dict[InputColumn, Sequence[Cell]] = {}
     for name, mock in mocks.items():
-        cells |= zip(given[name], zip(*(row for _, row in mock.rows.rows), strict=True), strict=False)
+        cells |= zip(
+            given[name], zip(*(mock.samples or [row for _, row in mock.rows.rows]), strict=True), strict=False
+        )
     if pool_namesakes:
         cells = _pooled_by_name(cells)
     types = {

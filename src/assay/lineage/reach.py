@@ -102,8 +102,8 @@ def _named(test: Listing, key: str) -> Iterator[set[str] | None]:
     except AssayError:
         yield None
         return
-    given = [mock.fixture for mock in case.given if mock.node.unique_id == key]
-    for fixture in (*given, *[case.expect] * (key in test.parents)):
+    given = [mock.fixture for mock in case.ever_given if mock.node.unique_id == key]
+    for fixture in (*given, *[case.expect] * (key in test.parents and case.expect is not None)):
         yield {name.lower() for name in fixture.columns} if isinstance(fixture, Rows) else None
 
 

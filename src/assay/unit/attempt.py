@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from decimal import Decimal
@@ -19,6 +19,13 @@ from assay.execution.given import Fixture, Query, Sql, Unmocked
 from assay.execution.inputs import Inputs
 from assay.execution.job import ErrorUnderGuesses, Job
 from assay.execution.materializations.build import Build
+from assay.execution.materializations.series import (
+    Ran,
+    before_last_run,
+    during,
+    full_refresh,
+    likeliest_table,
+)
 from assay.execution.materializations.step import table_after
 from assay.execution.rewrite import wrapped
 from assay.execution.run import check_scenario, inputs_for
@@ -28,7 +35,7 @@ from assay.render.interface import Rendered
 from assay.render.names import table_name
 from assay.sql.problems import QueryProblem, SqlError
 from assay.sql.types import NUMBERS
-from assay.unit.case import Case, ExpectedError
+from assay.unit.case import Case, ExpectedError, FullRefresh
 from assay.unit.compare import compare, compare_in_order
 from assay.unit.expected import Expected, typed_expectation
 from assay.unit.result import Difference
@@ -43,6 +50,13 @@ class Failure(AssayError):
     difference: Difference | None = None
 
 
+def _verdict(question: Question, check: Callable[[Outcome], object]) -> Outcome:
+    try:
+        return settle(question, check)
+    except InDoubt as unsure:
+        raise Failure(unsure.message, unsure.position) if unsure.doubt.is_a_bug else unsure from None
+
+
 class Attempt:
     """Runs one test, and keeps its SQL and tables, for an error to show and for mutants to run on."""
 
@@ -54,6 +68,7 @@ class Attempt:
         self._inputs: Inputs | None = None
         self._wanted: Wanted | None = None
         self._is_mutant = False
+        self._other_runs: list[Ran] = []
         self.rendered: Rendered | None = None
         self.subject: Rendered | None = None  # the part of the model that is tested, with nothing around it
 
@@ -62,12 +77,18 @@ class Attempt:
         expect = self._case.expect
         if isinstance(expect, ExpectedError):
             self._expect_error(expect)
-        else:
+        elif expect is not None:
             self._expect_rows(expect)
+        if self._case.full_refresh:
+            self._expect_full_refresh(self._case.full_refresh)
 
     def with_source(self, model: Node, text: str) -> Attempt:
         """Once it has been judged: the same test on the same tables, as if the model's file held `text`."""
         other, source = copy(self), Query(Position(model.path), text)
+        if self._case.runs:  # each is done again
+            other = Attempt(replace(self._case, sources={model.unique_id: source}), self._context)
+            other._is_mutant = True
+            return other
         other.rendered, other._is_mutant = None, True
         if model == self._case.model:
             other._case = replace(self._case, query=source)
@@ -75,6 +96,15 @@ class Attempt:
             name, sql = table_name(self._context.project, model), self.inputs.render(model, source).sql
             other._job = self._job.with_table(QueryTable(name, sql))
         return other
+
+    def each_run(self) -> Iterator[Attempt]:
+        """Once it has been judged: itself, and one like it with the SQL and tables of each other run."""
+        for ran in self._other_runs:
+            other = copy(self)
+            other._inputs, other._job = ran.inputs, ran.made.job
+            other.subject, other.rendered = ran.selected, ran.made.job.rendered
+            yield other
+        yield self
 
     @property
     def tables(self) -> Sequence[Table]:
@@ -112,6 +142,8 @@ class Attempt:
 
     @property
     def inputs(self) -> Inputs:
+        if self._inputs is None and self._case.runs:
+            self._other_runs, self._inputs = before_last_run(self._case, self._context)
         if self._inputs is None:
             check_scenario(self._case, self._context)
             self._check_says_which_run()
@@ -119,6 +151,10 @@ class Attempt:
         return self._inputs
 
     def _subject(self) -> Rendered:
+        with during(self.inputs.scenario):
+            return self._render_subject()
+
+    def _render_subject(self) -> Rendered:
         case = self._case
         self.rendered = rendered = self.inputs.render(case.model, case.query)
         if case.cte or case.comparison.is_ordered:
@@ -151,10 +187,7 @@ class Attempt:
             expects_by_zone=bool(self._wanted and self._wanted.is_by_zone),
             is_of_mutant=self._is_mutant,
         )
-        try:
-            job = settle(question, check).job
-        except InDoubt as unsure:
-            raise Failure(unsure.message, unsure.position) if unsure.doubt.is_a_bug else unsure from None
+        job = _verdict(question, check).job
         if job.mocks is not self._job.mocks:  # the guessed types did not bind
             self._job = replace(self._job, tables=job.tables, mocks=job.mocks)
 
@@ -183,7 +216,8 @@ class Attempt:
         def check(outcome: Outcome) -> None:
             if difference := self._difference(wanted, outcome):
                 by_zone.extend([difference] * varies_only_the_zone(outcome))
-                failure = Failure(difference.summary)
+                runs = len(self._case.runs)
+                failure = Failure(f"After run {runs}: " * (runs > 1) + difference.summary)
                 failure.difference = difference
                 raise failure
 
@@ -194,6 +228,25 @@ class Attempt:
             if failure.difference and any(each.wrong_cells != by_zone[0].wrong_cells for each in by_zone[1:]):
                 failure.message += f"\n{UNTRIED_ZONE}"
             raise
+
+    def _expect_full_refresh(self, wanted: FullRefresh) -> None:
+        from assay.unit.full_refresh import both_tables, difference_between, explained
+
+        self.rendered = self._subject()
+        self._job = self.inputs.job(self.rendered, checks_spelling=True)
+        last, full = (
+            likeliest_table(self._job, self._context),
+            full_refresh(self.inputs.scenario, self._context),
+        )
+        self._other_runs.append(full)
+
+        def check(outcome: Outcome) -> None:
+            if difference := difference_between(outcome, wanted, self._case.model):
+                failure = Failure(explained(difference, len(self._case.runs), full), wanted.position)
+                failure.difference = difference
+                raise failure
+
+        _verdict(replace(both_tables(wanted, last, full), is_of_mutant=self._is_mutant), check)
 
     def _job_of(self, fixture: Query | Sql) -> Job:
         query = self._transformed(self.inputs.fixture_sql(fixture), None)

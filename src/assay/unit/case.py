@@ -26,15 +26,24 @@ class Comparison:
     trailing_space: str = " "
 
 
+@dataclass(frozen=True)
+class FullRefresh:
+    """The table must be what one full build gives."""
+
+    position: Position
+    excluded: tuple[Setting[str], ...] = ()  # columns
+
+
 @dataclass(frozen=True, kw_only=True)
 class Case(Scenario):
-    expect: Fixture | ExpectedError
+    expect: Fixture | ExpectedError | None  # None if only another key checks the result
     comparison: Comparison = field(default_factory=Comparison)
     warnings: tuple[str, ...] = ()  # each starts with its file and line
     # What is compared, if not the rows that the model selects:
     query: Query | None = None  # other SQL, in the model's context
     cte: Setting[str] | None = None
     table_after_run: bool = False
+    full_refresh: FullRefresh | None = None
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ class Difference:
     actual: Sequence[Row]  # only the expected columns
     mismatches: Sequence[Mismatch]
     comparison: Comparison
+    is_of_full_refresh: bool = False  # the expected rows are those of a full build, not the test's
 
     @property
     def wrong_cells(self) -> list[str]:

@@ -98,8 +98,8 @@ class _Planner:
         for other, before in near:
             after = tests[other.unique_id].load()
             whose = "its own" if other.unique_id == test.unique_id else f"the test {other.name}'s"
-            if [_cells(mock.fixture) for mock in before.given] != [
-                _cells(mock.fixture) for mock in after.given
+            if [_cells(mock.fixture) for mock in before.ever_given] != [
+                _cells(mock.fixture) for mock in after.ever_given
             ]:
                 raise CannotEdit(f"Its expected rows are also {whose} input.")
             if other.unique_id != test.unique_id and _cells(before.expect) != _cells(after.expect):
@@ -115,7 +115,11 @@ class _Planner:
         for test in list_tests(self._project):
             with suppress(AssayError):
                 case = test.load()
-                for path in {each.position.path for each in (case.expect, *(m.fixture for m in case.given))}:
+                for path in {
+                    each.position.path
+                    for each in (case.expect, *(m.fixture for m in case.ever_given))
+                    if each
+                }:
                     found.setdefault(path, []).append((test, case))
         return found
 
@@ -129,9 +133,11 @@ def _cells(fixture: object) -> object:
 def _fault(runner: Runner, test: Listing) -> str:
     if (result := runner.run(test)).status is not Status.PASS:
         return f"It would not pass with the model's rows either. {result.message.splitlines()[0]}"
-    if (case := test.load()).now is None:
+    case, later = test.load(), datetime.now(timezone.utc) + _ANOTHER_DAY
+    if any(each.now is None for each in (case, *case.runs)):
+        runs = tuple(replace(run, now=run.now or later) for run in case.runs)
         try:
-            Attempt(replace(case, now=datetime.now(timezone.utc) + _ANOTHER_DAY), runner.context).judge()
+            Attempt(replace(case, now=case.now or later, runs=runs), runner.context).judge()
         except AssayError:
             return "Its rows depend on the clock, so it would fail on another day."
     return ""

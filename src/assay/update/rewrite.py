@@ -31,6 +31,8 @@ def rewrite(result: Result, runner: Runner) -> list[Replace]:
     project, test, case = runner.project, result.test, result.test.load()
     if test.position.path.endswith(".sql"):
         raise CannotEdit("It is written in Jinja.")
+    if case.expect is None or (result.difference and result.difference.is_of_full_refresh):
+        raise CannotEdit("It fails for another reason than its expected rows.")
     if isinstance(fixture := case.expect, ExpectedError):
         raise CannotEdit("It expects an error, not rows.")
     if not isinstance(fixture, Rows):

@@ -39,7 +39,7 @@ def draw(difference: Difference, width: int) -> list[str]:
             padding = " " * (widths[index] - cell_len(cells[index]))
             parts.append(style(cells[index], fg=colour if is_marked else None, bold=colour is None) + padding)
         lines.append(_GAP.join(parts).rstrip())
-        if label == "actual":
+        if colour == "red" and differing:
             marks = (("^" if index in differing else " ") * widths[index] for index in kept)
             lines.append(style(_GAP.join([" " * label_width, *marks]).rstrip(), fg="red"))
     if hidden := [name for index, name in enumerate(names) if index not in kept]:
@@ -80,11 +80,18 @@ def _rows(difference: Difference, mismatch: Mismatch) -> list[tuple[str, str, li
     one, other, space = mismatch.expected, mismatch.actual, difference.comparison.trailing_space
     wanted = [] if one is None else [_marked(value, space) for value in difference.expected.rows[one]]
     found = [] if other is None else [_marked(value, space) for value in difference.actual[other]]
+    is_full = difference.is_of_full_refresh
     if one is None:
-        return [("not expected", "red", [cut(cell) for cell in found])]
+        return [("only after the runs" if is_full else "not expected", "red", [cut(cell) for cell in found])]
     line = difference.expected.lines[one]
     if other is None:
-        return [(f"missing (line {line})", "green", [cut(cell) for cell in wanted])]
+        return [
+            (
+                "only in a full refresh" if is_full else f"missing (line {line})",
+                "green",
+                [cut(cell) for cell in wanted],
+            )
+        ]
     for index in mismatch.differing:
         if wanted[index].isprintable() and _look_alike(wanted[index], found[index]):
             wanted[index], found[index] = ascii(wanted[index])[1:-1], ascii(found[index])[1:-1]
@@ -94,8 +101,8 @@ def _rows(difference: Difference, mismatch: Mismatch) -> list[tuple[str, str, li
         for index, pair in enumerate(zip(wanted, found, strict=True))
     ]
     return [
-        (f"expected (line {line})", "green", list(map(cut, wanted, starts))),
-        ("actual", "red", list(map(cut, found, starts))),
+        ("full refresh" if is_full else f"expected (line {line})", "green", list(map(cut, wanted, starts))),
+        ("after the runs" if is_full else "actual", "red", list(map(cut, found, starts))),
     ]
 
 

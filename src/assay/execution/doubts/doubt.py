@@ -23,7 +23,10 @@ class Answer:
 
 
 def in_session(label: str, **settings: Any) -> Answer:
-    return Answer(label, lambda job: replace(job, session=replace(job.session, **settings)))
+    return Answer(
+        label,
+        lambda job: job.throughout(lambda each: replace(each, session=replace(each.session, **settings))),
+    )
 
 
 @dataclass(frozen=True, eq=False)

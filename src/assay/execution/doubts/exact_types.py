@@ -12,6 +12,7 @@ from math import prod
 
 from assay.core.errors import AssayError
 from assay.engine.base import RowsTable
+from assay.engine.values import Value
 from assay.execution.doubts.doubt import Answer, Doubt, Question
 from assay.execution.doubts.time_zone import time_zone_doubts
 from assay.execution.doubts.type_remedy import where_to_declare
@@ -52,17 +53,24 @@ _Choice = Mapping[_Guess, SqlType]
 
 def type_doubts(question: Question) -> Iterator[Doubt]:
     job = question.job
-    if (query := next(iter(job.mocks.values())).query) is None or not (guesses := _guesses(job)):
+    read = [(each, query) for each in job.jobs() if (query := _query_of(each))]
+    if not read or not (guesses := _guesses(job)):
         return
-    sensitivity = query.sensitivity
-    inexact = [each for each in sensitivity.operations if each.effect is not Effect.EXACT]
-    for_whole_numbers = sensitivity.operations if _has_fractions(job, sensitivity) else inexact
+    every = [
+        Operation(effect, _through_runs(operands, each))
+        for each, query in read
+        for effect, operands in query.sensitivity.operations
+    ]
+    has_fractions = any(_has_fractions(each, query.sensitivity) for each, query in read)
+    for_whole_numbers = (
+        every if has_fractions else [each for each in every if each.effect is not Effect.EXACT]
+    )
     for guess in guesses:
-        operations = for_whole_numbers if guess.type.kind is Kind.INTEGER else sensitivity.operations
+        operations = for_whole_numbers if guess.type.kind is Kind.INTEGER else every
         effects = {each.effect for each in operations if guess.is_among(each.operands)}
-        if effects and guess.is_among(_reached(question, query)):
+        if effects and guess.is_among(_reached(question, read[-1][1])):
             guess.effects = effects
-    if answers := list(_answers(question, guesses, sensitivity.operations)):
+    if answers := list(_answers(question, guesses, every)):
         about = "The result depends on the exact type of a column that nothing declares."
         yield Doubt("types", about, "", [Answer("the types are as guessed"), *answers])
 
@@ -82,12 +90,26 @@ def with_types_that_bind(question: Question) -> Job | None:
 
 
 def _guesses(job: Job) -> list[_Guess]:
-    guesses = []
-    for mock in job.mocks.values():
+    """A column has one type in all runs, so the last run that has it speaks for them."""
+    guesses = {}
+    for mock in (mock for each in job.jobs() for mock in each.mocks.values()):
         loose = mock.mock.loosely_typed
         unsure = (column for column in mock.read.columns if column.type is None or column.name in loose)
-        guesses += [_Guess(mock, column) for column in unsure if mock.types[column].kind in _VARIED]
-    return guesses
+        guesses |= {(mock.name, c.name): _Guess(mock, c) for c in unsure if mock.types[c].kind in _VARIED}
+    return list(guesses.values())
+
+
+def _query_of(job: Job) -> Resolved | None:
+    return next((mock.query for mock in job.mocks.values()), None)
+
+
+def _through_runs(origins: Origins, job: Job) -> Origins:
+    """A stored column has the type of what an earlier run made it from."""
+    for table, column, _ in origins:
+        if table and (made := job.made.get(table)) and (query := _query_of(made.job)):
+            earlier = query.shape.origins(column) if column and column != ROW else UNFOLLOWED
+            origins |= _through_runs(earlier, made.job)
+    return origins
 
 
 def _has_fractions(job: Job, sensitivity: Sensitivity) -> bool:
@@ -103,7 +125,7 @@ def _has_fractions(job: Job, sensitivity: Sensitivity) -> bool:
 
 def _reached(question: Question, query: Resolved) -> Origins:
     """What the verdict is made from."""
-    if not question.compared or question.in_order or query.sensitivity.hides_filters:
+    if not question.compared or question.in_order or question.job.made or query.sensitivity.hides_filters:
         return UNFOLLOWED
     return query.shape.filtered_by.union(*map(query.shape.origins, question.compared))
 
@@ -111,11 +133,9 @@ def _reached(question: Question, query: Resolved) -> Origins:
 def _answers(
     question: Question, guesses: Sequence[_Guess], operations: Sequence[Operation]
 ) -> Iterator[Answer]:
-    dialect, tables = question.engine.dialect, {table.name: table for table in question.job.tables}
+    dialect = question.engine.dialect
     for guess in (guess for guess in guesses if guess.effects):
-        table, place = tables[guess.mock.name], guess.mock.read.columns.index(guess.column)
-        values = [row[place] for row in table.rows] if isinstance(table, RowsTable) else []
-        values = [value for value in values if value is not None]
+        values = list(_values(question.job, guess))
         guess.others = other_types(guess.column.name, guess.type, values, guess.effects, dialect)
         if guess.column.type:  # it was worked out for a source of integers or dates too
             guess.others = [each for each in guess.others if each.kind not in (Kind.INTEGER, Kind.DATE)]
@@ -153,14 +173,30 @@ def _choices(group: Sequence[_Guess], *, may_mix: bool) -> Iterator[_Choice]:
 
 
 def _retyped(choice: _Choice, dialect: Dialect, job: Job) -> Job:
-    changes: defaultdict[TableName, dict[InputColumn, SqlType]] = defaultdict(dict)
+    changes: defaultdict[TableName, dict[str, SqlType]] = defaultdict(dict)
     for guess, type_ in choice.items():
-        changes[guess.mock.name][guess.column] = type_
-    for name, mock in job.mocks.items():
-        if name in changes:
-            mock = replace(mock, types={**mock.types, **changes[name]})
-            job = replace(job.with_table(mock.table(dialect, job.converter)), mocks={**job.mocks, name: mock})
-    return job
+        changes[guess.mock.name][guess.column.name] = type_
+
+    def alone(job: Job) -> Job:
+        for name, mock in job.mocks.items():
+            if name in changes:
+                found = ((mock.read.find(column), type_) for column, type_ in changes[name].items())
+                mock = replace(mock, types={**mock.types, **{c: type_ for c, type_ in found if c}})
+                job = replace(
+                    job.with_table(mock.table(dialect, job.converter)), mocks={**job.mocks, name: mock}
+                )
+        return job
+
+    return job.throughout(alone)
+
+
+def _values(job: Job, guess: _Guess) -> Iterator[Value]:
+    for each in job.jobs():
+        mock = each.mocks.get(guess.mock.name)
+        table = next((table for table in each.tables if table.name == guess.mock.name), None)
+        if mock and isinstance(table, RowsTable) and (column := mock.read.find(guess.column.name)):
+            place = mock.read.columns.index(column)
+            yield from (row[place] for row in table.rows if row[place] is not None)
 
 
 def _rules_out(is_printed: bool, error: AssayError) -> bool:

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from assay.execution.doubts.doubt import Answer, Doubt, Question
+from assay.execution.doubts.doubt import Answer, Doubt, Question, in_session
 from assay.execution.doubts.time_zone import in_zone
 from assay.execution.job import Job
 
 
 def run_start_doubts(question: Question) -> Iterator[Doubt]:
-    if (session := question.job.rendered.session_after_start) is None:
+    sessions = (job.rendered.session_after_start for job in question.job.jobs())
+    if (session := next(filter(None, sessions), None)) is None:
         return
 
     def reached(job: Job) -> Job:
         job = in_zone(session.time_zone, question.engine.dialect, job) if session.time_zone else job
-        return replace(job, session=replace(job.session, settings=session.settings))
+        return in_session("", settings=session.settings).apply(job)
 
     yield Doubt(
         "on-run-start",

@@ -13,6 +13,7 @@ from assay.core.errors import AssayError, Unsupported
 from assay.engine.base import ResultSet
 from assay.execution.doubts.alike import are_alike
 from assay.execution.doubts.doubt import Answer, Doubt, Foresight, InDoubt, Outcome, Question
+from assay.execution.doubts.earlier_runs import earlier_run_doubts
 from assay.execution.doubts.message import in_doubt
 from assay.execution.doubts.met import MET
 from assay.execution.doubts.plan import plan_doubts
@@ -24,7 +25,7 @@ from assay.sql.problems import Code, LimitExceeded, QueryProblem
 
 
 def _type_doubts(question: Question) -> Iterable[Doubt]:
-    if not any(mock.query for mock in question.job.mocks.values()):
+    if not any(mock.query for job in question.job.jobs() for mock in job.mocks.values()):
         return ()
     from assay.execution.doubts.exact_types import type_doubts  # it imports sqlglot, which is slow
 
@@ -35,6 +36,7 @@ _FORESEEN: Sequence[Foresight] = (
     row_order_doubts,
     plan_doubts,
     snapshot_clock_doubts,
+    earlier_run_doubts,
     time_zone_doubts,
     run_start_doubts,
     _type_doubts,
@@ -84,18 +86,23 @@ def sure_rows(question: Question) -> ResultSet:
     return settle(question, as_the_first).rows()
 
 
+def likeliest(question: Question) -> Outcome:
+    """For what needs some rows, and decides no verdict."""
+    return next(_outcomes(question))
+
+
 def _outcomes(question: Question) -> Iterator[Outcome]:
     """Each foreseen doubt varies alone. Its first answer is the one that the job has already."""
-    likeliest = _under(question, ())
-    first = next(likeliest)
+    unvaried = _under(question, ())
+    first = next(unvaried)
     if _refuses_a_guess(first) and not question.is_of_mutant:
         from assay.execution.doubts.exact_types import with_types_that_bind
 
         if job := with_types_that_bind(question):
-            likeliest = _under(question := replace(question, job=job), ())
-            first = next(likeliest)
+            unvaried = _under(question := replace(question, job=job), ())
+            first = next(unvaried)
     yield first
-    yield from likeliest
+    yield from unvaried
     try:
         yield from _others(question, _FORESEEN, ())
     except Unsupported as untried:  # it stops a pass, but must not hide a failure

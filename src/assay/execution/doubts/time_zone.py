@@ -36,10 +36,14 @@ def varies_only_the_zone(outcome: Outcome) -> bool:
 
 
 def assumes_zone(job: Job, engine: Engine) -> bool:
-    return engine.under(job.session).assumes_zone(job.rendered.sql, job.tables)
+    return any(engine.under(each.session).assumes_zone(each.rendered.sql, each.tables) for each in job.jobs())
 
 
 def in_zone(zone: str, dialect: Dialect, job: Job) -> Job:
+    return job.throughout(partial(_alone_in_zone, zone, dialect))
+
+
+def _alone_in_zone(zone: str, dialect: Dialect, job: Job) -> Job:
     """A fixture's time with no offset is read again, on that zone's clocks."""
     converter = Converter.in_zone(zone, dialect, is_input=True)
     for mock in job.mocks.values():

@@ -14,7 +14,8 @@ from assay.sql.shapes import InputColumn
 def where_to_declare(columns: Sequence[tuple[TypedMock, InputColumn]], passing: Job) -> str:
     places: dict[str, dict[str, str]] = {}
     for mock, column in columns:
-        node, type_ = mock.mock.node, passing.mocks[mock.name].types[column].name.lower()
+        types = (job.mocks[mock.name].types for job in passing.jobs() if mock.name in job.mocks)
+        node, type_ = mock.mock.node, next(each[column] for each in types if column in each).name.lower()
         origins = mock.mock.untyped_origins(column.name)
         # A computed column's type says little about those it is made from, so it is declared itself.
         if not origins or not all(each.has_same_type for each in origins):
@@ -27,9 +28,9 @@ def where_to_declare(columns: Sequence[tuple[TypedMock, InputColumn]], passing: 
                 place += f", from which {node.call} gets {column.name}"
             places.setdefault(place, {})[name] = type_
     lines = ["Declare the real type."]
-    for place, types in places.items():
+    for place, named in places.items():
         lines.append(f"{place}:")
-        lines += [f"  - {{name: {_yaml(name)}, data_type: {_yaml(type_)}}}" for name, type_ in types.items()]
+        lines += [f"  - {{name: {_yaml(name)}, data_type: {_yaml(type_)}}}" for name, type_ in named.items()]
     return "\n".join([*lines, "Or run `assay generate sources`, which declares the types of all sources."])
 
 

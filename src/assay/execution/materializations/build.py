@@ -11,6 +11,7 @@ from assay.execution.doubts.doubt import Question
 from assay.execution.doubts.settle import sure_rows
 from assay.execution.given import Mock, Query, Scenario, stored_mock
 from assay.execution.inputs import Inputs
+from assay.execution.job import Made
 from assay.execution.run import inputs_for
 from assay.project.model import Node
 from assay.render.interface import Rendered
@@ -51,10 +52,10 @@ class Build:
         return replace(self, inputs=inputs_for(with_table(self.inputs.scenario, table), self.inputs.context))
 
 
-def with_table(scenario: Scenario, table: ResultSet) -> Scenario:
+def with_table(scenario: Scenario, table: ResultSet, made: Made | None = None) -> Scenario:
     model, overrides = scenario.model, scenario.overrides
     given = [mock for mock in scenario.given if mock.node != model]
     macros = {**overrides.macros, "is_incremental": model.materialized == "incremental"}
     return replace(
-        scenario, given=(*given, stored_mock(model, table)), overrides=replace(overrides, macros=macros)
+        scenario, given=(*given, stored_mock(model, table, made)), overrides=replace(overrides, macros=macros)
     )

@@ -16,6 +16,7 @@ from assay.project.model import Node, Project
 from assay.sql.types import Kind, SqlType
 from assay.unit.case import Case, Comparison, ExpectedError
 from assay.unit.formats.fixtures import FIXTURE_KEYS
+from assay.unit.formats.runs import read_full_refresh, with_runs
 from assay.unit.formats.yaml_case import EXTRA_EXPECT_KEYS, EXTRA_TEST_KEYS, TEST_KEYS, CaseReader
 
 SUBJECT_KEYS = ("model", "macro", "sql")
@@ -45,6 +46,9 @@ class ExtendedReader(CaseReader):
     is_for_dbt = False
 
     def read(self, item: yaml_tree.Item, model: Node) -> Case:
+        return with_runs(self._without_runs(item, model), item.as_mapping("A unit test"), self)
+
+    def _without_runs(self, item: yaml_tree.Item, model: Node) -> Case:
         case, entry = super().read(item, model), item.as_mapping("A unit test")
         if len(subjects := [key for key in SUBJECT_KEYS if entry.get(key)]) > 1:
             raise entry.keys[subjects[1]].error(
@@ -61,21 +65,23 @@ class ExtendedReader(CaseReader):
             ),
             unmocked=Unmocked.RUN,
             comparison=_comparison(entry.entries["expect"].as_mapping("'expect'")),
-            now=self._now(entry.get("now")),
+            now=self.now(entry.get("now")),
             query=_query(entry),
             cte=Setting(cte.as_text("'cte'"), cte.position) if cte else None,
             table_after_run=_switch(entry, "table_after_run"),
         )
         if is_snapshot and not cte and not case.query:
             return case if entry.get("table_after_run") else replace(case, table_after_run=True)
-        if case.table_after_run and (model.materialized != "incremental" or cte):
+        if case.table_after_run and (model.materialized != "incremental" or cte) and "runs" not in entry.keys:
             raise entry.keys["table_after_run"].error("'table_after_run' is for a whole incremental model.")
         return case
 
-    def expectation(self, expect: yaml_tree.Mapping) -> Fixture | ExpectedError:
+    def expectation(self, expect: yaml_tree.Mapping) -> Fixture | ExpectedError | None:
         given = [key for key in ("rows", "fixture", "value", "error") if key in expect.entries]
         if len(given) > 1:
             raise expect.keys[given[1]].error(f"Expect '{given[0]}' or '{given[1]}', not both.")
+        if not given and read_full_refresh(expect):
+            return None
         item = expect.entries[given[0]] if given else expect
         if given == ["value"]:
             return Rows(item.position, {"value": item.position}, [(item.line, [self.fixtures.cell(item)])])
@@ -85,7 +91,7 @@ class ExtendedReader(CaseReader):
             raise item.error("'error' takes a part of the message, such as: division by zero")
         return ExpectedError(item.position, item.as_text("'error'").strip())
 
-    def _now(self, item: yaml_tree.Item | None) -> datetime | None:
+    def now(self, item: yaml_tree.Item | None) -> datetime | None:
         if item is None:
             return None
         converter, text = Converter(is_input=False, zone=None), item.as_text("'now'")

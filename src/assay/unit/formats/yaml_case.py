@@ -19,8 +19,8 @@ from assay.unit.formats.fixtures import FIXTURE_KEYS, FixtureReader
 
 TEST_KEYS = ("name", "model", "description", "given", "expect", "overrides", "config", "versions")
 # These are read only in assay_tests/.
-EXTRA_TEST_KEYS = ("macro", "sql", "cte", "table_after_run", "now")
-EXTRA_EXPECT_KEYS = ("value", "error", "tolerance", "ordered")
+EXTRA_TEST_KEYS = ("macro", "sql", "cte", "table_after_run", "now", "runs")
+EXTRA_EXPECT_KEYS = ("value", "error", "tolerance", "ordered", "same_as_full_refresh")
 _OVERRIDE_SECTIONS = ("macros", "vars", "env_vars")
 
 
@@ -51,16 +51,12 @@ class CaseReader:
         entry = self.checked(item)
         if self.is_for_dbt and not entry.get("given"):
             raise entry.error("A unit test needs 'given'. For a model with no inputs, write 'given: []'.")
-        mocks: dict[str, Mock] = {}
-        for given in entry.entries["given"].as_list("'given'") if entry.get("given") else ():
-            mock = self._mock(given.as_mapping("An input", ("input", *FIXTURE_KEYS)), model)
-            if mocks.setdefault(mock.node.unique_id, mock) is not mock:
-                raise given.error(f"{mock.node.call} is given twice. Keep one.")
+        mocks = self.mocks(entry, model)
         expect = _with_keys(
             entry.require("expect", "A unit test"), "'expect'", self.expect_keys, EXTRA_EXPECT_KEYS
         )
         expected = self.expectation(expect)
-        overrides, positions = self._overrides(entry.get("overrides"))
+        overrides, positions = self.overrides(entry.get("overrides"))
         for name in ("is_incremental", "dbt.is_incremental"):
             if not isinstance(overrides.macros.get(name, False), bool):
                 raise AssayError(
@@ -70,10 +66,18 @@ class CaseReader:
             _refuse_empty_keys(entry)
         return Case(model, tuple(mocks.values()), overrides, positions, expect=expected)
 
+    def mocks(self, entry: yaml_tree.Mapping, model: Node) -> dict[str, Mock]:
+        mocks: dict[str, Mock] = {}
+        for given in entry.entries["given"].as_list("'given'") if entry.get("given") else ():
+            mock = self._mock(given.as_mapping("An input", ("input", *FIXTURE_KEYS)), model)
+            if mocks.setdefault(mock.node.unique_id, mock) is not mock:
+                raise given.error(f"{mock.node.call} is given twice. Keep one.")
+        return mocks
+
     def checked(self, item: yaml_tree.Item) -> yaml_tree.Mapping:
         return _with_keys(item, "A unit test", self.test_keys, EXTRA_TEST_KEYS)
 
-    def expectation(self, expect: yaml_tree.Mapping) -> Fixture | ExpectedError:
+    def expectation(self, expect: yaml_tree.Mapping) -> Fixture | ExpectedError | None:
         if (expected := self.fixtures.read(expect)) is None:
             raise expect.error("'expect' needs 'rows' or 'fixture'. To expect no rows, write 'rows: []'.")
         return expected
@@ -112,7 +116,7 @@ class CaseReader:
             )
         raise wrong
 
-    def _overrides(self, item: yaml_tree.Item | None) -> tuple[Overrides, dict[tuple[str, str], Position]]:
+    def overrides(self, item: yaml_tree.Item | None) -> tuple[Overrides, dict[tuple[str, str], Position]]:
         sections: dict[str, dict[str, Any]] = {}
         positions: dict[tuple[str, str], Position] = {}
         for section, listed in (

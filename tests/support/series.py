@@ -1,0 +1,50 @@
+"""Compares series of runs with real dbt. One project holds every node, so one `dbt` serves them all."""
+
+import json
+
+from support import cli
+
+
+def random_series(random, runs, new_row):
+    """A source's rows at each run. `new_row(random, run)` makes one; rows come, change and go."""
+    rows, series = [], []
+    for run in range(runs):
+        rows = [row for row in rows if random.random() < 0.7]
+        rows += [new_row(random, run) for _ in range(random.randint(0 if run else 2, 3))]
+        series.append(rows)
+    return series
+
+
+def disagreements(warehouse, files, columns, series, command="run"):
+    """The messages of the tests that do not pass, if each expects what dbt left after each run.
+
+    `series` has, by node, its source's rows at each run. The node reads `source('raw', '<node>_in')`.
+    `columns` are those of every source, with keys of `warehouse.TYPES`.
+    """
+    project = warehouse.project(files, packages=())
+    tables = [{"name": f"{name}_in"} for name in series]
+    sources = {"sources": [{"name": "raw", "schema": project.schema, "tables": tables}]}
+    project.write({"models/raw.yml": json.dumps(sources)})
+    project.execute(f"create schema if not exists {project.schema}")
+    tests = []
+    for count in range(1, len(next(iter(series.values()))) + 1):
+        for name, rows in series.items():
+            table = f"{project.schema}.{name}_in"
+            select = warehouse.select(columns, rows[count - 1])
+            project.execute(f"drop table if exists {table}; create table {table} as {select}")
+        outcome = project.dbt(command)
+        assert outcome.success, outcome.log
+        for name, rows in series.items():
+            given = [[dict(zip(columns, row, strict=True)) for row in run] for run in rows[:count]]
+            tests.append(
+                {
+                    "name": f"{name}_after_{count}",
+                    "model": name,
+                    "runs": [{"given": [{"input": f"source('raw', '{name}_in')", "rows": r}]} for r in given],
+                    "expect": {"rows": project.query(f"select * from {project.schema}.{name}")},
+                }
+            )
+    project.write({"assay_tests/series.yml": json.dumps({"unit_tests": tests}, default=str, indent=1)})
+    results = cli.results(project.folder)
+    assert len(results) == len(tests)
+    return {name: result["message"] for name, result in results.items() if result["status"] != "pass"}
