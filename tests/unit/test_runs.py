@@ -62,7 +62,8 @@ def given(rows, name="source('shop', 'orders')"):
 
 def write(project, model, runs, expect, more=""):
     listed = "".join(f"      - {{{run}}}\n" for run in runs)
-    text = f"unit_tests:\n  - name: it\n    model: {model}\n    runs:\n{listed}    expect: {{{expect}}}\n    {more}\n"
+    text = f"unit_tests:\n  - name: it\n    model: {model}\n    runs:\n{listed}"
+    text += f"    expect: {{{expect}}}\n    {more}\n"
     write_files(project, {"assay_tests/t.yml": text})
 
 

@@ -85,7 +85,8 @@ def explained(difference: Difference, runs: int, full: Ran) -> str:
     stale = [names[at] for at in sorted({at for each in mismatches for at in each.differing})]
     has_key = full.inputs.scenario.model.config.get("unique_key")
     kinds = {
-        "The runs never loaded {}. The is_incremental() filter may skip rows that come late, or on its boundary.": sum(
+        "The runs never loaded {}. "
+        "The is_incremental() filter may skip rows that come late, or on its boundary.": sum(
             each.actual is None for each in mismatches
         ),
         "The runs left other values in {}, in {columns}. A changed row may not be selected again, "

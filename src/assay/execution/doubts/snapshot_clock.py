@@ -14,19 +14,21 @@ _LATER = timedelta(days=400, hours=7, minutes=11, seconds=13)  # every part of t
 
 
 def snapshot_clock_doubts(question: Question) -> Iterator[Doubt]:
-    if SNAPSHOT_SOURCE not in question.job.rendered.sql:
+    if all(SNAPSHOT_SOURCE not in job.rendered.sql for job in question.job.jobs()):
         return
     from assay.execution.clock import stop_clock  # it imports sqlglot, which is slow
 
     def later(job: Job) -> Job:
-        now = datetime.now(timezone.utc) + _LATER
+        now = (
+            datetime.now(timezone.utc) + _LATER + timedelta(seconds=len(list(job.jobs())))
+        )  # runs stay in order
         rendered = stop_clock(job.rendered, now, question.engine.dialect, job.session.time_zone)
         return replace(job, rendered=rendered)
 
-    if later(question.job).rendered.sql != question.job.rendered.sql:
+    if any(later(job).rendered.sql != job.rendered.sql for job in question.job.jobs()):
         yield Doubt(
             "snapshot clock",
             "The result depends on when the snapshot runs.",
             "Give each run a 'now', as in 'now: 2025-03-01 06:00:00'.",
-            [Answer("it runs today"), Answer("it runs next year", later)],
+            [Answer("it runs today"), Answer("it runs next year", lambda job: job.throughout(later))],
         )

@@ -36,8 +36,9 @@ def in_stored_types(build: Build, table: Rendered) -> Rendered:
             wrapped(table, _BEFORE, f") select 1 as n from _assay_written where {name} <> {cast} limit 1")
         ).rows:
             raise Unsupported(
-                f"The run writes {column.type.name.lower()} values to '{column.name}', whose stored type may round "
-                "them. That type comes from a column that nothing declares. Give the source's column a data_type.",
+                f"The run writes {column.type.name.lower()} values to '{column.name}', "
+                "whose stored type may round them. That type comes from a column that nothing declares. "
+                "Give the source's column a data_type.",
                 Position(build.node.path),
             )
     return wrapped(table, _BEFORE, f") select {', '.join(cells)} from _assay_written") if is_cast else table

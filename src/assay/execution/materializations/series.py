@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from assay.core.errors import AssayError
 from assay.engine.base import ResultSet
 from assay.execution.context import RunContext
-from assay.execution.doubts.doubt import Outcome, Question
+from assay.execution.doubts.doubt import InDoubt, Outcome, Question
 from assay.execution.doubts.settle import likeliest, settle
 from assay.execution.given import Mock, Rows, Scenario
 from assay.execution.inputs import Inputs
@@ -60,6 +60,8 @@ def full_refresh(last: Scenario, context: RunContext) -> Ran:
 def during(scenario: Scenario) -> Iterator[None]:
     try:
         yield
+    except InDoubt:  # it may be about any run so far, and says which
+        raise
     except AssayError as error:
         name_run(error, scenario.run_name)
         raise
