@@ -178,7 +178,7 @@ def test_coverage_and_mutants_see_every_run(project):
     write(
         project,
         "stamped",
-        [ONE, given("{id: 1}, {id: 2}")],
+        [ONE, given("{id: 1}, {id: 2}"), ""],
         "same_as_full_refresh: {exclude_columns: loaded_on}",
     )
     assert cli.run(project, "test", "-s", "stamped", "--coverage", "--fail-under", "100").exit_code == 0
