@@ -213,7 +213,9 @@ def test_the_example_has_no_gap(shop):
 
 
 @pytest.mark.slow
-def test_each_of_the_examples_tests_is_missed_when_it_goes(shop):
+def test_each_of_the_examples_tests_is_missed_when_it_goes(shop, tmp_path):
+    shop = shutil.copytree(shop, tmp_path / "shop")
+    (shop / "assay_tests/daily_revenue.yml").unlink()  # its runs reach all that two tests of one run do
     found = {}
     for file in shop.glob("models/**/*unit_tests.yml"):
         text = file.read_text()

@@ -25,6 +25,10 @@ MODELS = {
     "halved": APPENDED + "{% if is_incremental() %} select id, amount / 2 as amount from {{ this }} "
     f"{{% else %}} select id, amount from {SOURCE} {{% endif %}}",
     "top": f"{APPENDED} select amount from {SOURCE} order by id limit 1",
+    "top_hashed": f"{APPENDED} select gen_random_uuid() as token, amount from {SOURCE} order by id limit 1",
+    "both_low": f"{APPENDED} select 1 as one, amount "
+    f"from (select amount from {SOURCE} order by id limit 1) as t "
+    "{% if is_incremental() %} where amount + (select max(amount) from {{ this }}) = 4 {% endif %}",
     "days": f"{APPENDED} select cast(at_ as date) as day from {SOURCE}",
     "sorted": f"{APPENDED} select min(name) as name from {SOURCE} having count(*) > 0",
     "hashed": f"{KEYED} select id, gen_random_uuid() as token from {SOURCE}",
@@ -131,6 +135,9 @@ def test_passes(project, test):
         # Doubts that only an earlier run meets, or only two runs together.
         (("halved", [ONE, ""], "rows: [{amount: 1}, {amount: 0}]"), "unsupported", "exact type"),
         (("top", [TIED, given(""), ""], "rows: [{amount: 1}]"), "fail", "In run 1: Rows tie"),
+        (("top_hashed", [TIED, given("")], "rows: [{amount: 1}]"), "fail", "In run 1: Rows tie"),
+        (("top_hashed", [TIED, given("")], "rows: [{amount: 2}]"), "fail", "In run 1: Rows tie"),
+        (("both_low", [TIED, ""], "rows: [{one: 1}]"), "fail", "Rows tie"),
         (("top", [TIED, given(""), ""], "rows: [{amount: 2}]"), "fail", "In run 1: Rows tie"),
         (
             ("days", [given("{at_: '2024-01-01 01:00:00+00'}"), given("")], "rows: [{day: 2024-01-01}]"),

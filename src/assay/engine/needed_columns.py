@@ -43,6 +43,10 @@ def fetch_needed(
             return set(places)
         return set()
 
+    if len(spare) == len(columns):  # of a union, DuckDB would still work out a column of its own choice
+        known = (at for at in spare if not is_stand_in(query.columns[at].type) and not unknown_among([at]))
+        kept = next(known, None)
+        spare = [at for at in spare if at != kept]
     without(spare)  # if this stops, the rows or a needed column rest on such a value
     left_out = {at for at in spare if is_stand_in(query.columns[at].type)}
     left_out |= unknown_among([at for at in spare if at not in left_out])

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
 from assay.core.errors import AssayError, Unsupported
-from assay.execution.doubts.doubt import Answer, Doubt, Question
+from assay.execution.doubts.doubt import Answer, Doubt, Foresight, Question
+from assay.execution.doubts.met import error_of
 from assay.execution.doubts.plan import plan_doubts
 from assay.execution.doubts.row_order import row_order_doubts
+from assay.execution.doubts.unknown_value import unknown_value_doubt
 from assay.execution.job import Job, Made
+from assay.sql.problems import Code, QueryProblem
 from assay.sql.tables import TableName
 
 _Path: TypeAlias = tuple[
@@ -37,9 +40,14 @@ def _doubts(paths: Sequence[_Path], seen: set[tuple[_Path, str]], question: Ques
     for at, path in enumerate(paths):
         made = _made_at(question.job, path)
         _is_new(made, path, seen, question)
-        own = _with_stored_rows(Question(made.job, question.engine, is_of_mutant=question.is_of_mutant))
+        own = _with_stored_rows(
+            replace(question, job=made.job, compared=_compared(question, path), in_order=False)
+        )
         later = [each for each in paths[at + 1 :] if each == path[: len(each)]]
-        leads_to = [partial(_doubts, later, seen), lambda last: row_order_doubts(_with_stored_rows(last))]
+        leads_to: list[Foresight] = [
+            partial(_doubts, later, seen),
+            lambda last: row_order_doubts(_with_stored_rows(last)),
+        ]
         for doubt in (doubt for foresee in (row_order_doubts, plan_doubts) for doubt in foresee(own)):
             for answer in doubt.answers[1:]:
                 if not _is_new(other := Made(answer.apply(own.job)), path, seen, question):
@@ -52,6 +60,19 @@ def _doubts(paths: Sequence[_Path], seen: set[tuple[_Path, str]], question: Ques
                 yield replace(
                     doubt, key=f"{doubt.key} {path}", about=about, answers=[doubt.answers[0], followed]
                 )
+
+
+def _compared(question: Question, path: _Path) -> Collection[str] | None:
+    """All of a run's columns, unless one cannot be computed. That would stop the search for ties."""
+    if (made := _made_at(question.job, path)).result:
+        return None
+    stop = error_of(made.job, replace(question, compared=None))
+    if not isinstance(stop, QueryProblem) or stop.code is not Code.UNKNOWN_VALUE:
+        return None
+    needed = _made_at(
+        unknown_value_doubt(question, stop).answers[0].apply(question.job), path
+    ).job.session.needed
+    return needed.columns if needed else None
 
 
 def _is_new(made: Made, path: _Path, seen: set[tuple[_Path, str]], question: Question) -> bool:

@@ -91,7 +91,7 @@ def with_types_that_bind(question: Question) -> Job | None:
 
 def _guesses(job: Job) -> list[_Guess]:
     """A column has one type in all runs, so the last run that has it speaks for them."""
-    guesses = {}
+    guesses: dict[tuple[TableName, str], _Guess] = {}
     for mock in (mock for each in job.jobs() for mock in each.mocks.values()):
         loose = mock.mock.loosely_typed
         unsure = (column for column in mock.read.columns if column.type is None or column.name in loose)
