@@ -29,6 +29,8 @@ MODELS = {
     "both_low": f"{APPENDED} select 1 as one, amount "
     f"from (select amount from {SOURCE} order by id limit 1) as t "
     "{% if is_incremental() %} where amount + (select max(amount) from {{ this }}) = 4 {% endif %}",
+    "asking": f"{APPENDED} select id from {SOURCE} {{% if is_incremental() %}} where id > "
+    "{{ run_query('select max(id) from ' ~ this)[0][0] }} {% endif %}",
     "days": f"{APPENDED} select cast(at_ as date) as day from {SOURCE}",
     "sorted": f"{APPENDED} select min(name) as name from {SOURCE} having count(*) > 0",
     "hashed": f"{KEYED} select id, gen_random_uuid() as token from {SOURCE}",
@@ -109,6 +111,7 @@ def test_the_manual(project):
         ("keyed", [ONE, given("{id: 1, amount: 5}")], f"{FULL}, rows: [{{amount: 5}}]"),
         ("stamped", DAYS, "rows: [{id: 1, loaded_on: 2024-01-01}, {id: 2, loaded_on: 2024-01-02}]"),
         ("stamped", DAYS, "same_as_full_refresh: {exclude_columns: [loaded_on]}"),
+        ("asking", [ONE, given("{id: 1}, {id: 2}"), ""], f"{FULL}, rows: [{{id: 1}}, {{id: 2}}]"),
         ("plain", [ONE, TWO], f"{FULL}, rows: [{{id: 2}}]"),
         ("hashed", [ONE, TWO, ONE], "rows: [{id: 1}, {id: 2}]"),
         ("hashed", [ONE, ""], "same_as_full_refresh: {exclude_columns: [token]}"),

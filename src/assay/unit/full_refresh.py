@@ -15,6 +15,7 @@ from assay.execution.materializations.series import Ran
 from assay.project.model import Node
 from assay.render.interface import Rendered
 from assay.sql.tables import TableName
+from assay.sql.types import NUMBERS
 from assay.unit.case import Comparison, FullRefresh
 from assay.unit.compare import Mismatch, compare
 from assay.unit.expected import Expected
@@ -113,7 +114,9 @@ def explained(difference: Difference, runs: int, full: Ran) -> str:
 
 
 def _made_of_no_input(names: Sequence[str], full: Ran) -> list[str]:
+    """Such as a load time or the id of a run. A number of that kind is a count."""
     from assay.sql.query import resolve  # it imports sqlglot, which is slow
 
     shape = resolve(full.selected.sql, full.inputs.context.engine.dialect).shape
-    return [name for name in names if not shape.origins(name)]
+    counts = {column.name for column in full.table.columns if column.type.kind in NUMBERS}
+    return [name for name in names if name not in counts and not shape.origins(name)]
