@@ -132,6 +132,14 @@ def gaps(playground):
 
 
 @pytest.mark.parametrize(
+    ("adapter", "has_nan"), [("postgres", False), ("bigquery", True), ("trino", True), ("greenplum", True)]
+)
+def test_nan_may_fail_every_comparison_unless_the_warehouse_is_known_to_order_it(adapter, has_nan):
+    sql = "select case when n > 0 then 1 when n <= 0 then 2 when n is null then 3 else 4 end from t"
+    assert bool(left_out(sql, adapter)) != has_nan
+
+
+@pytest.mark.parametrize(
     ("template", "dead"),
     [
         ("{% set a = [1] %}{% if a|length == 0 %}{% if b %}{% endif %}{% endif %}", {0, 1, 2}),

@@ -19,7 +19,7 @@ from assay.files.cells import Cell, cell_from_yaml
 from assay.files.yaml_tree import parse_yaml
 from assay.sql.types import Kind, SqlType
 from assay.templating import as_jinja_text, has_jinja
-from assay.warehouses.base import Warehouse
+from assay.warehouses.base import NestedCells, Warehouse
 
 _WORDS = re.compile(r"[^\W\d](?:[\w .@/-]*[\w.])?")
 _NOT_TEXT = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
@@ -81,15 +81,11 @@ def _cell(value: Value, type_: SqlType, warehouse: Warehouse) -> Any:
         return {_text(key): _cell(item, type_.element, warehouse) for key, item in value.items()}
     if isinstance(value, dict):
         return {each.name: _cell(value.get(each.name), each.type, warehouse) for each in type_.fields}
-    if isinstance(value, bytes) and warehouse.name != "snowflake" and re.fullmatch(rb"\w+", value):
-        return value.decode()  # every other warehouse casts text to its own bytes
     if isinstance(value, bytes):
-        escaped = "".join(f"\\x{byte:02x}" for byte in value)
-        by_name = {"snowflake": value.hex(), "postgres": "\\x" + value.hex()}
-        return by_name.get(warehouse.name, escaped)
+        return warehouse.bytes_text(value)
     text = _text(value)
     is_bare = isinstance(value, (bool, int)) or type_.kind is Kind.DATE
-    if isinstance(value, Decimal) and type_.scale is None and warehouse.name == "postgres":
+    if isinstance(value, Decimal) and type_.scale is None and warehouse.keeps_trailing_zeros:
         # A plain numeric keeps its trailing zeros, and dbt takes 1.50 and 1.5 for different values.
         text = f"{value:f}"
         is_bare = value.is_finite() and ("." not in text or repr(float(text)) == text)
@@ -129,7 +125,7 @@ def _json(value: Json, type_: SqlType, warehouse: Warehouse) -> Any:
         if document is None:
             raise Unspellable(f"A cell of {type_.name} cannot tell JSON's null from NULL.")
         return _with_booleans(document)
-    if warehouse.name == "bigquery" and isinstance(document, dict):
+    if warehouse.json_cells_are_mappings and isinstance(document, dict):
         return _with_booleans(document)
     return value.text
 
@@ -146,34 +142,34 @@ def _as_dbt_needs(
     cell: Any, value: Value, type_: SqlType, warehouse: Warehouse, *, as_text: bool = False
 ) -> Any:
     refusal = Unspellable(f"dbt cannot read {show(value)} from a cell on {warehouse.title}.")
-    leaves, name = _leaves(cell), warehouse.name
+    leaves, form = _leaves(cell), warehouse.nested_cells
     if warehouse.escapes_with_backslash and any(re.search(r"[\\\n\r]", leaf or "") for leaf in leaves):
         raise refusal
-    if type_.kind is Kind.JSON and name == "bigquery":
+    if type_.kind is Kind.JSON and warehouse.json_cells_are_mappings:
         if not isinstance(cell, dict) or "'" in _document(cell) or "\\" in _document(cell):
             raise refusal
         return cell
     if isinstance(cell, str):
         return cell
     is_printable = not as_text and all(leaf is not None and repr(str(leaf)) == f"'{leaf}'" for leaf in leaves)
-    if name == "postgres" and type_.kind is Kind.ARRAY and not type_.holds(Kind.STRUCT):
-        return _postgres_array(cell)
-    if name == "duckdb" and not type_.holds(Kind.MAP):
+    if form is NestedCells.ARRAY_TEXT and type_.kind is Kind.ARRAY and not type_.holds(Kind.STRUCT):
+        return _array_text(cell)
+    if form is NestedCells.PRINTED_OR_JSON and not type_.holds(Kind.MAP):
         if is_printable:
             return cell
         if all((leaf or "").isprintable() for leaf in leaves):
             return _document(cell)
-    if name == "snowflake" and is_printable:
+    if form is NestedCells.PRINTED and is_printable:
         return cell
-    if name == "bigquery" and type_.element and not as_text and isinstance(cell, list):
+    if form is NestedCells.STRUCTS_AS_SQL and type_.element and not as_text and isinstance(cell, list):
         if type_.element.kind is Kind.STRUCT:
-            return [_constructor(item, type_.element, refusal) for item in cell]
+            return [_constructor(item, type_.element, warehouse, refusal) for item in cell]
         if is_printable:
             return cell
-    if name == "bigquery" and type_.kind is Kind.STRUCT:
-        return _constructor(cell, type_, refusal)
-    if name in ("spark", "databricks") and not type_.holds(Kind.MAP):
-        return _constructor(cell, type_, refusal, is_spark=True)
+    if form is NestedCells.STRUCTS_AS_SQL and type_.kind is Kind.STRUCT:
+        return _constructor(cell, type_, warehouse, refusal)
+    if form is NestedCells.SQL and not type_.holds(Kind.MAP):
+        return _constructor(cell, type_, warehouse, refusal)
     raise refusal
 
 
@@ -183,30 +179,27 @@ def _leaves(cell: Any) -> list[str | None]:
     return [leaf for item in cell for leaf in _leaves(item)] if isinstance(cell, list) else [cell]
 
 
-def _postgres_array(cell: Any) -> str:
+def _array_text(cell: Any) -> str:
     if isinstance(cell, list):
-        return "{" + ",".join(map(_postgres_array, cell)) + "}"
+        return "{" + ",".join(map(_array_text, cell)) + "}"
     if cell is None or isinstance(cell, _Bare):
         return cell or "NULL"
     return '"' + re.sub(r'["\\]', r"\\\g<0>", cell) + '"'
 
 
-def _constructor(cell: Any, type_: SqlType, refusal: Unspellable, *, is_spark: bool = False) -> str:
+def _constructor(cell: Any, type_: SqlType, warehouse: Warehouse, refusal: Unspellable) -> str:
     """SQL, from which dbt strips its own quotes. It would escape a single quote inside."""
 
     from assay.sql.syntax.parsing import reserved_words  # it imports sqlglot, which is slow
 
     def named(field: str) -> str:
-        return (
-            field
-            if field.isidentifier() and field.lower() not in reserved_words("bigquery")
-            else f"`{field}`"
-        )
+        is_reserved = any(field.lower() in reserved_words(each) for each in warehouse.reserved_words_of)
+        return warehouse.syntax.quote(field) if is_reserved else field
 
     def sql(part: Any, of: SqlType) -> str:
         if isinstance(part, list):
             items = ", ".join(sql(item, of.element or of) for item in part)
-            return f"array({items})" if is_spark else f"[{items}]"
+            return warehouse.array_literal.format(items)
         if isinstance(part, dict) and of.kind is Kind.STRUCT:
             fields = (f"{sql(part[each.name], each.type)} as {named(each.name)}" for each in of.fields)
             return f"struct({', '.join(fields)})"

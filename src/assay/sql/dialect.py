@@ -29,6 +29,34 @@ class Planning:
     safe_forms: str = "use `try_cast` or `nullif`"  # what keeps a filter from failing, besides `case`
 
 
+@dataclass(frozen=True)
+class Guarantees:
+    """What a proof about a query's values may rely on. By default, nothing."""
+
+    bad_values_raise: bool = False  # a cast that fails, or a sum that overflows, never gives NULL
+    numbers_are_ordered: bool = False  # NaN too is less than, equal to or greater than any number
+    aggregates_keep_json_null: bool = False  # `max` and the like skip only SQL's NULL
+    casts_keep_json_null: bool = False  # nor does a cast or an operator turn it into SQL's NULL
+
+
+@dataclass(frozen=True)
+class Calls:
+    """Where functions and operators of one name differ, for code that must predict what they give."""
+
+    subscripts_start_at: int = 0
+    like_escapes_with_backslash: bool = True
+    greatest_skips_nulls: bool = False  # and `least`
+    concat_skips_nulls: bool = False
+    sunday_is: int = 0  # as a day of the week
+    abbreviates_names: bool = False  # `dayname` and `monthname` give three letters
+    regexp_matches_whole: bool = False  # `regexp_like` and `rlike`, rather than any part of the text
+    regexp_extracts_group: bool = False  # rather than the whole match, when no group is asked for
+    no_match_is_empty: bool = False  # `regexp_extract` gives '', and not NULL
+    similar_to_is_regexp: bool = False  # so % and _ are not wildcards in it
+    json_value_is_scalar: bool = False  # it gives NULL for an array or an object, and not their text
+    json_types_are_sql: bool = False  # `json_type` gives VARCHAR, and not string
+
+
 class Syntax:
     """All that reading a query needs. The defaults are lenient, for a warehouse that assay does not know."""
 
@@ -44,6 +72,8 @@ class Syntax:
     repeated_hour = ""
 
     planning = Planning()
+    guarantees = Guarantees()
+    calls = Calls()
     random_is_fraction = True  # random() is between 0 and 1
 
     refused_syntax: frozenset[Construct] = frozenset()

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -47,6 +49,17 @@ class Policy:
         return replace(self, **{part: parts[part] for part in PARTS if parts.get(part) is not None})
 
 
+class NestedCells(Enum):
+    """How a fixture's cell must hold an array or a struct, for dbt's own unit tests to read it."""
+
+    REFUSED = auto()
+    ARRAY_TEXT = auto()  # '{1,2}', and no structs
+    PRINTED = auto()  # YAML, since what Python prints of it is the warehouse's SQL
+    PRINTED_OR_JSON = auto()  # the same, or else JSON text, which a cast reads
+    STRUCTS_AS_SQL = auto()  # a YAML list for an array, and struct(...) for a struct
+    SQL = auto()  # array(...) and struct(...)
+
+
 UNQUOTED = Policy(False, False, False)
 
 
@@ -72,6 +85,7 @@ class Warehouse:
     clock_types: Mapping[Kind, str] = {}  # and their types, where a kind has several
     utc_clocks: Mapping[str, str] = {}  # those that read it in UTC, with SQL that puts an instant there
     default_zone: str | None = None  # of a session, if the vendor fixes it
+    keeps_trailing_zeros = False  # in a decimal of no stated scale
     stores_any_array = True  # also a NULL one, or one that holds NULL
     selects_no_columns = False  # `select from t` is a query
     refuses_ambiguous_merge = True  # rather than take whichever new row it meets first
@@ -113,6 +127,8 @@ class Warehouse:
     casts_fixtures_safely = True  # dbt's own unit tests make NULL of a value that does not fit
     kinds_unnamed_in_catalog: Sequence[Kind] = ()  # so dbt's own unit tests cannot cast a cell to them
     kinds_dbt_cannot_compare: Sequence[Kind] = ()  # as its driver hands them over
+    nested_cells = NestedCells.REFUSED
+    json_cells_are_mappings = False  # dbt's own unit tests take a JSON value only as a YAML mapping
     lists_materialized_columns = True  # its adapter can look up those of a materialized view
     finds_log_columns = True  # in dbt's own unit tests, the package's log macros need no `columns`
 
@@ -170,6 +186,13 @@ class Warehouse:
 
     def text_literal(self, text: str) -> str:
         return quote_text(text)
+
+    def bytes_text(self, value: bytes) -> str:
+        """Text that a cast turns into these bytes."""
+        return value.decode() if re.fullmatch(rb"\w+", value) else self._escaped_bytes(value)
+
+    def _escaped_bytes(self, value: bytes) -> str:
+        return "".join(f"\\x{byte:02x}" for byte in value)
 
     def mapping_literal(self, pairs: Pairs, is_map: bool) -> str:
         return f"{'map' if is_map else 'named_struct'}({', '.join(map(', '.join, pairs))})"

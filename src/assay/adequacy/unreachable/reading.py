@@ -36,7 +36,6 @@ _KEEP_VALUES = frozenset(
 )
 # These are NULL only if every row of the group or frame is.
 _OF_ANY_VALUE = frozenset({"MIN", "MAX", "SUM", "AVG", "BOOL_OR", "BOOLOR_AGG", "LOGICAL_OR"})
-_SKIP_JSON_NULLS = ("snowflake", "redshift")  # in aggregates
 _TEXT_TYPES = frozenset({"string", "text", "varchar"})
 _WORDS = {"NULL": NULL, "TRUE": Constant(1.0), "FALSE": Constant(0.0)}
 _MOST_DIGITS = 15  # that a float tells apart
@@ -55,8 +54,8 @@ class Reader:
     ) -> None:
         self._select, self._place, self._column = select, place, column
         self._is_fixed, self._meaning = is_fixed, meaning
-        self._dialect = select.query.syntax.sqlglot_name
-        self._is_lenient = self._dialect in ("spark", "databricks")  # a cast that fails may give NULL
+        self._sure = select.query.syntax.guarantees
+        self._is_lenient = not self._sure.bad_values_raise
         self._terms: dict[tuple[Element, Element], Term] = {}
 
     def truth(self, phrase: Phrase) -> Truth:
@@ -80,7 +79,7 @@ class Reader:
         return self._terms[key]
 
     def _compare(self, left: Term, sign: str, right: Term) -> Truth:
-        return compared(left, sign, right, has_nan=self._dialect == "bigquery")
+        return compared(left, sign, right, has_nan=not self._sure.numbers_are_ordered)
 
     def _predicate(self, phrase: Phrase) -> Truth | None:
         words = words_of(phrase)
@@ -199,7 +198,7 @@ class Reader:
             and not self._is_lenient
             and len(split(inner, (",",))) == 1
         ):
-            if self._dialect in _SKIP_JSON_NULLS:
+            if not self._sure.aggregates_keep_json_null:
                 return self._made_of(phrase, [inner])
             own = self._opaque(phrase)
             return Unknown(own.key, all_of(own.is_null, is_null(self.term(inner))))
@@ -216,7 +215,7 @@ class Reader:
 
     def _made_of(self, phrase: Phrase, parts: list[Phrase]) -> Term:
         """A value that is NULL only if one of its parts is."""
-        lacks = is_null if self._dialect in ("bigquery", "postgres") else may_cast_to_null
+        lacks = is_null if self._sure.casts_keep_json_null else may_cast_to_null
         own = self._opaque(phrase)
         null = all_of(own.is_null, any_of(*(lacks(self.term(part)) for part in parts)))
         return Unknown(own.key, null, may_be_document=False)

@@ -196,7 +196,7 @@ class Row:
             is_document = name in promises.documents
             term = Unknown(own.key, name not in promises.not_null and own.is_null, None, is_document)
             if (listed := promises.accepted.get(name)) and (source, name) not in self._promised:
-                has_nan = self.select.query.syntax.sqlglot_name == "bigquery"
+                has_nan = not self.select.query.syntax.guarantees.numbers_are_ordered
                 equal = (compared(term, "=", Constant(each), has_nan=has_nan)[0] for each in listed)
                 self._promised[source, name] = any_of(is_null(term), *equal)
         return either(self._is_absent(source), NULL, term)

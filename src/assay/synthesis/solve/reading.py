@@ -94,7 +94,7 @@ class _Reader:
         if compare := _COMPARISONS.get(type(node)):
             found = self._compared(compare, term(node.this), node.expression)
             is_like = isinstance(node, exp.Like | exp.ILike)
-            has_no_escape = is_like and self.syntax.sqlglot_name in spellings.LIKE_HAS_NO_ESCAPE
+            has_no_escape = is_like and not self.syntax.calls.like_escapes_with_backslash
             return _escaped(found, Const("")) if has_no_escape else found
         match node:
             case exp.Paren() | exp.Alias() | exp.AtTimeZone() | exp.Collate() | exp.Ordered():
@@ -199,7 +199,7 @@ class _Reader:
     def _subscript(self, node: exp.Bracket) -> Term:
         index = unbracketed(node.expressions[-1])
         is_marked = node.expressions[0].name == MARK  # if not, sqlglot has made it count from 0
-        first = int(is_marked and self.syntax.sqlglot_name in spellings.COUNT_FROM_ONE)
+        first = self.syntax.calls.subscripts_start_at if is_marked else 0
         if isinstance(index, exp.Anonymous) and function_name(index).endswith(("offset", "ordinal")):
             first, index = int(function_name(index).endswith("ordinal")), index.expressions[0]
         key = self.term(index)
@@ -217,7 +217,7 @@ class _Reader:
             name = str(node.args["operator"])
         listed = [self.term(each) for each in operands]
         roles = {role_of(each, self.syntax).part: own for each, own in zip(operands, listed, strict=True)}
-        call = Call(name, listed, roles, node, self.syntax.sqlglot_name)
+        call = Call(name, listed, roles, node, self.syntax.calls)
         spelling = spellings.BY_NAME.get(name.removeprefix("try_")) or spellings.BY_KIND.get(kind.__name__)
         try:
             found = spelling(call) if spelling else Op(f"call {name}", *listed)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from sqlglot import exp
 
+from assay.sql.dialect import Calls
 from assay.sql.types import Kind
 from assay.synthesis.solve.state import State
 from assay.synthesis.solve.terms import (
@@ -27,13 +28,6 @@ from assay.synthesis.solve.times import EPOCH, Span, unit_named
 from assay.synthesis.solve.values import ERROR, Unknown, number
 from assay.synthesis.space.patterns import like_pattern
 
-# Facts about SQL's flavours, by sqlglot's names for them. A wrong one costs only a wasted guess.
-COUNT_FROM_ONE = ("postgres", "trino", "athena", "duckdb")
-LIKE_HAS_NO_ESCAPE = ("snowflake", "duckdb", "trino", "athena")
-_SKIP_NULLS = ("postgres", "duckdb", "redshift", "spark", "databricks")  # in `greatest` and `least`
-_CONCAT_SKIPS_NULLS = ("postgres", "duckdb")
-_SUNDAY_IS_ONE = ("bigquery", "spark", "databricks")
-_NO_MATCH_IS_EMPTY = ("duckdb", "redshift", "spark", "databricks")
 _STEP = re.compile(r"""\[(-?\d+|\*)\]|\[?["']([^"']*)["']\]?|([^.:\[\]$]+)""")
 _FILTER = re.compile(r"""(?:\[\*\])? *\? *\( *@\.(\w+) *== *"([^"]*)" *\)""")
 _ZERO, _ONE, _DAY = Const(0), Const(1), Const("day")
@@ -44,7 +38,7 @@ class Call(NamedTuple):
     args: list[Term]  # as they were written
     roles: dict[str, Term]  # by sqlglot's name for each
     node: exp.Expr
-    flavour: str
+    rules: Calls
 
     @property
     def this(self) -> Term:
@@ -174,7 +168,7 @@ def _extract(call: Call, value: Term, word: Term) -> Term:
     unit = date_part(word)
     if isinstance(unit, Const) and unit.value.lower() in ("date", "time"):
         return cast(value, Kind(unit.value.lower()))
-    return Op("extract", value, unit, Const(int(call.flavour in _SUNDAY_IS_ONE)))
+    return Op("extract", value, unit, Const(call.rules.sunday_is))
 
 
 def _epoch_unit(call: Call) -> Term:
@@ -188,24 +182,22 @@ def _pattern(call: Call) -> Term:
 
 
 def _matches(call: Call) -> Term:
-    is_whole = call.flavour == "snowflake" or "full" in call.name
+    is_whole = call.rules.regexp_matches_whole or "full" in call.name
     found = Op("matches", call.args[0], _pattern(call), Const(is_whole))
     return negated(found) if call.name.startswith("!") else found
 
 
 def _found(call: Call) -> Term:
-    takes_group = call.flavour in ("bigquery", "spark", "databricks") or "e" in str(
-        call.literal("parameters", "")
-    )
+    takes_group = call.rules.regexp_extracts_group or "e" in str(call.literal("parameters", ""))
     group = call.literal("group", -1 if takes_group else 0)
-    otherwise = "empty" if call.flavour in _NO_MATCH_IS_EMPTY else "null"
+    otherwise = "empty" if call.rules.no_match_is_empty else "null"
     facts = (int(group), int(call.literal("occurrence", 1)), otherwise)
     return Op("found", call.this, _pattern(call), *map(Const, facts))
 
 
 def _similar(call: Call) -> Term:
     written = call.literal("expression")
-    if call.flavour != "duckdb":
+    if not call.rules.similar_to_is_regexp:
         written = re.sub(r"[%_.]", lambda found: like_pattern(found[0]), written)
     return Op("matches", call.this, Const(written), TRUE)
 
@@ -226,7 +218,7 @@ def _trim(call: Call) -> Term:
 
 
 def _concat(call: Call) -> Term:
-    skips_nulls = call.name == "concat" and call.flavour in _CONCAT_SKIPS_NULLS
+    skips_nulls = call.name == "concat" and call.rules.concat_skips_nulls
     name = "concat_present" if skips_nulls else "concat"
     parts = (each.args if isinstance(each, Op) and each.name == name else (each,) for each in call.args)
     return Op(name, *(part for each in parts for part in each))
@@ -234,7 +226,7 @@ def _concat(call: Call) -> Term:
 
 def _extreme(strict: str, lenient: str) -> Spelling:
     return lambda call: Op(
-        lenient if call.flavour in _SKIP_NULLS or "ignore" in call.name else strict, *call.args
+        lenient if call.rules.greatest_skips_nulls or "ignore" in call.name else strict, *call.args
     )
 
 
@@ -244,9 +236,7 @@ def _unless_zero(call: Call, otherwise: Term) -> Term:
 
 def _scalar(call: Call) -> Term:
     found = path_of(*call.args)
-    return (
-        cast(found, Kind.TEXT) if call.flavour not in ("bigquery", "trino", "athena") else Op("scalar", found)
-    )
+    return Op("scalar", found) if call.rules.json_value_is_scalar else cast(found, Kind.TEXT)
 
 
 def _now(call: Call) -> Term:
@@ -269,7 +259,7 @@ BY_NAME = _table(
         ),
         "json_array_length jsonb_array_length cardinality": lambda c: Op("size", c.args[0]),
         "json_typeof jsonb_typeof json_type": lambda c: Op(
-            "type_name", c.args[0], Const(c.flavour == "duckdb")
+            "type_name", c.args[0], Const(c.rules.json_types_are_sql)
         ),
         "element_at": lambda c: step_into(c.args[0], folded(Op("-", c.args[1], _ONE))),
         "?": _as("has_key"),
@@ -290,9 +280,9 @@ BY_NAME = _table(
         "interval": lambda c: interval(c.args[0]),
         "date_sub": _shift(-1),
         "age": lambda c: Op("-", *(cast(each, Kind.TIMESTAMP) for each in [_now(c), *c.args][-2:])),
-        "dayname": lambda c: Op("format_time", c.args[0], Const("%a" if c.flavour == "snowflake" else "%A")),
+        "dayname": lambda c: Op("format_time", c.args[0], Const("%a" if c.rules.abbreviates_names else "%A")),
         "monthname": lambda c: Op(
-            "format_time", c.args[0], Const("%b" if c.flavour == "snowflake" else "%B")
+            "format_time", c.args[0], Const("%b" if c.rules.abbreviates_names else "%B")
         ),
     }
 )

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from assay.sql.constructs import Clause, Construct
-from assay.sql.dialect import CheckedSyntax, Planning
+from assay.sql.dialect import Calls, CheckedSyntax, Guarantees, Planning
 from assay.sql.types import Kind, SqlType
 from assay.warehouses.bigquery.grammar import GRAMMAR
 
@@ -20,6 +20,8 @@ WORD_ARGUMENTS = {"normalize": 1, "normalize_and_casefold": 1}
 
 class BigQuerySyntax(CheckedSyntax):
     name = sqlglot_name = "bigquery"
+    guarantees = Guarantees(bad_values_raise=True, aggregates_keep_json_null=True, casts_keep_json_null=True)
+    calls = Calls(sunday_is=1, regexp_extracts_group=True, json_value_is_scalar=True)
     planning = Planning(safe_forms="use `safe_cast` or `safe_divide`")
     repeated_hour = "earlier"
     grammar = GRAMMAR

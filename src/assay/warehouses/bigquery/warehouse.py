@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from assay.sql.dialect import Syntax
 from assay.sql.types import SqlType
-from assay.warehouses.base import Pairs, Warehouse
+from assay.warehouses.base import NestedCells, Pairs, Warehouse
 from assay.warehouses.bigquery.columns import BigQueryColumn
 from assay.warehouses.bigquery.language import BigQuerySyntax
 from assay.warehouses.configs import ColumnConfig
@@ -38,6 +38,8 @@ class BigQueryWarehouse(Warehouse):
     writes_snapshots_by = "merge"
     default_strategy = "merge"
     column_configs = (ColumnConfig("partition_by.field"), ColumnConfig("cluster_by"))
+    nested_cells = NestedCells.STRUCTS_AS_SQL
+    json_cells_are_mappings = True
 
     json_parser = "parse_json"
     array_literal = "[{}]"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from assay.engine.base import UNSETTLED, Session
 from assay.sql.dialect import Syntax
 from assay.sql.types import SqlType
-from assay.warehouses.base import Pairs, Warehouse
+from assay.warehouses.base import NestedCells, Pairs, Warehouse
 from assay.warehouses.configs import INDEXES
 from assay.warehouses.duckdb.columns import DuckDBColumn
 from assay.warehouses.duckdb.language import DuckDBSyntax
@@ -39,6 +39,7 @@ class DuckDBWarehouse(Warehouse):
     writes_snapshots_by = "update and insert"
     default_strategy = "delete+insert"
     column_configs = (INDEXES,)
+    nested_cells = NestedCells.PRINTED_OR_JSON
     casts_fixtures_safely = False
 
     has_values = True

@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from assay.sql.constructs import Construct
-from assay.sql.dialect import CheckedSyntax, Planning
+from assay.sql.dialect import Calls, CheckedSyntax, Guarantees, Planning
 from assay.sql.problems import SqlError
 from assay.sql.types import SqlType
 from assay.warehouses.postgres.grammar import GRAMMAR
@@ -23,6 +23,13 @@ _RUN_TOGETHER = re.compile(r"(?:!=|\|\||[%^&|~])(?:\+|-(?!-))")
 
 class PostgresSyntax(CheckedSyntax):
     name = sqlglot_name = "postgres"
+    guarantees = Guarantees(
+        bad_values_raise=True,
+        numbers_are_ordered=True,
+        aggregates_keep_json_null=True,
+        casts_keep_json_null=True,
+    )
+    calls = Calls(subscripts_start_at=1, greatest_skips_nulls=True, concat_skips_nulls=True)
     planning = Planning(
         cheap_operators=("=", "<>", "!=", "<", "<=", ">", ">=", "~", "~*", "!~", "LIKE", "ILIKE"),
         keeps_subquery_order=True,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from assay.sql.dialect import Syntax
 from assay.sql.types import Kind, SqlType
-from assay.warehouses.base import Warehouse
+from assay.warehouses.base import NestedCells, Warehouse
 from assay.warehouses.configs import INDEXES
 from assay.warehouses.postgres.columns import PostgresColumn
 from assay.warehouses.postgres.language import PostgresSyntax
@@ -35,8 +35,9 @@ class PostgresWarehouse(Warehouse):
     days_in_a_year = 365
     writes_snapshots_by = "update and insert"
     default_strategy = "delete+insert"
-    selects_no_columns = True
+    selects_no_columns = keeps_trailing_zeros = True
     column_configs = (INDEXES,)
+    nested_cells = NestedCells.ARRAY_TEXT
     casts_fixtures_safely = finds_log_columns = lists_materialized_columns = False
     kinds_unnamed_in_catalog = (Kind.ARRAY, Kind.STRUCT, Kind.OTHER)  # it says ARRAY or USER-DEFINED
     kinds_dbt_cannot_compare = (Kind.BINARY,)
@@ -63,6 +64,9 @@ dbname: "{{ env_var('DBT_DATABASE', 'warehouse') }}"
         from assay.warehouses.postgres.dialect import Postgres
 
         return Postgres()
+
+    def _escaped_bytes(self, value: bytes) -> str:
+        return "\\x" + value.hex()
 
     def text_literal(self, text: str) -> str:
         escaped = texts.with_code_points(text)

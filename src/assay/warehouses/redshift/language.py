@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from assay.sql.constructs import Clause, Construct
-from assay.sql.dialect import CheckedSyntax
+from assay.sql.dialect import Calls, CheckedSyntax, Guarantees
 from assay.sql.problems import Code, UnsupportedSql
 from assay.sql.types import SqlType
 from assay.warehouses.redshift.grammar import GRAMMAR
@@ -30,6 +30,8 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 class RedshiftSyntax(CheckedSyntax):
     name = sqlglot_name = "redshift"
+    guarantees = Guarantees(bad_values_raise=True, numbers_are_ordered=True)
+    calls = Calls(greatest_skips_nulls=True, no_match_is_empty=True)
     grammar = GRAMMAR
     is_complete = False
     doubt = "is not known offline"

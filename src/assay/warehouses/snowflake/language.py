@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from assay.sql.constructs import Clause, Construct
-from assay.sql.dialect import CheckedSyntax
+from assay.sql.dialect import Calls, CheckedSyntax, Guarantees
 from assay.sql.problems import Code
 from assay.sql.types import SqlType
 from assay.warehouses.snowflake.grammar import GRAMMAR
@@ -33,6 +33,8 @@ def _unescaped(body: str) -> str:
 
 class SnowflakeSyntax(CheckedSyntax):
     name = sqlglot_name = "snowflake"
+    guarantees = Guarantees(bad_values_raise=True, numbers_are_ordered=True)
+    calls = Calls(like_escapes_with_backslash=False, abbreviates_names=True, regexp_matches_whole=True)
     random_is_fraction = False
     grammar = GRAMMAR
     word_arguments = dict.fromkeys(

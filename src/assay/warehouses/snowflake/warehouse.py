@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from assay.sql.dialect import Syntax
 from assay.sql.types import Kind, SqlType
-from assay.warehouses.base import UNQUOTED, Pairs, Warehouse
+from assay.warehouses.base import UNQUOTED, NestedCells, Pairs, Warehouse
 from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.shared import texts
 from assay.warehouses.snowflake.columns import SnowflakeColumn
@@ -36,6 +36,7 @@ class SnowflakeWarehouse(Warehouse):
     writes_snapshots_by = "merge"
     default_strategy = "merge"
     column_configs = (ColumnConfig("cluster_by"),)
+    nested_cells = NestedCells.PRINTED
     quotes_seed_columns = False
 
     json_parser = "parse_json"
@@ -59,6 +60,9 @@ database: "{{ env_var('DBT_DATABASE', 'warehouse') }}"
         from assay.warehouses.snowflake.dialect import Snowflake
 
         return Snowflake()
+
+    def bytes_text(self, value: bytes) -> str:
+        return value.hex()
 
     def text_literal(self, text: str) -> str:
         # The adapter takes comments out of a statement, and would lose its place at a \'.

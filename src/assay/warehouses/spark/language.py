@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from assay.sql.constructs import Clause, Construct
-from assay.sql.dialect import CheckedSyntax
+from assay.sql.dialect import Calls, CheckedSyntax, Guarantees
 from assay.sql.types import SqlType
 from assay.warehouses.spark.grammar import GRAMMAR
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 class SparkSyntax(CheckedSyntax):
     name = sqlglot_name = "spark"
+    guarantees = Guarantees(numbers_are_ordered=True, aggregates_keep_json_null=True)
+    calls = Calls(greatest_skips_nulls=True, sunday_is=1, regexp_extracts_group=True, no_match_is_empty=True)
     repeated_hour = "earlier"
     grammar = GRAMMAR
     refused_syntax = frozenset(

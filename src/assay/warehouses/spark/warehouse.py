@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from assay.sql.dialect import Syntax
-from assay.warehouses.base import UNQUOTED, Policy, Warehouse
+from assay.warehouses.base import UNQUOTED, NestedCells, Policy, Warehouse
 from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.shared import texts
 from assay.warehouses.spark.columns import SparkColumn
@@ -38,6 +38,7 @@ class SparkWarehouse(Warehouse):
     writes_snapshots_by = "merge"
     default_strategy = "append"
     column_configs: Sequence[ColumnConfig] = (ColumnConfig("partition_by"), ColumnConfig("clustered_by"))
+    nested_cells = NestedCells.SQL
     seed_integer_bits = 64
 
     has_values = True

@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from assay.sql.constructs import Clause, Construct
-from assay.sql.dialect import CheckedSyntax
+from assay.sql.dialect import Calls, CheckedSyntax, Guarantees
 from assay.sql.types import SqlType
 from assay.warehouses.trino.grammar import GRAMMAR
 
@@ -19,6 +19,8 @@ _READS_TEXT = re.compile(r"from_iso8601_|date_parse|parse_d|regexp_|split|to_utf
 
 class TrinoSyntax(CheckedSyntax):
     name = sqlglot_name = "trino"
+    guarantees = Guarantees(bad_values_raise=True, aggregates_keep_json_null=True)
+    calls = Calls(subscripts_start_at=1, like_escapes_with_backslash=False, json_value_is_scalar=True)
     repeated_hour = "earlier"
     grammar = GRAMMAR
     refused_syntax = frozenset(
