@@ -121,6 +121,7 @@ class Warehouse:
     default_strategy: str | None = None  # for an incremental model with a unique_key
     column_configs: Sequence[ColumnConfig] = ()  # besides those of dbt itself
     writes_snapshots_by: Literal["merge", "update and insert"] | None = None  # None: in a way of its own
+    time_as_number = ""  # for hashing a time, where its text rests on settings
     quotes_seed_columns = True
     seed_integer_bits = 32  # the fewest
     documents_fields = False  # in YAML, a column named a.b is a field of a struct

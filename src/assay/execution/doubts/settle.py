@@ -19,7 +19,7 @@ from assay.execution.doubts.met import MET
 from assay.execution.doubts.plan import plan_doubts
 from assay.execution.doubts.row_order import row_order_doubts
 from assay.execution.doubts.run_start import run_start_doubts
-from assay.execution.doubts.snapshot_clock import snapshot_clock_doubts
+from assay.execution.doubts.snapshots import snapshot_clock_doubts
 from assay.execution.doubts.time_zone import time_zone_doubts
 from assay.sql.problems import Code, LimitExceeded, QueryProblem
 

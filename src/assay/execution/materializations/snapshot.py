@@ -23,6 +23,7 @@ from assay.sql.types import Column, Kind
 
 _SELECTED, _GIVEN = "_assay_snapshot_selected", "_assay_snapshot_given"
 _CHANGES, _CLOSING = "_assay_snapshot_changes", "_assay_snapshot_closing"
+_TIMES = ("dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 Columns = Mapping[str, Column]  # by name in lower case
 
 
@@ -43,6 +44,8 @@ class _Run:
         self._meta = meta_names(build.node)
 
     def table(self) -> Rendered:
+        if self._dialect.keeps_instants_apart:
+            self._add_type_hints()
         new = self._selected_columns()
         old = self._columns(f"select * from {self._build.this}") if self._build.stored else {}
         self._add_source(new, old)
@@ -69,6 +72,26 @@ class _Run:
     def _listed(self, setting: str) -> list[str]:
         value = self._config.get(setting) or []
         return [value] if isinstance(value, str) else list(value)
+
+    def _add_type_hints(self) -> None:
+        """A CTE that nothing reads. It compares the times that must have one type, so each is guessed alike."""
+        if not (time := self._config.get("updated_at")):
+            return
+        tables, others = (
+            f"(select {time} as a_time from {_SELECTED}) as s",
+            self._listed("dbt_valid_to_current"),
+        )
+        if self._config.get("invalidate_hard_deletes") or self._config.get("hard_deletes") not in (
+            None,
+            "ignore",
+        ):
+            others.append(self._macros.clock())
+        if self._build.stored:
+            tables += f" cross join (select {time} as a_time, * from {self._build.this}) as t"
+            others += ["t.a_time", *(f"t.{self._meta[name]}" for name in _TIMES)]
+        if others:
+            same = " and ".join(f"s.a_time = {other}" for other in others)
+            self._ctes["_assay_snapshot_hints"] = f"select 1 as n from {tables} where {same}"
 
     def _selected_columns(self) -> Columns:
         """An input whose columns nothing declares gains those that the config reads."""
@@ -125,7 +148,7 @@ class _Run:
     def _written(self, stored: Columns, built: Columns) -> Rendered:
         id_, end = self._meta["dbt_scd_id"], self._meta["dbt_valid_to"]
         changes = self._columns(f"select * from {_CHANGES}")
-        times = {_key(self._meta[name]) for name in ("dbt_updated_at", "dbt_valid_from", "dbt_valid_to")}
+        times = {_key(self._meta[name]) for name in _TIMES}
 
         def changed(key: str) -> str:
             if key not in changes:

@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from assay.core.errors import Position, Unsupported
-from assay.execution.doubts.snapshot_clock import SNAPSHOT_SOURCE
+from assay.execution.doubts.snapshots import SNAPSHOT_SOURCE, STAND_IN
 from assay.execution.introspection import MockWarehouse
 from assay.execution.materializations.build import Build
 from assay.project.model import Node, Project
+from assay.render.context import Rendering
 from assay.render.names import table_name
 from assay.sql.tables import TableName
-from assay.sql.types import Column
+from assay.sql.types import INSTANTS, Column
 from assay.workspace.reads import Read, note
 
 SOURCE, STORED = SNAPSHOT_SOURCE, "_assay_snapshot_stored"  # CTEs that the macros' SQL reads
@@ -55,6 +56,17 @@ class SnapshotMacros:
     def hash(self, expressions: Sequence[str]) -> str:
         return self._render(f"snapshot_hash_arguments({list(expressions)!r})")
 
+    def clock(self) -> str:
+        return self._render("snapshot_get_time()")
+
+    def _stand_in_hash(self, rendering: Rendering, arguments: Sequence[str]) -> Any:
+        """Two rows share it just if they share the real one. The last argument is the version's time."""
+        as_number = rendering.project.target.warehouse.time_as_number
+        time = self.build.node.config.get("updated_at")
+        if not time or self.describe(f"select {time} as a_time from {SOURCE}")[0].type.kind in INSTANTS:
+            arguments = [*arguments[:-1], as_number.format(arguments[-1]), STAND_IN]
+        return rendering.macros.dispatch("snapshot_hash_arguments", "dbt")(arguments)
+
     def _strategy(self, *, exists: bool) -> str:
         node = f"dict(model, compiled_code={_QUERY!r})"
         arguments = f"{node}, 'snapshotted_data', 'source_data', model.config, {exists}"
@@ -71,6 +83,8 @@ class SnapshotMacros:
             "get_column_schema_from_query": lambda _, sql: named(self.describe(sql)),
             "get_columns_in_relation": lambda _, _table: named(stored),
         }
+        if inputs.context.project.target.warehouse.time_as_number:
+            functions["snapshot_hash_arguments"] = self._stand_in_hash
         overrides = inputs.scenario.overrides
         own = {("dbt", name): function for name, function in functions.items()}
         return inputs.context.renderer.render(

@@ -33,6 +33,7 @@ class SnowflakeWarehouse(Warehouse):
     column = SnowflakeColumn
     quoting = UNQUOTED
     sql_now = "CURRENT_TIMESTAMP()"
+    time_as_number = "date_part(epoch_millisecond, {})"
     writes_snapshots_by = "merge"
     default_strategy = "merge"
     column_configs = (ColumnConfig("cluster_by"),)

@@ -1,4 +1,4 @@
-"""The time of a snapshot's run, where the test has no `now`."""
+"""The time of a snapshot's run where the test has no `now`, and the ids of its rows."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from assay.execution.doubts.doubt import Answer, Doubt, Question
 from assay.execution.job import Job
 
 SNAPSHOT_SOURCE = "_assay_snapshot_source"  # a CTE in every query for a snapshot's table
+STAND_IN = "'_assay_stand_in'"  # hashed into a dbt_scd_id that is not the warehouse's own
 _LATER = timedelta(days=400, hours=7, minutes=11, seconds=13)  # every part of the time differs
 
 
