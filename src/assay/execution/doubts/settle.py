@@ -19,7 +19,7 @@ from assay.execution.doubts.met import MET
 from assay.execution.doubts.plan import plan_doubts
 from assay.execution.doubts.row_order import row_order_doubts
 from assay.execution.doubts.run_start import run_start_doubts
-from assay.execution.doubts.snapshots import snapshot_clock_doubts
+from assay.execution.doubts.snapshots import snapshot_doubts
 from assay.execution.doubts.time_zone import time_zone_doubts
 from assay.sql.problems import Code, LimitExceeded, QueryProblem
 
@@ -35,7 +35,7 @@ def _type_doubts(question: Question) -> Iterable[Doubt]:
 _FORESEEN: Sequence[Foresight] = (
     row_order_doubts,
     plan_doubts,
-    snapshot_clock_doubts,
+    snapshot_doubts,
     earlier_run_doubts,
     time_zone_doubts,
     run_start_doubts,

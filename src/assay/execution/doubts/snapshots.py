@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
@@ -14,22 +15,33 @@ STAND_IN = "'_assay_stand_in'"  # hashed into a dbt_scd_id that is not the wareh
 _LATER = timedelta(days=400, hours=7, minutes=11, seconds=13)  # every part of the time differs
 
 
-def snapshot_clock_doubts(question: Question) -> Iterator[Doubt]:
-    if all(SNAPSHOT_SOURCE not in job.rendered.sql for job in question.job.jobs()):
+def snapshot_doubts(question: Question) -> Iterator[Doubt]:
+    job = question.job
+    if SNAPSHOT_SOURCE not in job.rendered.sql:
         return
     from assay.execution.clock import stop_clock  # it imports sqlglot, which is slow
 
-    def later(job: Job) -> Job:
-        now = (
-            datetime.now(timezone.utc) + _LATER + timedelta(seconds=len(list(job.jobs())))
-        )  # runs stay in order
-        rendered = stop_clock(job.rendered, now, question.engine.dialect, job.session.time_zone)
-        return replace(job, rendered=rendered)
+    def later(each: Job) -> Job:
+        now = datetime.now(timezone.utc) + _LATER
+        rendered = stop_clock(each.rendered, now, question.engine.dialect, each.session.time_zone)
+        return replace(each, rendered=rendered)
 
-    if any(later(job).rendered.sql != job.rendered.sql for job in question.job.jobs()):
+    if any(later(each).rendered.sql != each.rendered.sql for each in job.jobs()):
         yield Doubt(
             "snapshot clock",
             "The result depends on when the snapshot runs.",
             "Give each run a 'now', as in 'now: 2025-03-01 06:00:00'.",
-            [Answer("it runs today"), Answer("it runs next year", lambda job: job.throughout(later))],
+            [Answer("it runs today"), Answer("it runs next year", lambda last: last.throughout(later))],
         )
+    if STAND_IN in job.rendered.sql:
+        yield Doubt(
+            "snapshot id",
+            "dbt_scd_id hashes a time as text, whose form depends on the warehouse's settings.",
+            "Leave that column out of the expected rows.",
+            [Answer("it has one form"), Answer("it has another", lambda last: last.throughout(_other_ids))],
+        )
+
+
+def _other_ids(job: Job) -> Job:
+    places = re.finditer(STAND_IN, job.rendered.sql)
+    return job.edited(None, [(*place.span(), "'other'") for place in places])

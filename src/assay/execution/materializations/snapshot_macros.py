@@ -15,12 +15,13 @@ from assay.project.model import Node, Project
 from assay.render.context import Rendering
 from assay.render.names import table_name
 from assay.sql.tables import TableName
-from assay.sql.types import INSTANTS, Column
+from assay.sql.types import Column, Kind
 from assay.workspace.reads import Read, note
 
 SOURCE, STORED = SNAPSHOT_SOURCE, "_assay_snapshot_stored"  # CTEs that the macros' SQL reads
 _META = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to", "dbt_is_deleted")
 _NOT_RUN = ("snapshot_merge_sql", "build_snapshot_staging_table", "create_columns", "post_snapshot")
+_TIMES = (Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
 _QUERY = f"select * from {SOURCE}"
 
 
@@ -63,7 +64,7 @@ class SnapshotMacros:
         """Two rows share it just if they share the real one. The last argument is the version's time."""
         as_number = rendering.project.target.warehouse.time_as_number
         time = self.build.node.config.get("updated_at")
-        if not time or self.describe(f"select {time} as a_time from {SOURCE}")[0].type.kind in INSTANTS:
+        if not time or self.describe(f"select {time} as a_time from {SOURCE}")[0].type.kind in _TIMES:
             arguments = [*arguments[:-1], as_number.format(arguments[-1]), STAND_IN]
         return rendering.macros.dispatch("snapshot_hash_arguments", "dbt")(arguments)
 
@@ -110,7 +111,6 @@ def check_followed(project: Project, node: Node) -> None:
         raise Unsupported(f"assay cannot follow how the {warehouse.name} adapter builds a snapshot", place)
     prefixes = ["", *(f"{each}__" for each in (warehouse.name, *warehouse.parents, "default"))]
     names = {prefix + name for prefix in prefixes for name in _NOT_RUN}
-    names |= {f"materialization_snapshot_{each}" for each in (warehouse.name, *warehouse.parents, "default")}
     for name in names:
         note(Read.MACRO, name)
     rules = project.packages[project.name].config.get("dispatch") or ()
