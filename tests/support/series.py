@@ -15,14 +15,17 @@ def random_series(random, runs, new_row):
     return series
 
 
-def disagreements(warehouse, files, columns, series, command="run"):
+def disagreements(warehouse, files, columns, series, command="run", clocks=()):
     """The messages of the tests that do not pass, if each expects what dbt left after each run.
 
     `series` has, by node, its source's rows at each run. The node reads `source('raw', '<node>_in')`.
     `columns` are those of every source, with keys of `warehouse.TYPES`.
+    `clocks` are for snapshots: dbt gets each as the var `clock`, and the sources declare their types,
+    which dbt_scd_id rests on. Only the last table is compared, since it holds all the history.
     """
     project = warehouse.project(files, packages=())
-    tables = [{"name": f"{name}_in"} for name in series]
+    declared = [{"name": name, "data_type": kind} for name, kind in columns.items() if clocks]
+    tables = [{"name": f"{name}_in", "columns": declared} for name in series]
     sources = {"sources": [{"name": "raw", "schema": project.schema, "tables": tables}]}
     project.write({"models/raw.yml": json.dumps(sources)})
     project.execute(f"create schema if not exists {project.schema}")
@@ -32,15 +35,22 @@ def disagreements(warehouse, files, columns, series, command="run"):
             table = f"{project.schema}.{name}_in"
             select = warehouse.select(columns, rows[count - 1])
             project.execute(f"drop table if exists {table}; create table {table} as {select}")
-        outcome = project.dbt(command)
+        outcome = project.dbt(
+            command, *(["--vars", json.dumps({"clock": clocks[count - 1]})] if clocks else [])
+        )
         assert outcome.success, outcome.log
+        if count < len(clocks):
+            continue
         for name, rows in series.items():
             given = [[dict(zip(columns, row, strict=True)) for row in run] for run in rows[:count]]
+            runs = [{"given": [{"input": f"source('raw', '{name}_in')", "rows": each}]} for each in given]
+            for run, now in zip(runs, clocks, strict=False):
+                run["now"] = now
             tests.append(
                 {
                     "name": f"{name}_after_{count}",
                     "model": name,
-                    "runs": [{"given": [{"input": f"source('raw', '{name}_in')", "rows": r}]} for r in given],
+                    "runs": runs,
                     "expect": {"rows": project.query(f"select * from {project.schema}.{name}")},
                 }
             )

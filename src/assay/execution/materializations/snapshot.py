@@ -74,7 +74,7 @@ class _Run:
         return [value] if isinstance(value, str) else list(value)
 
     def _add_type_hints(self) -> None:
-        """A CTE that nothing reads. It compares the times that must have one type, so each is guessed alike."""
+        """A CTE that nothing reads. It compares the times that share a type, so each is guessed alike."""
         if not (time := self._config.get("updated_at")):
             return
         tables, others = (
