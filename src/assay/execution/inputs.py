@@ -19,7 +19,7 @@ from assay.execution.mocks import Mocked, TypedMock, type_mocks
 from assay.execution.rewrite import spliced, with_some_column
 from assay.files.cells import INSTANT
 from assay.project.model import Node, Project
-from assay.render.interface import Introspection, Rendered
+from assay.render.interface import Introspection, Overrides, Rendered
 from assay.render.names import referenced_relation, table_name
 from assay.schema.declared import stated_type
 from assay.schema.origins import untyped_origins
@@ -56,8 +56,8 @@ class Inputs:
             self._supply(mock.node, mock.fixture.position)
         self._supply_parents(scenario.model)
 
-    def render(self, node: Node, query: Query | None = None) -> Rendered:
-        overrides = self.scenario.overrides
+    def render(self, node: Node, query: Query | None = None, overrides: Overrides | None = None) -> Rendered:
+        overrides = overrides or self.scenario.overrides
         if node != self.scenario.model:
             overrides = replace(overrides, macros={**overrides.macros, **_FULL_RUN})
         query = query or self.scenario.sources.get(node.unique_id)

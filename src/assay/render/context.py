@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from copy import deepcopy
+from dataclasses import replace
 from datetime import datetime, timezone
 from functools import cached_property
 from typing import Any
@@ -23,7 +24,7 @@ from assay.render.graph import Graph
 from assay.render.interface import Introspection, Overrides
 from assay.render.lazy import LazyDict
 from assay.render.macros import BUILT_IN, MacroIndex, Macros
-from assay.render.names import own_relation, referenced_relation
+from assay.render.names import event_time_of, own_relation, referenced_relation
 from assay.render.sandbox import Run, compile_plain, start
 from assay.render.unusable import UnsetEnvVar
 from assay.templating import has_jinja
@@ -137,7 +138,10 @@ class Rendering:
             self.reads[node.unique_id] = self.here()
         if node.unique_id not in self.shared.relations:
             self.shared.relations[node.unique_id] = referenced_relation(self.project, node)
-        return self.shared.relations[node.unique_id]
+        relation, batch = self.shared.relations[node.unique_id], self.overrides.batch
+        if batch is not None and (column := event_time_of(self.project, node)):
+            return replace(relation, _filter=self.project.target.warehouse.strategies.within(column, batch))
+        return relation
 
     def here(self) -> Position:
         """The line of the file that is running, or that called the macro that is."""

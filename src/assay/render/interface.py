@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
+from assay.core.batches import Batch
 from assay.core.errors import Position
 from assay.engine.base import UNSETTLED, ResultSet, Session
 from assay.sql.tables import TableName
@@ -22,6 +23,7 @@ class Overrides:
     env_vars: Mapping[str, Any] = field(default_factory=dict)
     # Python in place of macros, by package and name. Each is called with the Rendering, then the arguments.
     functions: Mapping[tuple[str, str], Callable[..., Any]] = field(default_factory=dict)
+    batch: Batch | None = None  # of a microbatch model
 
 
 class Introspection(Protocol):
@@ -68,6 +70,8 @@ class Rendered:
     source: str = ""  # the file's text, if that is what `source_offset` counts in
     session: Session = UNSETTLED  # what its header and hooks have set
     session_after_start: Session | None = None  # if that differs where on-run-start reaches the model
+    configured: Mapping[str, Any] = field(default_factory=dict)  # what config() said of the rows to replace
+    reads_batch: bool = False  # more than its parents' filters may change from one batch to the next
 
     def position(self, offset: int | None) -> Position:
         """The line that wrote the character at `offset`. A macro's output belongs to its call."""

@@ -14,7 +14,7 @@ from assay.render.graph import model_variable
 from assay.render.macros import Return
 from assay.render.names import own_relation
 from assay.render.unusable import Unanswered
-from assay.render.variables import Config, Var, env_var_function
+from assay.render.variables import BATCH_BOUNDS, Config, Var, env_var_function
 from assay.templating.functions import FUNCTIONS, modules
 
 if TYPE_CHECKING:
@@ -73,6 +73,19 @@ def _ref(rendering: Rendering) -> Callable[..., Any]:
         cli_vars=deepcopy(dict(project.cli_vars)),
     )
     return ref
+
+
+def _batch_bounds(rendering: Rendering) -> dict[str, Any]:
+    batch = rendering.overrides.batch
+    return {} if batch is None else dict(zip(BATCH_BOUNDS, (batch.start, batch.end), strict=True))
+
+
+def _model(rendering: Rendering) -> dict[str, Any]:
+    model = model_variable(rendering.project, rendering.node)
+    if (batch := rendering.overrides.batch) is not None:
+        model["batch"] = {"id": batch.id, "event_time_start": batch.start, "event_time_end": batch.end}
+        model["config"] |= _batch_bounds(rendering)
+    return model
 
 
 def _flags(rendering: Rendering) -> SimpleNamespace:
@@ -143,7 +156,7 @@ MEMBERS: Mapping[str, Callable[[Rendering], Any]] = {
     "api": lambda r: api(r.builtins["adapter"]),
     "builtins": lambda r: r.builtins,
     "column": lambda r: r.builtins["api"]["Column"],
-    "config": lambda r: Config(r.node.config),
+    "config": lambda r: Config({**r.node.config, **_batch_bounds(r)}),
     "context": lambda r: r.scope,
     "database": lambda r: r.node.database,
     "dbt_metadata_envs": _metadata_variables,
@@ -159,7 +172,7 @@ MEMBERS: Mapping[str, Callable[[Rendering], Any]] = {
     "invocation_id": lambda r: r.shared.invocation_id,
     "load_result": lambda r: r.statements.load,
     "log": lambda r: r.log,
-    "model": lambda r: model_variable(r.project, r.node),
+    "model": _model,
     "modules": lambda r: modules(),
     "post_hooks": lambda r: deepcopy(r.node.config.get("post-hook", [])),
     "pre_hooks": lambda r: deepcopy(r.node.config.get("pre-hook", [])),

@@ -68,3 +68,13 @@ def project_quoting(project: Project) -> Policy:
 
 def _setting(project: Project, text: str) -> object:
     return render_setting(text, env=project.env, variables=project.cli_vars, target=project.target.context)
+
+
+def event_time_of(project: Project, node: Node) -> str | None:
+    """The column, as SQL, by which a microbatch model filters the node."""
+    if not (name := node.config.get("event_time")):
+        return None
+    is_quoted = (node.entry.get("columns") or {}).get(name, {}).get("quote")
+    if is_quoted is None:
+        is_quoted = (node.entry.get("quoting") or {}).get("column")
+    return project.target.warehouse.syntax.quote(name) if is_quoted else str(name)

@@ -18,6 +18,7 @@ from assay.render.members import MEMBERS
 from assay.render.overrides import VariableNames, misspelt_macros
 from assay.render.sandbox import compile_traced, start
 from assay.render.tracing import marks_of
+from assay.render.variables import Config
 from assay.workspace.reads import Read, note
 
 _NO_OVERRIDES = Overrides()
@@ -68,6 +69,11 @@ class Renderer:
         marks = () if made_up else marks_of(output)
         spans = tuple(Span(begin, line + skipped, offset) for begin, line, offset in marks if line)
         logs, is_repeatable = tuple(rendering.run.logs), not rendering.has_used(CHANGEABLE)
+        config = rendering.builtins["config"] if rendering.has_used(["config"]) else Config({})
+        if overrides.batch is not None and all(
+            rendering.has_used([name]) for name in ("this", "load_result")
+        ):
+            raise Unsupported("assay cannot follow a query that a batch's template makes of `this`.", origin)
         return Rendered(
             output[:],
             origin.path,
@@ -77,6 +83,8 @@ class Renderer:
             is_repeatable=is_repeatable,
             arms=frozenset(rendering.run.arms),
             source=_with_line_feeds(text) if is_file else "",
+            configured=config._stated,
+            reads_batch=config._gave_batch or rendering.has_used(["model", "this", "load_result"]),
         )
 
     def check_overrides(self, node: Node, overrides: Overrides) -> Iterator[tuple[str, str, str]]:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from assay.render.context import Rendering
 
 _REQUIRED: Any = object()
+_OF_A_RUN = ("incremental_predicates", "predicates", "partitions", "begin", "lookback")
+BATCH_BOUNDS = ("__dbt_internal_microbatch_event_time_start", "__dbt_internal_microbatch_event_time_end")
 
 
 class Var:
@@ -66,18 +68,23 @@ def env_var_function(rendering: Rendering) -> Callable[..., Any]:
 
 
 class Config:
-    """dbt's parse has already applied the calls of config(), so here they do nothing."""
+    """dbt's parse has already applied the calls of config(), so here they change nothing."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = values
+        self._stated: dict[str, Any] = {}
+        self._gave_batch = False
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> str:
+        stated = args[0] if args and isinstance(args[0], Mapping) else kwargs
+        self._stated |= {key: _as_text(stated[key]) for key in _OF_A_RUN if key in stated}
         return ""
 
     def set(self, name: str, value: Any) -> str:
         return ""
 
     def get(self, name: str, default: Any = None, validator: Any = None) -> Any:
+        self._gave_batch |= name in BATCH_BOUNDS
         key = {"pre_hook": "pre-hook", "post_hook": "post-hook"}.get(name, name)
         return _look_up(self._values, key, default, validator)
 
@@ -95,6 +102,12 @@ class Config:
 
     def persist_column_docs(self) -> Any:
         return (self.get("persist_docs") or {}).get("columns", False)
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [str(each) for each in value]
+    return value if value is None or isinstance(value, int) else str(value)
 
 
 def _look_up(values: Mapping[str, Any], name: str, default: Any, validator: Any) -> Any:

@@ -16,6 +16,7 @@ from assay.engine.base import UNSETTLED, Session
 from assay.engine.literals import quote_text
 from assay.sql.dialect import Syntax
 from assay.sql.types import Kind, SqlType
+from assay.warehouses import KNOWN
 from assay.warehouses.columns import Column
 from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.scripting import Scripting
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from assay.engine.base import Engine, Limits
     from assay.engine.translate.dialect import TranslatedDialect
     from assay.engine.user_functions import Definition
+    from assay.warehouses.strategies import Strategies
 
 Pairs = Sequence[tuple[str, str]]
 PARTS = ("database", "schema", "identifier")
@@ -209,6 +211,13 @@ class Warehouse:
     def dialect(self) -> TranslatedDialect:
         """Its types and functions, which are slow to import."""
         return self._load_dialect()
+
+    @cached_property
+    def strategies(self) -> Strategies:
+        """What its adapter does to the table of an incremental model."""
+        package = f"{__package__}.{self.name}" if self.name in KNOWN else __package__
+        found: Strategies = import_module(f"{package}.strategies").STRATEGIES
+        return found
 
     def _load_dialect(self) -> TranslatedDialect:
         from assay.warehouses.portable.dialect import Core

@@ -4,104 +4,134 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
+from assay.core.batches import Batch
 from assay.core.errors import AssayError, Position, Unsupported
-from assay.core.suggest import did_you_mean
 from assay.execution.materializations.build import Build
-from assay.execution.rewrite import wrapped
-from assay.project.model import Node, Project
+from assay.execution.materializations.microbatch import batches_of
+from assay.execution.materializations.settings import config_of_run, flags_of, strategy_of
+from assay.execution.rewrite import spliced, wrapped
 from assay.render.interface import Rendered
-from assay.sql.dialect import Dialect
+from assay.render.names import own_relation
 from assay.sql.problems import SqlError
-
-NEW = "_assay_new"
-_UNDERSTOOD = ("merge_update_columns", "merge_exclude_columns")
-_CHANGES_ROWS = re.compile(r"\b(delete|update|insert|merge|truncate)\b|{{(?!\s*this\b)", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class AfterRun:
-    """Queries on the stored table and on NEW, which holds the rows that the model selects."""
-
-    table: str
-    conflicts: str | None = None  # gives a row if the warehouse would refuse the merge
+from assay.warehouses.writes import Load, Merge, Refusal, Replace, is_not
 
 
 def incremental_step(build: Build, rendered: Rendered) -> Rendered:
     """In place of the rows that the model selects, those that its table then holds."""
-    inputs, project = build.inputs, build.inputs.context.project
-    if not inputs.scenario.overrides.macros.get("is_incremental"):
+    is_later = bool(build.inputs.scenario.overrides.macros.get("is_incremental"))
+    is_batched = build.node.config.get("incremental_strategy") == "microbatch"
+    if not is_later and not is_batched:
         return rendered
-    columns = [column.name for column in inputs.describe(rendered)]
-    after = after_run(project, build.node, build.this, columns, inputs.context.engine.dialect)
-    if after.conflicts and build.rows(wrapped(rendered, f"with {NEW} as (", f") {after.conflicts}")).rows:
-        problem = "The merge finds more than one new row for a stored row's unique_key."
-        raise (SqlError if project.target.warehouse.refuses_ambiguous_merge else Unsupported)(problem)
-    return wrapped(rendered, f"with {NEW} as (", f") {after.table}")
+    try:
+        config = config_of_run(build, rendered)
+        table = _Table(build, config, build.this if is_later else None)
+        for batch, selected in batches_of(build, config, is_later) if is_batched else [(None, rendered)]:
+            table.load(selected, batch)
+        return table.checked()
+    except AssayError as error:
+        error.position = error.position or Position(build.node.path)
+        raise
 
 
-def after_run(project: Project, model: Node, this: str, columns: Sequence[str], dialect: Dialect) -> AfterRun:
-    strategy = _strategy(project, model)
-    keys = _named(model, "unique_key", columns)
+class _Table:
+    """A run's statements become CTEs of one query, so each doubt is followed through all of them."""
 
-    def select(source: str, alias: str, updated: Sequence[str] = ()) -> str:
-        cells = (f"{'n' if name in updated else alias}.{dialect.quote(name)}" for name in columns)
-        return f"select {', '.join(cells)} from {source} as {alias}"
+    def __init__(self, build: Build, config: dict[str, object], stored: str | None) -> None:
+        self._build, self._config, self._name = build, config, stored
+        self._project = build.inputs.context.project
+        self._strategy = strategy_of(self._project, config)
+        self._query: Rendered | None = None  # a `with` clause
+        self._columns: Sequence[str] = ()
+        self._refusals: list[Refusal] = []
+        self._count = 0
 
-    if strategy == "append" or not keys:
-        return AfterRun(f"{select(this, 't')} union all {select(NEW, 'n')}")
-    same = " and ".join(f"t.{key} = n.{key}" for key in map(dialect.quote, keys))
-    kept = f"{select(this, 't')} where not exists (select 1 from {NEW} as n where {same})"
-    if strategy == "delete+insert":
-        return AfterRun(f"{kept} union all {select(NEW, 'n')}")
-    excluded = _named(model, "merge_exclude_columns", columns)
-    updated = _named(model, "merge_update_columns", columns) or [c for c in columns if c not in excluded]
-    is_stored = f"exists (select 1 from {this} as t where {same})"
-    changed = f"{select(this, 't', updated)} join {NEW} as n on {same}"
-    grouped = ", ".join(f"n.{dialect.quote(key)}" for key in keys)
-    return AfterRun(
-        f"{kept} union all {changed} union all {select(NEW, 'n')} where not {is_stored}",
-        f"select {grouped} from {NEW} as n where {is_stored} group by {grouped} having count(*) > 1",
+    def load(self, selected: Rendered, batch: Batch | None) -> None:
+        inputs, warehouse = self._build.inputs, self._project.target.warehouse
+        self._count += 1
+        new, after = f"_assay_new_{self._count}", f"_assay_table_{self._count}"
+        if self._query is None:
+            self._columns = [column.name for column in inputs.describe(selected)]
+        quote, flags = inputs.context.engine.dialect.quote, flags_of(self._project)
+        load = Load(self._config, flags, self._columns, quote, self._name or new, new, batch)
+        statement = warehouse.strategies.write(self._strategy, load)
+        if self._name is None:
+            sql = f"select * from {new}"
+        elif isinstance(statement, Merge):
+            sql = _merged(statement, load)
+            self._refusals.append(_ambiguous(statement, load, warehouse.refuses_ambiguous_merge))
+        else:
+            sql = _replaced(statement, load)
+            self._refusals += statement.refusals
+        ending = f"), {after} as ({sql})"
+        if self._query is None:
+            self._query = wrapped(selected, f"with {new} as (", ending)
+        else:
+            so_far = wrapped(self._query, "", f", {new} as ({self._on_own_table(selected).sql}\n{ending}")
+            self._query = replace(so_far, reads={**selected.reads, **so_far.reads})
+        self._name = after
+
+    def _on_own_table(self, selected: Rendered) -> Rendered:
+        """In a later batch, `this` is what the earlier ones have left."""
+        this = str(own_relation(self._project, self._build.node))
+        found = re.finditer(rf"(?<![\w.]){re.escape(this)}(?!\w)", selected.sql)
+        return spliced(selected, [(*each.span(), str(self._name)) for each in found])
+
+    def checked(self) -> Rendered:
+        if self._refusals:
+            tests = (
+                f"select {n} as refusal from ({each.query}) as _assay_found"
+                for n, each in enumerate(self._refusals)
+            )
+            if found := self._build.rows(self._ending_in(" union all ".join(tests))).rows:
+                refusal = self._refusals[min(int(str(number)) for (number,) in found)]
+                raise (SqlError if refusal.is_error else Unsupported)(refusal.message)
+        return self._ending_in(f"select * from {self._name}")
+
+    def _ending_in(self, select: str) -> Rendered:
+        """The clock is stopped again, since a predicate may read it."""
+        assert self._query is not None
+        return self._build.inputs.prepared(wrapped(self._query, "", select), is_fixture=False)
+
+
+def _replaced(statement: Replace, load: Load) -> str:
+    names = [load.quote(name) for name in load.columns]
+    kept = f"select {', '.join(names)} from {load.stored}{statement.alias and ' as '}{statement.alias}"
+    if statement.deleted:
+        kept += f" where {is_not(statement.deleted)}"
+    given = statement.columns or load.columns
+    cells = ", ".join(load.quote(name) if name in given else "null" for name in load.columns)
+    where = f" where {statement.inserted}" if statement.inserted else ""
+    return f"{kept} union all select {cells} from {load.new}{where}"
+
+
+def _merged(merge: Merge, load: Load) -> str:
+    stored, new = f"{load.stored} as {merge.target}", f"{load.new} as {merge.source}"
+    updated, excluded = (
+        [load.column(each, setting) for each in load.listed(setting)]
+        for setting in ("merge_update_columns", "merge_exclude_columns")
+    )
+    if updated and excluded:
+        raise AssayError("Set either 'merge_update_columns' or 'merge_exclude_columns', not both.")
+
+    def select(from_new: Sequence[str]) -> str:
+        cells = (f"{merge.source if c in from_new else merge.target}.{load.quote(c)}" for c in load.columns)
+        return f"select {', '.join(cells)}"
+
+    changed = select(updated or [name for name in load.columns if name not in excluded])
+    return (
+        f"{select(())} from {stored} where not exists (select 1 from {new} where {merge.on})"
+        f" union all {changed} from {stored} join {new} on {merge.on}"
+        f" union all {select(load.columns)} from {new}"
+        f" where not exists (select 1 from {stored} where {merge.on})"
     )
 
 
-def _strategy(project: Project, model: Node) -> str:
-    config, place = model.config, Position(model.path)
-    chosen = config.get("incremental_strategy")
-    strategy = project.target.warehouse.default_strategy if chosen in (None, "default") else chosen
-    if project.target.assumed and not chosen and config.get("unique_key"):
-        raise Unsupported("The default incremental strategy depends on the warehouse. Pass --adapter", place)
-    if strategy not in ("append", "merge", "delete+insert"):
-        raise Unsupported(
-            f"assay cannot follow the incremental strategy {strategy or 'of this adapter'}", place
-        )
-    flags = project.packages[project.name].config.get("flags") or {}
-    beyond = [
-        key for key, value in config.items() if value and re.match(r"merge_|.*predicates$|.*matched_", key)
-    ]
-    beyond = [key for key in beyond if key not in _UNDERSTOOD]
-    beyond += [key for key in ["enable_truthy_nulls_equals_macro"] if flags.get(key)]
-    beyond += [key for key in ["full_refresh"] if config.get(key)]
-    hooks = ((key, hook) for key in ("pre-hook", "post-hook") for hook in config.get(key) or ())
-    beyond += [key for key, hook in hooks if _CHANGES_ROWS.search(hook["sql"])]
-    if beyond:
-        raise Unsupported(f"assay cannot follow what '{beyond[0]}' does to the table", place)
-    return str(strategy)
-
-
-def _named(model: Node, setting: str, columns: Sequence[str]) -> list[str]:
-    listed = model.config.get(setting) or []
-    by_name = {name.lower(): name for name in columns}
-    found = []
-    for written in [listed] if isinstance(listed, str) else listed:
-        name = written.strip().strip('"`').lower()
-        if name not in by_name:
-            if not re.fullmatch(r"[\w ]+", name):
-                raise Unsupported(f"assay cannot follow an expression in '{setting}'", Position(model.path))
-            message = (
-                f"'{setting}' names '{written}', which the model does not give.{did_you_mean(name, columns)}"
-            )
-            raise AssayError(message, Position(model.path))
-        found.append(by_name[name])
-    return found
+def _ambiguous(merge: Merge, load: Load, is_error: bool) -> Refusal:
+    matches = f"select count(*) from {load.new} as {merge.source} where {merge.on}"
+    return Refusal(
+        f"select 1 from {load.stored} as {merge.target} where ({matches}) > 1",
+        "The merge finds more than one new row for a stored row's unique_key.",
+        is_error,
+    )

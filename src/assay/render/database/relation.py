@@ -54,6 +54,7 @@ class Relation(Mapping[str, Any]):
     type: str | None = None
     information_schema_view: str | None = None
     dbt_created: bool = False
+    _filter: str | None = None  # keeps the rows of one batch
 
     @property
     def _warehouse(self) -> Warehouse:
@@ -68,7 +69,13 @@ class Relation(Mapping[str, Any]):
         text = ".".join([*named, self.information_schema_view] if self.information_schema_view else named)
         return text.lower() if self._warehouse.lowers_relations else text
 
-    __str__ = render_limited = render
+    render_limited = render
+
+    def __str__(self) -> str:
+        if self._filter is None:
+            return self.render()
+        alias = self._warehouse.strategies.filter_alias.format(self.identifier)
+        return f"(select * from {self.render()} where {self._filter}){alias}"
 
     def quoted(self, identifier: object) -> str:
         return self._warehouse.syntax.quote(str(identifier))

@@ -26,6 +26,7 @@ class AthenaWarehouse(Warehouse):
     dummy_login = {"s3_staging_dir": "s3://assay/", "region_name": "us-east-1"}
     login_keys = "region_name s3_staging_dir s3_data_dir work_group"
 
+    default_strategy = "insert_overwrite"
     column = AthenaColumn
     sql_now = "now()"
 
