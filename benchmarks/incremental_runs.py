@@ -1,4 +1,4 @@
-"""Runs each incremental model of a project that you name twice on generated rows, and counts those that ran."""
+"""Runs each incremental model of a project twice on generated rows, and counts those that ran."""
 
 import argparse
 import sys
@@ -8,6 +8,7 @@ from pathlib import Path
 from assay.core.errors import AssayError
 from assay.dbt.options import ProjectOptions
 from assay.execution.materializations.build import Build, with_table
+from assay.execution.materializations.series import likeliest_table
 from assay.execution.materializations.step import table_after
 from assay.execution.run import inputs_for
 from assay.reparse.load import load_project
@@ -17,12 +18,13 @@ from assay.synthesis.search import Search
 
 
 def table_of(scenario, context):
-    build = Build(inputs_for(scenario, context))
-    return build.rows(table_after(build, build.inputs.render(scenario.model)))
+    """Under the likeliest answer to each doubt, since no value is compared."""
+    inputs = inputs_for(scenario, context)
+    return likeliest_table(inputs.job(table_after(Build(inputs), inputs.render(scenario.model))), context)[1]
 
 
 def row_counts(model, context):
-    """After a first build, and after a second run on the same inputs. Rows that reach the table are preferred."""
+    """After a first build, and after a second run on the same inputs."""
     subjects = subjects_of(model, context)
     subject = next((each for each in subjects if each.overrides.macros["is_incremental"]), subjects[0])
     search = Search(subject)

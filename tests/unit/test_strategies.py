@@ -1,4 +1,4 @@
-"""Each adapter's incremental strategies. The expected rows are worked out from the SQL that its macros write."""
+"""Each adapter's incremental strategies. Expected rows are worked out from the SQL of its macros."""
 
 import json
 

@@ -12,7 +12,6 @@ from assay.execution.doubts.settle import sure_rows
 from assay.execution.given import Mock, Query, Scenario, stored_mock
 from assay.execution.inputs import Inputs
 from assay.execution.job import Made
-from assay.execution.run import inputs_for
 from assay.project.model import Node
 from assay.render.interface import Rendered
 from assay.render.names import table_name
@@ -46,10 +45,6 @@ class Build:
 
     def rows(self, query: Rendered) -> ResultSet:
         return self.ask(Question(self.inputs.job(query), self.inputs.context.engine))
-
-    def on(self, table: ResultSet) -> Build:
-        """The same run on another stored table, for a step that writes more than once."""
-        return replace(self, inputs=inputs_for(with_table(self.inputs.scenario, table), self.inputs.context))
 
 
 def with_table(scenario: Scenario, table: ResultSet, made: Made | None = None) -> Scenario:
