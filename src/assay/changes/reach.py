@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
 from assay.changes.branch import Branch
+from assay.dbt.layout import PROJECT_FILE
 from assay.edit.baseline import BASELINE_FILE
 from assay.project.model import INPUT, OUTPUT, Node
 from assay.project.selection import reach
@@ -46,8 +47,17 @@ def reached_tests(branch: Branch, tests: Sequence[Listing]) -> list[Listing]:
     # Of two tests with one name, the second is refused.
     names = {(test.model, test.name) for test in tests if test.position.path in files}
     found = {t.unique_id for t in tests if (t.model, t.name) in names or not reached.isdisjoint(t.parents)}
+    found |= {test.unique_id for test in tests if _may_meet_data_test(test, branch, words)}
     found |= _broken_neighbours(branch, [test for test in tests if test.unique_id not in found])
     return [test for test in tests if test.unique_id in found]
+
+
+def _may_meet_data_test(test: Listing, branch: Branch, words: set[str]) -> bool:
+    """Generic tests are in no graph, and YAML names their macros without `test_`."""
+    if test.is_of_seed:
+        named = {word.removeprefix("test_") for word in words}
+        return PROJECT_FILE in branch.files or _mentions(branch.now.read(test.position.path), named)
+    return test.runs_data_tests and any(p.endswith((".sql", ".yml", ".yaml", ".csv")) for p in branch.files)
 
 
 def _edited(branch: Branch) -> list[Node]:
@@ -84,6 +94,7 @@ def _broken_neighbours(branch: Branch, others: Sequence[Listing]) -> set[str]:
     now = branch.now
     parents = {key for node in _edited(branch) for key in node.parents if key in now.nodes}
     near = reach(parents, now.children.__getitem__) - parents
+    others = [test for test in others if not test.is_of_seed]
     failing = _failing(Runner(now), [test for test in others if not near.isdisjoint(test.parents)])
     if not failing:
         return failing

@@ -12,10 +12,11 @@ from assay.core.suggest import did_you_mean
 from assay.engine.base import QueryTable, ResultSet, Session, Table
 from assay.execution.columns import MisfitCell
 from assay.execution.context import RunContext
+from assay.execution.data_tests import Breach
 from assay.execution.doubts.doubt import InDoubt, Outcome, Question
 from assay.execution.doubts.settle import settle
 from assay.execution.doubts.time_zone import UNTRIED_ZONE, varies_only_the_zone
-from assay.execution.given import Fixture, Query, Sql, Unmocked
+from assay.execution.given import Fixture, Query, Setting, Sql, Unmocked, stored_mock
 from assay.execution.inputs import Inputs
 from assay.execution.job import ErrorUnderGuesses, Job
 from assay.execution.materializations.build import Build
@@ -37,6 +38,7 @@ from assay.sql.problems import QueryProblem, SqlError
 from assay.sql.types import NUMBERS
 from assay.unit.case import Case, ExpectedError, FullRefresh
 from assay.unit.compare import compare, compare_in_order
+from assay.unit.data_tests.of_seeds import check_seed_test
 from assay.unit.expected import Expected, typed_expectation
 from assay.unit.result import Difference
 from assay.unit.wanted import Wanted
@@ -69,6 +71,7 @@ class Attempt:
         self._wanted: Wanted | None = None
         self._is_mutant = False
         self._other_runs: list[Ran] = []
+        self._data_warnings: list[str] = []
         self.rendered: Rendered | None = None
         self.subject: Rendered | None = None  # the part of the model that is tested, with nothing around it
 
@@ -81,6 +84,10 @@ class Attempt:
             self._expect_rows(expect)
         if self._case.full_refresh:
             self._expect_full_refresh(self._case.full_refresh)
+        if self._case.data_tests:
+            self._expect_data_tests(self._case.data_tests)
+        elif expect is None and self._case.model.resource_type == "test":
+            self._report(check_seed_test(self._case, self._context))
 
     def with_source(self, model: Node, text: str) -> Attempt:
         """Once it has been judged: the same test on the same tables, as if the model's file held `text`."""
@@ -90,8 +97,9 @@ class Attempt:
             other._is_mutant = True
             return other
         other.rendered, other._is_mutant = None, True
+        other._case = replace(self._case, sources={model.unique_id: source})
         if model == self._case.model:
-            other._case = replace(self._case, query=source)
+            other._case = replace(other._case, query=source)
         elif self._job:
             name, sql = table_name(self._context.project, model), self.inputs.render(model, source).sql
             other._job = self._job.with_table(QueryTable(name, sql))
@@ -112,7 +120,8 @@ class Attempt:
 
     @property
     def is_of_whole_model(self) -> bool:
-        return self.subject is not None and not self._case.cte and not self._case.query
+        is_other = self._case.cte or self._case.query or self._case.model.resource_type == "test"
+        return self.subject is not None and not is_other
 
     @property
     def models(self) -> dict[Node, Rendered]:
@@ -130,7 +139,7 @@ class Attempt:
             for m in unread
             if m.warn_if_unread
         )
-        return [*self._case.warnings, *said]
+        return [*self._case.warnings, *said, *self._data_warnings]
 
     def sql(self) -> str | None:
         if self.rendered is None:
@@ -172,7 +181,7 @@ class Attempt:
         return rendered
 
     def _settle(
-        self, rendered: Rendered, check: Callable[[Outcome], object], compared: Collection[str]
+        self, rendered: Rendered, check: Callable[[Outcome], object], compared: Collection[str] | None
     ) -> None:
         self.rendered = rendered
         if self._job:
@@ -247,6 +256,27 @@ class Attempt:
                 raise failure
 
         _verdict(replace(both_tables(wanted, last, full), is_of_mutant=self._is_mutant), check)
+
+    def _expect_data_tests(self, names: Setting[Sequence[str]]) -> None:
+        from assay.unit.data_tests.of_model import check_data_tests, chosen_data_tests
+
+        case, context = self._case, self._context
+        tests = chosen_data_tests(context.project, case.model, names)
+        self.rendered = self._subject()
+        if self._job:
+            self._job = replace(self._job, rendered=self.rendered)
+        else:
+            self._job = self.inputs.job(self.rendered, checks_spelling=True)
+        made, table = likeliest_table(self._job, context)
+        check_storable(case.model, table.columns, self._dialect)
+        output = stored_mock(case.model, table, made)
+        self._report(check_data_tests(tests, case, context, output, is_of_mutant=self._is_mutant))
+
+    def _report(self, breaches: Sequence[Breach]) -> None:
+        for breach in breaches:
+            if breach.is_error:
+                raise Failure(breach.message)
+        self._data_warnings = self._data_warnings or [breach.message for breach in breaches]
 
     def _job_of(self, fixture: Query | Sql) -> Job:
         query = self._transformed(self.inputs.fixture_sql(fixture), None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -37,6 +37,7 @@ class FullRefresh:
 @dataclass(frozen=True, kw_only=True)
 class Case(Scenario):
     expect: Fixture | ExpectedError | None  # None if only another key checks the result
+    data_tests: Setting[Sequence[str]] | None = None  # the names of those that must hold; empty for all
     comparison: Comparison = field(default_factory=Comparison)
     warnings: tuple[str, ...] = ()  # each starts with its file and line
     # What is compared, if not the rows that the model selects:
@@ -61,6 +62,8 @@ class Listing:
     load: Callable[[], Case] = field(compare=False)  # raises an AssayError for a test that is written wrongly
     needs_model: bool = True  # false for a test of a macro or a query
     why_disabled: str = ""  # a sentence, for a test that never runs
+    runs_data_tests: bool = False  # so it may read tables that its model does not
+    is_of_seed: bool = False  # one of dbt's data tests, which nobody wrote for assay
 
     def __getstate__(self) -> dict[str, object]:
         """A result travels between processes with its listing, which cannot take the project along."""

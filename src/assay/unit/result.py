@@ -64,3 +64,8 @@ class Result:
     logs: Sequence[str] = ()
     warnings: Sequence[str] = ()
     seconds: float = 0
+
+    @property
+    def is_skipped(self) -> bool:
+        """A seed's data test that cannot be judged offline is left to `dbt test`, and fails no run."""
+        return self.test.is_of_seed and self.status in (Status.ERROR, Status.UNSUPPORTED)

@@ -12,9 +12,12 @@ from assay.core.errors import AssayError, Position
 from assay.project.model import OUTPUT, Node, Project
 from assay.project.selection import Selectable, Selector
 from assay.unit.case import Listing
+from assay.unit.data_tests.of_seeds import list_seed_tests, seed_data_tests
 from assay.unit.formats.seed_pairs import list_seed_pairs
 from assay.unit.formats.yaml_listing import IsWanted, list_yaml_tests
 from assay.unit.jinja.listing import has_cases, list_jinja_tests
+
+_NONE = "The project has no unit tests. `assay generate test MODEL` writes some."
 
 
 class NoTests(AssayError):
@@ -26,6 +29,7 @@ class Selection:
     tests: Sequence[Listing]
     warnings: Sequence[str] = ()
     disabled: Sequence[Listing] = ()  # those that would otherwise be selected
+    may_be_empty: bool = False  # it is of what has changed
 
 
 def list_tests(project: Project) -> list[Listing]:
@@ -62,16 +66,19 @@ def select_tests(
     exclude: Sequence[str] = (),
     *,
     is_wanted: IsWanted | None = None,
+    with_seeds: bool = False,
 ) -> Selection:
     """Raises an AssayError if that leaves no test, since a run of nothing must not look like a pass.
 
-    A test that `is_wanted` refuses may be left out.
+    A test that `is_wanted` refuses may be left out. `with_seeds` adds the data tests of seeds.
     """
+    of_seeds = seed_data_tests(project, select) if with_seeds else []
     if is_wanted := is_wanted or _named_by(project, select, exclude):
         with suppress(AssayError):  # what to tell the user depends on all the tests
-            if not (selection := _choose(project, _every_test(project, is_wanted), select, exclude)).warnings:
+            selection = _choose(project, _every_test(project, is_wanted), select, exclude, of_seeds)
+            if not selection.warnings:
                 return selection
-    return _choose(project, _every_test(project), select, exclude)
+    return _choose(project, _every_test(project), select, exclude, of_seeds)
 
 
 def _named_by(project: Project, select: Sequence[str], exclude: Sequence[str]) -> IsWanted | None:
@@ -85,26 +92,31 @@ def _named_by(project: Project, select: Sequence[str], exclude: Sequence[str]) -
 
 
 def _choose(
-    project: Project, every: Sequence[Listing], select: Sequence[str], exclude: Sequence[str]
+    project: Project,
+    every: Sequence[Listing],
+    select: Sequence[str],
+    exclude: Sequence[str],
+    of_seeds: Sequence[Node],
 ) -> Selection:
     tests = [test for test in every if not test.why_disabled]
     disabled = [test for test in every if test.why_disabled]
     if disabled and not tests:
         raise NoTests(f"Every unit test is disabled. {_first(disabled)}")
-    if not tests:
-        raise NoTests("The project has no unit tests. `assay generate test MODEL` writes some.")
+    if not tests and not of_seeds:
+        raise NoTests(_NONE)
     if not select and not exclude:
-        return Selection(tests, disabled=disabled)
-    selector = Selector(project, map(_selectable, (*disabled, *tests)))
+        return Selection([*tests, *list_seed_tests(project, of_seeds)], [_NONE] * (not tests), disabled)
+    selector = Selector(project, map(_selectable, (*disabled, *tests)), of_seeds)
     chosen = selector.select(select, exclude)
+    on_seeds = list_seed_tests(project, [test for test in of_seeds if test.unique_id in chosen])
     selected = [test for test in tests if test.unique_id in chosen]
     disabled = [test for test in disabled if test.unique_id in chosen]
     if not selected and selector.may_be_empty:
-        return Selection((), ["No unit test is in that state."], disabled)
+        return Selection(on_seeds, ["No unit test is in that state."], disabled, may_be_empty=True)
     if disabled and not selected:
         raise NoTests(f"Every selected unit test is disabled. {_first(disabled)}")
-    if not selected:
-        raise NoTests(" ".join(["No unit test is selected.", *selector.unmatched]))
+    if not selected and not on_seeds:
+        raise NoTests(" ".join(["No unit test is selected." if tests else _NONE, *selector.unmatched]))
     # A test whose model is misspelt may be meant for a selected one, so it runs beside its neighbours.
     files = {test.position.path for test in selected}
     strays = [
@@ -114,7 +126,7 @@ def _choose(
     selected += [test for test in strays if test.position.path in files and test.unique_id in kept]
     elsewhere = (test for test in strays if test.position.path not in files)
     return Selection(
-        selected,
+        [*selected, *on_seeds],
         [
             *selector.unmatched,
             *(f"{test.position}: This test names no model of the project." for test in elsewhere),

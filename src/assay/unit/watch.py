@@ -118,7 +118,7 @@ class Watcher:
             if dropped is not None and not any(choice):
                 models = {test.model for test in (*dropped, *unfinished, *plan.disabled)}
                 is_wanted = lambda path, name, model: path in changed or model in models  # noqa: E731
-        selection = select_tests(now.project, *choice, is_wanted=is_wanted)
+        selection = select_tests(now.project, *choice, is_wanted=is_wanted, with_seeds=True)
         held = runner.memory.verdicts
         tests = [t for t in selection.tests if t.unique_id not in held or held[t.unique_id].test != t]
         if broken and not tests:  # or the error would stay the last word

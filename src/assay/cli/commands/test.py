@@ -97,12 +97,16 @@ def command(
     project = load(options)
     select = or_default(project, select, exclude)
     branch = None if since is None else load_branch(project, options, since)
-    selection = _selection(project, select, exclude, for_coverage=coverage, for_branch=branch is not None)
+    is_local = engine == "local"
+    selection = _selection(
+        project, select, exclude, for_coverage=coverage, for_branch=branch is not None, with_seeds=is_local
+    )
     if branch:
         from assay.changes.reach import reached_tests
 
         reached = reached_tests(branch, selection.tests)
-        say_reach(branch, len(reached), len(selection.tests), "unit test")
+        has_seeds = any(test.is_of_seed for test in selection.tests)
+        say_reach(branch, len(reached), len(selection.tests), "test" if has_seeds else "unit test")
         selection = Selection(
             reached, selection.warnings, [t for t in selection.disabled if t.position.path in branch.files]
         )
@@ -110,18 +114,18 @@ def command(
     if update:
         from assay.cli.updating import update_tests
 
-        updates = update_tests(project, selection.tests, output_format)
+        updates = update_tests(project, [t for t in selection.tests if not t.is_of_seed], output_format)
         if any(each["updated"] for each in updates):
             project = load(options)
             chosen, again = (
                 {test.unique_id for test in selection.tests},
-                select_tests(project, select, exclude),
+                select_tests(project, select, exclude, with_seeds=True),
             )
             selection = replace(again, tests=[test for test in again.tests if test.unique_id in chosen])
-    printer = Printer(output_format, verbose, selection.disabled, updates)
+    may_be_empty = selection.may_be_empty or coverage or branch is not None
+    printer = Printer(output_format, verbose, selection.disabled, updates, may_be_empty)
     for warning in selection.warnings:
         terminal.warn(warning)
-    is_local = engine == "local"
     runner = Runner(project, keep_sql=show_sql) if is_local else _on_warehouse(project, options, show_sql)
     if coverage and isinstance(runner, Runner):
         from assay.adequacy.coverage import chosen_models, measure, on_lines, stale_acceptances
@@ -143,11 +147,17 @@ def command(
 
 
 def _selection(
-    project: Project, select: Sequence[str], exclude: Sequence[str], *, for_coverage: bool, for_branch: bool
+    project: Project,
+    select: Sequence[str],
+    exclude: Sequence[str],
+    *,
+    for_coverage: bool,
+    for_branch: bool,
+    with_seeds: bool,
 ) -> Selection:
     """Models with no test have a coverage all the same, and a branch need not reach a test."""
     try:
-        return select_tests(project, select, exclude)
+        return select_tests(project, select, exclude, with_seeds=with_seeds)
     except NoTests as error:
         if not (for_coverage or for_branch):
             raise

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import click
@@ -29,6 +29,7 @@ class Printer:
     verbose: bool
     disabled: Sequence[Listing] = ()
     updates: Sequence[object] | None = None  # for JSON
+    may_be_empty: bool = True  # if not, a run that skips every test does not pass
 
     def run(self, runner: Runner | WarehouseRunner, tests: Sequence[Listing], started: float) -> bool:
         results = list(with_progress(runner.run_all(tests), len(tests), "Testing"))
@@ -43,27 +44,28 @@ class Printer:
     ) -> bool:
         """True if all passed."""
         seconds = time.perf_counter() - started
+        skipped = [replace(r.test, why_disabled=r.message) for r in results if r.is_skipped]
+        results, left_out = [r for r in results if not r.is_skipped], [*self.disabled, *skipped]
         if measured is not None:
             from assay.cli.output import coverage as coverage_output
         if self.output_format == "json":
             branches = {} if measured is None else {"branches": coverage_output.as_data(measured)}
             disabled = disabled_as_data(self.disabled)
             updates = {} if self.updates is None else {"updates": self.updates}
-            click.echo(json.dumps({"results": as_data(results), "disabled": disabled, **branches, **updates}))
+            not_run = {"disabled": disabled} | ({"skipped": disabled_as_data(skipped)} if skipped else {})
+            click.echo(json.dumps({"results": as_data(results), **not_run, **branches, **updates}))
         elif self.output_format == "junit":
-            click.echo(as_junit(results, project.name, seconds, self.disabled))
+            click.echo(as_junit(results, project.name, seconds, left_out))
         elif self.output_format == "github":
             gaps = coverage_output.as_github(measured, project.root) if measured else ()
             click.echo(
-                "\n".join(
-                    [*as_github(results, project.root), *gaps, summary(results, seconds, self.disabled)]
-                )
+                "\n".join([*as_github(results, project.root), *gaps, summary(results, seconds, left_out)])
             )
         else:
-            print_results(results, project, seconds, verbose=self.verbose, disabled=self.disabled)
+            print_results(results, project, seconds, verbose=self.verbose, disabled=left_out)
         if measured is not None and self.output_format == "text":
             click.echo(f"\n{coverage_output.as_text(measured, verbose=self.verbose)}")
         elif measured is not None:
             click.echo(coverage_output.summary(measured), err=True)
         suggest_target(project.target, [result.status for result in results])
-        return all(result.status is Status.PASS for result in results)
+        return all(result.status is Status.PASS for result in results) and bool(results or self.may_be_empty)

@@ -47,9 +47,9 @@ def print_results(
             lines += [_heading(result), *_indented(_extras(result, with_logs=verbose))]
     for test in disabled if verbose or len(disabled) <= _MOST_LISTED else ():
         name = " ".join(filter(None, [test.model, test.name]))
-        lines.append(
-            f"{style('DISABLED', fg='yellow', bold=True)} {name} {style(f'({test.position})', dim=True)}"
-        )
+        label = style("SKIPPED" if test.is_of_seed else "DISABLED", fg="yellow", bold=True)
+        lines.append(f"{label} {name} {style(f'({test.position})', dim=True)}")
+        lines += _indented([test.why_disabled] * test.is_of_seed)
     for result in results:
         if result.status is not Status.PASS:
             body = [f"{style(str(result.position), fg='cyan')}: {result.message}"]
@@ -76,9 +76,9 @@ def table_of(result: Result, width: int = _WIDTH_WHEN_PIPED) -> list[str]:
 
 
 def summary(results: Sequence[Result], seconds: float, disabled: Sequence[Listing]) -> str:
-    return summary_of(
-        [result.status for result in results], seconds, f"{len(disabled):,} disabled" if disabled else ""
-    )
+    counts = Counter("skipped" if test.is_of_seed else "disabled" for test in disabled)
+    note = ", ".join(f"{count:,} {word}" for word, count in counts.items())
+    return summary_of([result.status for result in results], seconds, note)
 
 
 def summary_of(statuses: Sequence[Status], seconds: float, note: str = "") -> str:

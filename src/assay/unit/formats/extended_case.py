@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 
+from assay.core.errors import AssayError
 from assay.engine.values import CastText
 from assay.execution.convert import Converter, Misfit
+from assay.execution.data_tests import with_whole_rows
 from assay.execution.given import Fixture, Query, Rows, Setting, Unmocked
 from assay.files import yaml_tree
 from assay.files.cells import NUMBER
@@ -69,17 +72,42 @@ class ExtendedReader(CaseReader):
             query=_query(entry),
             cte=Setting(cte.as_text("'cte'"), cte.position) if cte else None,
             table_after_run=_switch(entry, "table_after_run"),
+            data_tests=_data_tests(entry.entries["expect"].as_mapping("'expect'")),
         )
+        # `model` is a stand-in, with this very file as its path, if the entry's names no model.
+        if entry.get("data_test") or (entry.get("model") and model.path == item.position.path):
+            case = self._of_data_test(entry, case)
+        elif entry.get("arguments"):
+            raise entry.keys["arguments"].error("'arguments' are for a generic test. Name it in 'data_test'.")
+        if case.data_tests and (cte or case.query or case.model.resource_type == "test"):
+            raise AssayError("'data_tests' is for a test of a whole model.", case.data_tests.position)
         if is_snapshot and not cte and not case.query:
             return case if entry.get("table_after_run") else replace(case, table_after_run=True)
         if case.table_after_run and (model.materialized != "incremental" or cte) and "runs" not in entry.keys:
             raise entry.keys["table_after_run"].error("'table_after_run' is for a whole incremental model.")
         return case
 
+    def _of_data_test(self, entry: yaml_tree.Mapping, case: Case) -> Case:
+        from assay.unit.data_tests.as_subject import subject_of
+
+        for key in ("macro", "sql"):
+            if entry.get(key):
+                raise entry.keys[key].error(f"A test has a 'data_test' or a '{key}', not both.")
+        return replace(
+            case, model=subject_of(entry, case, self.project), overrides=with_whole_rows(case.overrides)
+        )
+
     def expectation(self, expect: yaml_tree.Mapping) -> Fixture | ExpectedError | None:
         given = [key for key in ("rows", "fixture", "value", "error") if key in expect.entries]
         if len(given) > 1:
             raise expect.keys[given[1]].error(f"Expect '{given[0]}' or '{given[1]}', not both.")
+        if _data_tests(expect):
+            if given == ["error"]:
+                raise expect.keys["error"].error("Expect 'data_tests' or 'error', not both.")
+            if not given:
+                for key in expect.entries.keys() & {"format", "tolerance", "ordered"}:
+                    raise expect.keys[key].error(f"'{key}' needs 'rows' or 'fixture' beside it.")
+                return None
         if not given and read_full_refresh(expect):
             return None
         item = expect.entries[given[0]] if given else expect
@@ -131,6 +159,15 @@ def _comparison(expect: yaml_tree.Mapping) -> Comparison:
                 raise item.error("A tolerance is a number that is not negative, such as 0.001.")
             tolerances[name] = Setting(Decimal(text), item.position)
     return Comparison(tolerances, is_ordered=_switch(expect, "ordered"))
+
+
+def _data_tests(expect: yaml_tree.Mapping) -> Setting[Sequence[str]] | None:
+    item = expect.get("data_tests")
+    if isinstance(item, yaml_tree.Sequence) and item.items:
+        return Setting([name.as_text("A data test's name").strip() for name in item.items], item.position)
+    if item is not None and not isinstance(item.value(), bool):
+        raise item.error("'data_tests' is true, without quotes, or a list of the data tests' names.")
+    return Setting((), item.position) if item is not None and item.value() else None
 
 
 def _switch(mapping: yaml_tree.Mapping, key: str) -> bool:

@@ -19,8 +19,8 @@ from assay.unit.formats.fixtures import FIXTURE_KEYS, FixtureReader
 
 TEST_KEYS = ("name", "model", "description", "given", "expect", "overrides", "config", "versions")
 # These are read only in assay_tests/.
-EXTRA_TEST_KEYS = ("macro", "sql", "cte", "table_after_run", "now", "runs")
-EXTRA_EXPECT_KEYS = ("value", "error", "tolerance", "ordered", "same_as_full_refresh")
+EXTRA_TEST_KEYS = ("macro", "sql", "cte", "table_after_run", "now", "runs", "data_test", "arguments")
+EXTRA_EXPECT_KEYS = ("value", "error", "tolerance", "ordered", "same_as_full_refresh", "data_tests")
 _OVERRIDE_SECTIONS = ("macros", "vars", "env_vars")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import PurePosixPath
@@ -15,6 +16,7 @@ from assay.dbt.layout import Package, ProjectFile
 from assay.files import yaml_tree
 from assay.files.text import decode
 from assay.files.yaml_section import parse_past_resources
+from assay.project.data_tests import data_tests
 from assay.project.model import REFABLE, Node, Project
 from assay.unit.case import Case, Listing
 from assay.unit.formats.extended_case import ExtendedReader, stand_in_model
@@ -112,6 +114,10 @@ def _heads(content: bytes, file: ProjectFile) -> list[dict[str, Any]]:
         # A macro's call or a query is rendered when it runs, so only its name is taken here.
         macro = re.search(r"[\w.]+", str(_plain(given["macro"]))) if "macro" in given else None
         other = macro[0] if macro else "sql" if "sql" in given else None
+        if "data_test" in given:
+            other = listed["data_test"] = str(_plain(given["data_test"]))
+        if isinstance(expect := given.get("expect"), yaml_tree.Mapping) and "data_tests" in expect.entries:
+            listed["data_tests"] = True
         return {"line": item.line, "other_subject": other, **listed}
 
     return [head(item) for item in _entries(content, file)]
@@ -158,6 +164,9 @@ class _Source:
             head = self.reader.render(dict(head))
             is_enabled, tags = self._config(head.get("config") or {}, fqn)
             has_no_model = bool(head["other_subject"] and head.get("name") and not head.get("model"))
+            is_of_data_test = self._is_of_data_test(head)
+            has_no_model |= is_of_data_test
+            listing = partial(listing, runs_data_tests=is_of_data_test or "data_tests" in head)
             nodes = self._tested(head) if is_enabled and not has_no_model else []
         except AssayError as error:
             yield listing(unique_id, name, model, tags=tags, parents=(), load=partial(_refuse, error))
@@ -178,6 +187,18 @@ class _Source:
             yield listing(
                 unique_id + suffix, full_name, node.name, tags=tags, parents=(node.unique_id,), load=load
             )
+
+    def _is_of_data_test(self, head: Mapping[str, Any]) -> bool:
+        """`model` may name one too."""
+        name = str(head.get("model")).strip()
+        if self.reader.is_for_dbt or not head.get("name"):
+            return False
+        if "data_test" in head or not head.get("model"):
+            return "data_test" in head
+        with suppress(AssayError):
+            self.project.ref(name, None, None, self.package.name)
+            return False
+        return any(test.entry["name"] == name for test in data_tests(self.project))
 
     def _load(self, model: Node) -> Case:
         return self.reader.read(self.entries()[self.index], model)

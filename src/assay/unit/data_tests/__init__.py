@@ -1,0 +1,1 @@
+"""Data tests, offline: those of a model or a seed, and tests of a data test."""
