@@ -77,7 +77,7 @@ def _is_used(config: ColumnConfig, project: Project, node: Node) -> bool:
         readers = (node, *(project.nodes[key] for key in project.children[node.unique_id]))
         return any(each.config.get("incremental_strategy") == "microbatch" for each in readers)
     kind = node.materialized if node.resource_type == "model" else node.resource_type
-    if kind not in config.used_by:
+    if kind not in config.used_by or config.is_ignored(node.config):
         return False
     if kind == "snapshot":
         return config.key != "check_cols" or node.config.get("strategy") != "timestamp"

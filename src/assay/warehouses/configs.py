@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,7 @@ class ColumnConfig:
     is_sql: bool = True  # the adapter puts it into SQL as it is. If not, it is a name in any letter case.
     keywords: Collection[str] = ()  # values that are no columns, in lower case
     pattern: str = ""  # whose group finds each column, if the value is more than that
+    is_ignored: Callable[[Mapping[str, Any]], object] = lambda _: False  # given the node's other configs
 
     @property
     def key(self) -> str:

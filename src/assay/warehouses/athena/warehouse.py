@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 class AthenaWarehouse(Warehouse):
     name, title = "athena", "Athena"
-    column_configs = (ColumnConfig("partitioned_by"), ColumnConfig("bucketed_by"))
+    column_configs = (
+        ColumnConfig("partitioned_by"),
+        ColumnConfig("bucketed_by", is_ignored=lambda config: config.get("table_type") == "iceberg"),
+    )
     scripting = Scripting(has_sessions=False)
     default_zone = "UTC"
     syntax: Syntax = AthenaSyntax()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from assay.sql.dialect import Syntax
 from assay.warehouses.base import Policy
@@ -13,6 +14,11 @@ from assay.warehouses.spark.warehouse import SparkWarehouse
 
 if TYPE_CHECKING:
     from assay.engine.translate.dialect import TranslatedDialect
+
+
+def _ignores_zorder(config: Mapping[str, Any]) -> bool:
+    is_liquid = config.get("liquid_clustered_by") or config.get("auto_liquid_cluster")
+    return bool(is_liquid or config.get("skip_optimize")) or config.get("file_format") not in (None, "delta")
 
 
 class DatabricksWarehouse(SparkWarehouse):
@@ -37,7 +43,7 @@ class DatabricksWarehouse(SparkWarehouse):
     column_configs = (
         *SparkWarehouse.column_configs,
         ColumnConfig("liquid_clustered_by"),
-        ColumnConfig("zorder"),
+        ColumnConfig("zorder", is_ignored=_ignores_zorder),
     )
 
     def _load_dialect(self) -> TranslatedDialect:

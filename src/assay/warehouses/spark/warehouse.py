@@ -37,7 +37,10 @@ class SparkWarehouse(Warehouse):
     sql_now = "current_timestamp()"
     writes_snapshots_by = "merge"
     default_strategy = "append"
-    column_configs: Sequence[ColumnConfig] = (ColumnConfig("partition_by"), ColumnConfig("clustered_by"))
+    column_configs: Sequence[ColumnConfig] = (
+        ColumnConfig("partition_by"),
+        ColumnConfig("clustered_by", is_ignored=lambda config: config.get("buckets") is None),
+    )
     nested_cells = NestedCells.SQL
     seed_integer_bits = 64
 
