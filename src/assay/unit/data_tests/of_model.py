@@ -70,10 +70,9 @@ def check_data_tests(
         lines = [f"{count} fail{'s' * (len(failures) == 1)}.", *failures, *said]
         return [Breach("\n".join(lines), is_error=True)]
     if unjudged:
-        test, error = min(unjudged, key=lambda pair: isinstance(pair[1], Unsupported))
-        error.message = "\n".join(said)
-        error.position = _place(test, error, context.project)
-        raise error
+        test, worst = min(unjudged, key=lambda pair: isinstance(pair[1], Unsupported))
+        worst.message, worst.position = "\n".join(said), _place(test, worst, context.project)
+        raise worst
     return warnings
 
 
