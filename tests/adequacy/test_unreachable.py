@@ -1,12 +1,13 @@
 import json
 import random
 from itertools import product
+from unittest.mock import Mock
 
 import duckdb
 import pytest
 
 from assay.adequacy.branches import branches_of
-from assay.adequacy.unreachable.promises import Promises
+from assay.adequacy.unreachable.promises import Promises, _promises
 from assay.adequacy.unreachable.proofs import unreachable_branches
 from assay.adequacy.unreachable.rows import Setting
 from assay.render.sandbox import dead_arms_of
@@ -137,6 +138,21 @@ def gaps(playground):
 def test_nan_may_fail_every_comparison_unless_the_warehouse_is_known_to_order_it(adapter, has_nan):
     sql = "select case when n > 0 then 1 when n <= 0 then 2 when n is null then 3 else 4 end from t"
     assert bool(left_out(sql, adapter)) != has_nan
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_a_source_is_promised_only_what_its_own_enabled_tests_say(is_enabled):
+    source, model = "source.p.shop.orders", "model.p.people"
+    arguments = {"model": "{{ source('shop', 'orders') }}", "column_name": "buyer", "field": "id"}
+    test = {
+        "test_metadata": {"name": "relationships", "kwargs": arguments},
+        "depends_on": {"nodes": [source, model]},  # dbt lists sources first
+        "config": {"enabled": is_enabled},
+    }
+    project = Mock(nodes={source: Mock(entry={}), model: Mock(entry={})})
+    project.load_rest.return_value = {"nodes": {"test.p.t": test}}
+    found = {key: own.relationships for key, own in _promises(project).items()}
+    assert found == ({source: {("buyer", model, "id")}} if is_enabled else {})
 
 
 @pytest.mark.parametrize(

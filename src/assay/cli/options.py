@@ -113,6 +113,17 @@ def format_option(*names: str) -> Callable[[Callback], Callback]:
     )
 
 
+def time_limit_option(default: int) -> Callable[[Callback], Callback]:
+    return click.option(
+        "--time-limit",
+        "seconds",
+        type=click.FloatRange(0, min_open=True),
+        default=default,
+        metavar="SECONDS",
+        help=f"For the search of each model. Default: {default}.",
+    )
+
+
 def preset_option(default: str | None = None) -> Callable[[Callback], Callback]:
     from assay.lint.presets import PRESETS
 

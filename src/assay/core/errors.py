@@ -41,3 +41,11 @@ class Unsupported(AssayError):
 
 def unanswerable(name: str) -> Unsupported:
     return Unsupported(f"assay cannot answer {name} offline. Override the macro that uses it in the test.")
+
+
+def own_fault(error: Exception, subject: str) -> str:
+    """The message for a bug in assay that was met on one `subject`, such as a test."""
+    from traceback import extract_tb
+
+    where = extract_tb(error.__traceback__)[-1].name
+    return f"assay itself failed, in {where}: {error!r}. Please report it, with this {subject}."

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import traceback
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
 from assay.adequacy.survey import tests_that_may_run
-from assay.core.errors import AssayError, Position
+from assay.core.errors import AssayError, Position, own_fault
 from assay.diff.chains import Chains
 from assay.diff.examples import breaches_of, example_of, recorded_of
 from assay.diff.result import ModelDiff, Problem, Status
@@ -64,8 +63,7 @@ class Comparer:
                 return self._if_broken(diff, None, new) or replace(diff, status=Status.ADDED)
             return self._compare(replace(diff, position=self._first_change(old, new)), old, new)
         except Exception as error:  # not even a fault of ours may stop the other models
-            where = traceback.extract_tb(error.__traceback__)[-1].name
-            message = f"assay itself failed, in {where}: {error!r}. Please report it, with this model."
+            message = own_fault(error, "model")
             return replace(diff, problems=[Problem(diff.position, message)])
 
     def _compare(self, diff: ModelDiff, old: Node, new: Node) -> ModelDiff | None:

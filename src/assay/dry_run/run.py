@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 
-from assay.core.errors import AssayError, Position, Unsupported
+from assay.core.errors import AssayError, Position, Unsupported, own_fault
 from assay.core.zones import UTC
 from assay.dry_run.binding import Bound, bind_under
 from assay.dry_run.configs import stale_configs
@@ -81,8 +80,7 @@ class DryRun:
             elif node.resource_type == "model":
                 warnings += [Problem(*each) for each in stale_types(node, self._context)]
         except Exception as error:  # not even a fault of ours may stop the other nodes
-            where = traceback.extract_tb(error.__traceback__)[-1].name
-            message = f"assay itself failed, in {where}: {error!r}. Please report it."
+            message = own_fault(error, node.resource_type)
             found.append(Problem(Position(node.path), message))
         problems = sorted(dict.fromkeys(found), key=lambda problem: not problem.is_error)
         failed = Status.ERROR if any(problem.is_error for problem in problems) else Status.UNSUPPORTED

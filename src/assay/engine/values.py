@@ -13,6 +13,7 @@ Going in, any cell may also be a CastText or an Expression.
 from __future__ import annotations
 
 import json
+import math
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
@@ -100,3 +101,17 @@ def show(value: Value) -> str:
     if isinstance(value, datetime) and value.tzinfo and 1 < value.year < 9999:
         return str(value.astimezone(timezone.utc))
     return f"{value:f}" if isinstance(value, Decimal) else str(value)
+
+
+def for_json(value: Value) -> object:
+    """What JSON has no type for, and a number that it would round, is given as text."""
+    if isinstance(value, Json):
+        return value.text
+    if isinstance(value, list):
+        return list(map(for_json, value))
+    if isinstance(value, dict):
+        return {str(key): for_json(item) for key, item in value.items()}
+    if isinstance(value, float | Decimal):
+        is_exact = math.isfinite(value) and Decimal(str(float(value))) == Decimal(str(value))
+        return float(value) if is_exact else show(value)
+    return value if value is None or isinstance(value, str | int) else show(value)

@@ -20,6 +20,13 @@ class DataTest:
     reads: Sequence[str]
     entry: Mapping[str, Any] = field(repr=False)  # the manifest's
 
+    @property
+    def allows_no_failure(self) -> bool:
+        """Whether one failing row, among those that its `where` keeps, is an error."""
+        config = self.entry.get("config") or {}
+        is_error = str(config.get("severity", "error")).lower() == "error"
+        return is_error and str(config.get("error_if", "!=0")).replace(" ", "") in ("!=0", "<>0", ">0", ">=1")
+
 
 def data_tests(project: Project) -> list[DataTest]:
     """Every enabled one."""

@@ -14,7 +14,7 @@ from assay.render.context import Rendering
 from assay.render.sandbox import compile_plain, start
 
 ARGUMENTS = "_dbt_generic_test_kwargs"
-_BARE_CALL = re.compile(r"\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*")  # dbt puts braces around it
+BARE_CALL = re.compile(r"\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*")  # dbt puts braces around it
 _ONE_EXPRESSION = re.compile(r"\{\{-?((?:(?!\}\}).)*?)-?\}\}\n?", re.DOTALL)
 _CONVERTED = re.compile(r"\|\s*as_(number|bool|native)\s*$")
 
@@ -38,7 +38,7 @@ def _value(written: Any, rendering: Rendering) -> Any:
         return [_value(each, rendering) for each in written]
     if not isinstance(written, str):
         return written
-    text = f"{{{{ {written} }}}}" if _BARE_CALL.fullmatch(written) else written
+    text = f"{{{{ {written} }}}}" if BARE_CALL.fullmatch(written) else written
     if not (whole := _ONE_EXPRESSION.fullmatch(text)):
         return rendering.render_text(text)
     value = start(compile_plain(f"{{% set value = {whole[1]} %}}"), rendering.scope)[0].vars["value"]

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import time
-import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from assay.core.errors import AssayError, Unsupported
+from assay.core.errors import AssayError, Unsupported, own_fault
 from assay.engine.base import Engine
 from assay.execution.context import RealColumns, RunContext
 from assay.project.model import Project
@@ -55,8 +54,7 @@ class Runner:
         except RecursionError:
             result = self._problem(test, Unsupported("The SQL nests too deeply for assay to follow."))
         except Exception as error:  # not even a fault of ours may stop the other tests
-            where = traceback.extract_tb(error.__traceback__)[-1]
-            message = f"assay itself failed, in {where.name}: {error!r}. Please report it, with this test."
+            message = own_fault(error, "test")
             result = Result(test, Status.ERROR, test.position, message)
         if attempt is not None:
             logs = attempt.rendered.logs if attempt.rendered else ()

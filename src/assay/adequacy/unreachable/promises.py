@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from assay.project.data_tests import data_tests
 from assay.project.model import Node, Project
 from assay.render.names import table_name
 
@@ -42,26 +43,16 @@ def promises_to(project: Project, model: Node) -> Callable[[Sequence[str]], Prom
 @lru_cache(maxsize=1)
 def _promises(project: Project) -> dict[str, Promises]:
     found: dict[str, Promises] = {}
-    for test in project.load_rest()["nodes"].values():
-        about, reads = test.get("test_metadata"), test["depends_on"]["nodes"]
-        owner = str(test.get("attached_node") or (reads[-1] if reads else ""))
-        if about and owner in project.nodes and _allows_no_failure(test.get("config") or {}):
-            own = found.setdefault(owner, Promises(owner))
-            _add(own, about["name"], about["kwargs"], next((key for key in reads if key != owner), owner))
+    for test in data_tests(project):
+        if test.owner in project.nodes and test.allows_no_failure and not test.entry["config"].get("where"):
+            owner = str(test.owner)
+            other = next((key for key in test.reads if key != owner), owner)
+            _add(found.setdefault(owner, Promises(owner)), test.name, test.arguments, other)
     for key, own in found.items():
         for name, column in (project.nodes[key].entry.get("columns") or {}).items():
             if (column.get("data_type") or "").lower() in _DOCUMENTS:
                 own.documents.add(_bare(name))
     return found
-
-
-def _allows_no_failure(config: Mapping[str, Any]) -> bool:
-    is_error = str(config.get("severity", "error")).lower() == "error"
-    return (
-        is_error
-        and not config.get("where")
-        and config.get("error_if", "!= 0").replace(" ", "") in ("!=0", ">0")
-    )
 
 
 def _add(own: Promises, test: str, arguments: Mapping[str, Any], other: str) -> None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from assay.cli.loading import announce_parse, load, or_default
-from assay.cli.options import format_option, project_options, selection_options
+from assay.cli.options import format_option, project_options, selection_options, time_limit_option
 from assay.cli.output.progress import with_progress
 from assay.cli.output.terminal import notice, printable, warn, write_output
 from assay.cli.parsing import SelectingCommand
@@ -39,14 +39,7 @@ if TYPE_CHECKING:
     "--save", is_flag=True, help="Write each untested example as a unit test: the change was meant."
 )
 @click.option("--write-baseline", is_flag=True, help=f"Accept what cannot be compared, in {BASELINE_FILE}.")
-@click.option(
-    "--time-limit",
-    "seconds",
-    type=click.FloatRange(0, min_open=True),
-    default=10,
-    metavar="SECONDS",
-    help="For the search of each model. Default: 10.",
-)
+@time_limit_option(10)
 @click.option("--verbose", "-v", is_flag=True, help="Cut no list short.")
 @project_options
 def command(

@@ -10,7 +10,7 @@ import click
 
 from assay.cli import completion
 from assay.cli.loading import load, or_default, selected
-from assay.cli.options import Callback, preset_option, project_options, selection_options
+from assay.cli.options import Callback, preset_option, project_options, selection_options, time_limit_option
 from assay.cli.output.progress import waiting, with_progress
 from assay.cli.output.terminal import notice, print_diff, style
 from assay.cli.parsing import Group, SelectingCommand
@@ -147,14 +147,7 @@ def yaml(
     default="yaml",
     help="How to write the input rows. Default: yaml.",
 )
-@click.option(
-    "--time-limit",
-    "seconds",
-    type=click.FloatRange(0, min_open=True),
-    default=60,
-    metavar="SECONDS",
-    help="For the search of each model. Default: 60.",
-)
+@time_limit_option(60)
 @click.option("--verbose", "-v", is_flag=True, help="List every new test, and every gap that is left.")
 @_writing_options
 def test(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from assay.cli.output.terminal import printable, style
-from assay.engine.values import Json, Value, show
+from assay.engine.values import Value, for_json, show
 
 if TYPE_CHECKING:
     from assay.adequacy.examples.advice import Catch
@@ -33,10 +33,10 @@ def catch_as_json(catch: Catch | None) -> dict[str, object] | None:
         return None
 
     def plain(rows: Iterable[Mapping[str, Value]]) -> list[object]:
-        return [_plain(dict(row)) for row in rows]
+        return [for_json(dict(row)) for row in rows]
 
     given = [{"input": name, "rows": plain(rows)} for name, rows in catch.given.items()]
-    return {"overrides": _plain(_overrides(catch)), "given": given, "expect": plain(_expected(catch))}
+    return {"overrides": for_json(_overrides(catch)), "given": given, "expect": plain(_expected(catch))}
 
 
 def _overrides(catch: Catch) -> dict[str, dict[str, Any]]:
@@ -47,14 +47,3 @@ def _overrides(catch: Catch) -> dict[str, dict[str, Any]]:
 def _expected(catch: Catch) -> list[Mapping[str, Value]]:
     names = [column.name for column in catch.expected.columns]
     return [dict(zip(names, row, strict=True)) for row in catch.expected.rows]
-
-
-def _plain(value: Value) -> object:
-    """What JSON has no type for is text."""
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    if isinstance(value, Json):
-        return value.text
-    return value if value is None or isinstance(value, str | int) else show(value)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,7 +11,7 @@ from assay.adequacy.examples.known import known_of
 from assay.adequacy.examples.model import examples_for
 from assay.adequacy.mutants import Mutant
 from assay.adequacy.survey import Branch, Progress
-from assay.core.errors import AssayError, Position
+from assay.core.errors import AssayError, Position, own_fault
 from assay.engine.values import Value
 from assay.execution.context import RunContext
 from assay.execution.given import Scenario
@@ -65,8 +64,7 @@ def record_model(model: Node, context: RunContext, known: Known, seconds: float,
     except AssayError as error:
         return Outcome(model.unique_id, problems=[_problem(error, model)])
     except Exception as error:  # not even a fault of ours may stop the other models
-        where = traceback.extract_tb(error.__traceback__)[-1]
-        message = f"assay itself failed, in {where.name}: {error!r}. Please report it, with this model."
+        message = own_fault(error, "model")
         return Outcome(model.unique_id, problems=[Problem(Position(model.path), message)])
 
 

@@ -11,6 +11,7 @@ from assay.dbt.manifest import distinct
 from assay.dbt.rendering import SettingRenderer
 from assay.project.build import node_of
 from assay.project.model import Node, Project
+from assay.render.generic_tests import BARE_CALL
 from assay.reparse.folder_config import folder_layers
 from assay.reparse.properties.data_test_config import full_config, merged
 from assay.reparse.properties.declared_tests import DeclaredTest
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from assay.reparse.registering import Parsing, Registrar
 
 _NOT_RENDERED = ("macro.dbt.test_not_null", "macro.dbt.test_unique")
-_CALL = re.compile(r"\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*")
 _ONE_EXPRESSION = re.compile(r"\{\{(?![-+])((?:(?!\}\}).)*)(?<!-)\}\}\n?", re.S)
 
 
@@ -195,7 +195,7 @@ def _argument(parsing: Parsing, value: Any) -> Any:
         return [_argument(parsing, item) for item in value]
     if not isinstance(value, str):
         return value
-    text = f"{{{{ {value} }}}}" if _CALL.fullmatch(value) else value
+    text = f"{{{{ {value} }}}}" if BARE_CALL.fullmatch(value) else value
     if re.search(r"\|\s*as_", text):
         raise NeedsDbt("an argument is converted")
     if not (whole := _ONE_EXPRESSION.fullmatch(text)):

@@ -71,12 +71,11 @@ def rules_of(node: Node, tests: Iterable[DataTest]) -> Iterator[Rule]:
         config, arguments = test.entry.get("config") or {}, test.arguments
         listed = arguments.get("combination_of_columns") or arguments.get("column_list")
         columns = listed if isinstance(listed, list) else list(filter(None, [test.column]))
-        is_firm = str(config.get("severity", "error")).lower() == "error" and (
-            str(config.get("error_if", "!=0")).replace(" ", "") in ("!=0", ">0", ">=1", "<>0")
-        )
         where = config.get("where") or arguments.get("row_condition") or arguments.get("from_condition")
         others = [key for key in test.reads if key != test.owner] or [node.unique_id]
-        yield Rule(test.name, tuple(map(str, columns)), {**arguments, "to": others[0]}, where, is_firm)
+        yield Rule(
+            test.name, tuple(map(str, columns)), {**arguments, "to": others[0]}, where, test.allows_no_failure
+        )
 
 
 def is_exact(rule: Rule) -> bool:

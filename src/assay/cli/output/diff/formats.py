@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import json
-import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from decimal import Decimal
 from html import escape
 from pathlib import Path
 
@@ -20,7 +18,7 @@ from assay.cli.output.places import place_keys
 from assay.cli.output.sheets import Sheet, markdown
 from assay.diff.result import Example, ModelDiff, Status
 from assay.engine.base import ResultSet
-from assay.engine.values import Json, Value
+from assay.engine.values import for_json
 
 _WIDTH = 100
 _MOST_LISTED = 40
@@ -77,25 +75,8 @@ def _given(given: Mapping[str, ResultSet]) -> dict[str, object]:
 
 def _rows(result: ResultSet) -> list[dict[str, object]]:
     return [
-        {c.name: _plain(value) for c, value in zip(result.columns, row, strict=True)} for row in result.rows
+        {c.name: for_json(value) for c, value in zip(result.columns, row, strict=True)} for row in result.rows
     ]
-
-
-def _plain(value: Value) -> object:
-    """A number that JSON would round is given as text."""
-    if isinstance(value, Json):
-        return value.text
-    if isinstance(value, list):
-        return list(map(_plain, value))
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, float | Decimal):
-        return (
-            float(value)
-            if math.isfinite(value) and Decimal(str(float(value))) == Decimal(str(value))
-            else str(value)
-        )
-    return value if value is None or isinstance(value, str | int) else str(value)
 
 
 def as_markdown(report: Report) -> str:
