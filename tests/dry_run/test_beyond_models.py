@@ -251,7 +251,7 @@ def test_a_documented_path_follows_structs_and_arrays(project, name, missing):
         ("athena", {"partitioned_by": ["bucket(id, 5)", "day(gone)"]}, ["gone"]),
         ("athena", {"bucketed_by": ["gone"]}, ["gone"]),
         ("athena", {"bucketed_by": ["gone"], "table_type": "iceberg"}, []),
-        ("databricks", {"zorder": "gone", "clustered_by": "lost", "buckets": 2}, ["gone", "lost"]),
+        ("databricks", {"zorder": "gone", "clustered_by": "lost", "buckets": 2}, ["lost", "gone"]),
         ("databricks", {"zorder": "gone", "clustered_by": "lost", "liquid_clustered_by": "id"}, []),
         ("trino", {"properties": {"sorted_by": "ARRAY['made DESC NULLS FIRST', 'gone ASC']"}}, ["gone"]),
         ("trino", {"properties": {"partitioning": "ARRAY['day(made)', 'gone']"}}, ["gone"]),

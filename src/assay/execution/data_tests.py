@@ -85,10 +85,12 @@ def _counted(test: Node, failures: str, key: str) -> str:
 
 
 def _found_rows(scenario: Scenario, context: RunContext) -> list[str]:
-    with suppress(AssayError):  # the verdict stands without them
-        inputs = inputs_for(replace(scenario, overrides=with_whole_rows(scenario.overrides)), context)
-        question = Question(inputs.job(inputs.render(scenario.model)), context.engine)
-        return _lines(settle(question, lambda _: None).rows())
+    # A whole row may hold a value that cannot be computed. The verdict stands even with no rows to show.
+    for overrides in (with_whole_rows(scenario.overrides), scenario.overrides):
+        with suppress(AssayError):
+            inputs = inputs_for(replace(scenario, overrides=overrides), context)
+            question = Question(inputs.job(inputs.render(scenario.model)), context.engine)
+            return _lines(settle(question, lambda _: None).rows())
     return []
 
 
