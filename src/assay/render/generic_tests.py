@@ -12,9 +12,9 @@ from jinja2 import Undefined
 from assay.project.model import Node
 from assay.render.context import Rendering
 from assay.render.sandbox import compile_plain, start
+from assay.templating import BARE_CALL
 
 ARGUMENTS = "_dbt_generic_test_kwargs"
-BARE_CALL = re.compile(r"\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*")  # dbt puts braces around it
 _ONE_EXPRESSION = re.compile(r"\{\{-?((?:(?!\}\}).)*?)-?\}\}\n?", re.DOTALL)
 _CONVERTED = re.compile(r"\|\s*as_(number|bool|native)\s*$")
 

@@ -3,6 +3,8 @@
 import re
 
 _STARTS_JINJA = re.compile(r"{[{%#]|[#}%]}")  # dbt renders a text that has any of these
+# In an argument of a data test, dbt puts braces around such a call.
+BARE_CALL = re.compile(r"\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*")
 
 
 def has_jinja(text: str) -> bool:

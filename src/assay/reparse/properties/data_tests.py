@@ -11,7 +11,6 @@ from assay.dbt.manifest import distinct
 from assay.dbt.rendering import SettingRenderer
 from assay.project.build import node_of
 from assay.project.model import Node, Project
-from assay.render.generic_tests import BARE_CALL
 from assay.reparse.folder_config import folder_layers
 from assay.reparse.properties.data_test_config import full_config, merged
 from assay.reparse.properties.declared_tests import DeclaredTest
@@ -19,7 +18,7 @@ from assay.reparse.properties.entries import Entry
 from assay.reparse.properties.texts import Texts
 from assay.reparse.properties.values import expect, optional, tags_of
 from assay.reparse.store import NeedsDbt
-from assay.templating import has_jinja
+from assay.templating import BARE_CALL, has_jinja
 
 if TYPE_CHECKING:
     from assay.reparse.registering import Parsing, Registrar
