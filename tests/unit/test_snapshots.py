@@ -7,6 +7,8 @@ import pytest
 from support import cli
 from support.projects import write_files, write_project
 
+from assay.warehouses.duckdb.warehouse import DuckDBWarehouse
+
 FILES = {
     "models/sources.yml": """
         sources:
@@ -103,6 +105,28 @@ def judge(folder, model, runs, expected, *options):
 def test_one_run_gives_the_table(folder, model, runs, expected):
     status, message = judge(folder, model, runs, expected, "-s", model)
     assert status == "pass", message
+
+
+def test_an_undeclared_input_may_be_empty_in_any_run(folder):
+    rows = ["", STORED, "", STORED]
+    runs = "".join(
+        f'\n- {{now: 2025-03-0{day} 06:00:00, given: [{{input: "{USERS}", rows: [{each}]}}]}}'
+        for day, each in enumerate(rows, 1)
+    )
+    expected = "{plan: free, dbt_valid_to: 2025-03-03 06:00:00}, {plan: free, dbt_valid_to: null}"
+    assert judge(folder, "by_time", f"runs:{runs}", expected) == ("pass", "")
+
+
+def test_the_selected_rows_alone_can_be_compared(folder):
+    runs = f"table_after_run: false\n{one_run(STORED)}"
+    assert judge(folder, "own_strategy", runs, "{id: 1}") == ("pass", "")
+
+
+def test_a_merge_does_not_store_a_version_twice(folder, monkeypatch):
+    """As dbt's default__snapshot_merge_sql, which inserts only `when not matched`."""
+    monkeypatch.setattr(DuckDBWarehouse, "writes_snapshots_by", "merge")
+    runs = one_run(STORED, f"{{id: 1, plan: free, updated_at: {JAN}, dbt_valid_to: {FEB}}}")
+    assert judge(folder, "by_time", runs, f"{{dbt_valid_to: {FEB}}}") == ("pass", "")
 
 
 def test_a_version_that_is_not_expected_fails(folder):
