@@ -125,8 +125,9 @@ def test_the_selected_rows_alone_can_be_compared(folder):
 def test_a_merge_does_not_store_a_version_twice(folder, monkeypatch):
     """As dbt's default__snapshot_merge_sql, which inserts only `when not matched`."""
     monkeypatch.setattr(DuckDBWarehouse, "writes_snapshots_by", "merge")
-    runs = one_run(STORED, f"{{id: 1, plan: free, updated_at: {JAN}, dbt_valid_to: {FEB}}}")
-    assert judge(folder, "by_time", runs, f"{{dbt_valid_to: {FEB}}}") == ("pass", "")
+    row, closed = "id: 1, updated_at: 2025-01-01", "dbt_valid_to: 2025-02-01"
+    runs = one_run(f"{{{row}}}", f"{{{row}, {closed}}}", source="source('raw', 'days')")
+    assert judge(folder, "by_day", runs, f"{{{closed}}}") == ("pass", "")
 
 
 def test_a_version_that_is_not_expected_fails(folder):

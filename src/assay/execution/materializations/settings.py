@@ -10,12 +10,12 @@ from typing import Any
 from assay.core.errors import AssayError, Unsupported
 from assay.execution.introspection import MockWarehouse
 from assay.execution.materializations.build import Build
+from assay.execution.materializations.hooks import check_hooks
 from assay.project.model import Project
 from assay.render.interface import Rendered
 
 _UNDERSTOOD = ("merge_update_columns", "merge_exclude_columns")
 _CHANGES_A_MERGE = re.compile(r"merge_|.*matched_|(update|insert|delete)_condition$")
-_CHANGES_ROWS = re.compile(r"\b(delete|update|insert|merge|truncate)\b|{{(?!\s*this\b)", re.IGNORECASE)
 _WRITES = r"get_(incremental_(default|{0})|{0}(_merge)?)_sql"
 _AS_PARSED = {"is_incremental": False, "execute": False}
 
@@ -54,8 +54,7 @@ def strategy_of(project: Project, config: Mapping[str, Any]) -> str:
     beyond = [key for key, value in config.items() if value and _CHANGES_A_MERGE.match(key)]
     beyond = [key for key in beyond if key not in _UNDERSTOOD]
     beyond += [key for key in ["full_refresh"] if config.get(key)]
-    hooks = ((key, hook) for key in ("pre-hook", "post-hook") for hook in config.get(key) or ())
-    beyond += [key for key, hook in hooks if _CHANGES_ROWS.search(hook["sql"])]
+    check_hooks(config)
     writes = re.compile(rf"((default|{warehouse.name})__)?{_WRITES.format(strategy.replace('+', '_'))}")
     own = (macro.name for macro in project.macros.values() if macro.package == project.name)
     beyond += filter(writes.fullmatch, own)

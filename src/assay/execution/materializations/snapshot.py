@@ -29,7 +29,7 @@ Columns = Mapping[str, Column]  # by name in lower case
 
 def snapshot_step(build: Build, selected: Rendered) -> Rendered:
     check_followed(build.inputs.context.project, build.node)
-    check_hooks(build.node)
+    check_hooks(build.node.config, Position(build.node.path))
     return _Run(build, selected).table()
 
 
