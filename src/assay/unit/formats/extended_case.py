@@ -49,7 +49,7 @@ class ExtendedReader(CaseReader):
     is_for_dbt = False
 
     def read(self, item: yaml_tree.Item, model: Node) -> Case:
-        return with_runs(self._without_runs(item, model), item.as_mapping("A unit test"), self)
+        return with_runs(self._without_runs(item, model), item.as_mapping("A unit test"), self, self.now)
 
     def _without_runs(self, item: yaml_tree.Item, model: Node) -> Case:
         case, entry = super().read(item, model), item.as_mapping("A unit test")

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from assay.core.errors import AssayError
 from assay.execution.given import Scenario, Setting
 from assay.files import yaml_tree
 from assay.render.interface import Overrides
 from assay.unit.case import Case, ExpectedError, FullRefresh
-
-if TYPE_CHECKING:
-    from assay.unit.formats.extended_case import ExtendedReader
+from assay.unit.formats.yaml_case import CaseReader
 
 RUN_KEYS = ("now", "given", "overrides", "description")
 FULL_REFRESH = "same_as_full_refresh"
+_ReadNow = Callable[[yaml_tree.Item | None], datetime | None]
 _MOST_RUNS = 50
 _EXAMPLE = "such as '- {now: 2024-01-01, given: [...]}'"
 
 
-def with_runs(case: Case, entry: yaml_tree.Mapping, reader: ExtendedReader) -> Case:
+def with_runs(case: Case, entry: yaml_tree.Mapping, reader: CaseReader, read_now: _ReadNow) -> Case:
     """The case itself then has the last run's inputs, overrides and clock."""
     expect = entry.entries["expect"].as_mapping("'expect'")
     full_refresh = read_full_refresh(expect)
@@ -34,7 +32,7 @@ def with_runs(case: Case, entry: yaml_tree.Mapping, reader: ExtendedReader) -> C
     if "runs" in entry.keys and not 0 < len(items) <= _MOST_RUNS:
         raise key.error(f"'runs' is a list of 1 to {_MOST_RUNS} runs, {_EXAMPLE}.")
     start = Scenario(case.model, case.given, case.overrides, case.override_positions, now=case.now)
-    runs = tuple(_runs(start, items, reader)) or (start,)
+    runs = tuple(_runs(start, items, reader, read_now)) or (start,)
     last = runs[-1]
     for name in ("is_incremental", "dbt.is_incremental"):
         if position := last.override_positions.get(("macros", name)):
@@ -92,7 +90,9 @@ def _check_subject(case: Case, entry: yaml_tree.Mapping, key: yaml_tree.Scalar) 
         raise entry.keys["table_after_run"].error(f"With '{key.text}', the table is always what is compared.")
 
 
-def _runs(run: Scenario, items: list[yaml_tree.Item], reader: ExtendedReader) -> Iterator[Scenario]:
+def _runs(
+    run: Scenario, items: list[yaml_tree.Item], reader: CaseReader, read_now: _ReadNow
+) -> Iterator[Scenario]:
     """What a run does not state stays as it was in the run before."""
     for number, item in enumerate(items, 1):
         if not isinstance(item, yaml_tree.Mapping):
@@ -106,7 +106,7 @@ def _runs(run: Scenario, items: list[yaml_tree.Item], reader: ExtendedReader) ->
                 f"In run {number}, 'this' holds what run {number - 1} left. Give it only in the first run."
             )
             raise AssayError(message, this.fixture.position)
-        now = reader.now(entry.get("now")) or run.now
+        now = read_now(entry.get("now")) or run.now
         if number > 1 and _is_before(now, run.now):
             raise entry.entries["now"].error(
                 f"Run {number} is before run {number - 1}. List the runs in order of time."
