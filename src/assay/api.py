@@ -13,6 +13,7 @@ from assay.dbt.options import ProjectOptions
 from assay.engine.values import Json
 from assay.execution.given import Mock, Rows, Scenario, Unmocked
 from assay.execution.run import run_model
+from assay.execution.storable import repeated_name
 from assay.files.cells import cell_from_python
 from assay.project.model import Node
 from assay.render.interface import Overrides
@@ -64,12 +65,13 @@ class Project:
         model: str,
         given: Mapping[str, Sequence[Mapping[str, Any]]] | None = None,
         *,
+        cte: str | None = None,
         vars: Mapping[str, Any] | None = None,
         macros: Mapping[str, Any] | None = None,
         env_vars: Mapping[str, str] | None = None,
         now: datetime | None = None,
     ) -> list[Row]:
-        """The rows that the model selects. Parents that are not given run too.
+        """The rows that the model selects, or those of its `cte`. Parents that are not given run too.
 
         A key of `given` is a model's or seed's name, "source_name.table", or "this", which makes the run
         incremental. Raises Unsupported if the answer cannot be known offline, else AssayError for a fault.
@@ -82,7 +84,9 @@ class Project:
         macros = {"is_incremental": "this" in given, **(macros or {})}
         overrides = Overrides(macros, vars or {}, env_vars or {})
         context = self.runner.context
-        result = run_model(Scenario(node, mocks, overrides, unmocked=Unmocked.RUN, now=now), context)
+        result = run_model(Scenario(node, mocks, overrides, unmocked=Unmocked.RUN, now=now), context, cte)
+        if name := repeated_name(result.columns):
+            raise AssayError(f"Two columns are named '{name}', and a dict can hold only one. Rename one.")
         names = [column.name for column in result.columns]
         return [dict(zip(names, map(_plain, row), strict=True)) for row in result.rows]
 

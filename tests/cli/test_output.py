@@ -33,7 +33,8 @@ def test_a_failure_pairs_rows_and_marks_cells(playground):
           not expected       9   'z'
           not expected       9   'z'
 
-        1 failed"""
+          To see where rows vanish or multiply:
+            assay show subject --test it --steps --project-dir """
     assert playground.run().stdout.startswith(textwrap.dedent(table).lstrip())
 
 

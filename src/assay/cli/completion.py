@@ -43,6 +43,36 @@ def selectors(ctx: click.Context, _: object, typed: str) -> list[CompletionItem]
     return _offer((before + name for name in _nodes(ctx, *_STORED)), typed)
 
 
+def ctes(ctx: click.Context, _: object, typed: str) -> list[CompletionItem]:
+    """Of the model that is on the line. Its Jinja is not rendered, so they are found by their looks."""
+    names = []
+    for disk, path in _files(ctx, "model", "snapshot"):
+        if path.endswith(".sql") and PurePosixPath(path).stem == _model_typed(ctx):
+            with suppress(AssayError):
+                names += re.findall(r"(?i)(\w+)\s+as\s*\(", disk.read_text(path))
+    return _offer(names, typed)
+
+
+def tests(ctx: click.Context, _: object, typed: str) -> list[CompletionItem]:
+    """Those in YAML files beside the models, of the model that is on the line."""
+    from assay.files.yaml_tree import parse_yaml
+    from assay.project.places import entries, name_of
+
+    names = []
+    for disk, path in _files(ctx, "model"):
+        with suppress(AssayError):
+            if path.endswith((".yml", ".yaml")) and "unit_tests" in (text := disk.read_text(path)):
+                for test in entries(parse_yaml(text, path).as_mapping(path), "unit_tests"):
+                    if (model := test.mapping.get("model")) and model.as_text("'model'") == _model_typed(ctx):
+                        names.append(str(name_of(test)))
+    return _offer(names, typed)
+
+
+def _model_typed(ctx: click.Context) -> object:
+    """While an option lacks its value, click leaves the argument unread."""
+    return ctx.params.get("name") or next(iter(ctx.args), None)
+
+
 def rules(_: click.Context, __: object, typed: str) -> list[CompletionItem]:
     from assay.lint.registry import all_rules
 

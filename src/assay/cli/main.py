@@ -21,6 +21,7 @@ from assay.core.errors import AssayError
 # Each is the function `command` of a module, which is imported only when it is called.
 _COMMANDS = (
     "test",
+    "show",
     "diff",
     "dry-run",
     "lineage",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -71,6 +72,17 @@ def project_options(callback: Callback) -> Callback:
         return callback(options=ProjectOptions(**own), **arguments)
 
     return functools.reduce(lambda inner, option: option(inner), reversed(_PROJECT_OPTIONS), gathered)
+
+
+def typed_project_options() -> list[str]:
+    """Those of this call, for a command that we suggest."""
+    ctx, words = click.get_current_context(silent=True), []
+    for name in ("project_dir", "profiles_dir", "profile", "target", "vars", "adapter", "dbt", "manifest"):
+        if ctx and ctx.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+            value = ctx.params[name]
+            text = json.dumps(value, default=str, ensure_ascii=False) if name == "vars" else str(value)
+            words += [f"--{name.replace('_', '-')}", text]
+    return words
 
 
 def selection_options(callback: Callback) -> Callback:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import timezone
 
-from assay.core.errors import AssayError, Unsupported
+from assay.core.errors import AssayError, Position, Unsupported
 from assay.core.zones import zone_of
 from assay.engine.base import ResultSet
 from assay.execution.context import RunContext
 from assay.execution.doubts.doubt import Question
 from assay.execution.doubts.settle import sure_rows
-from assay.execution.given import Fixture, Mock, Query, Rows, Scenario
+from assay.execution.given import Fixture, Mock, Query, Rows, Scenario, Setting
 from assay.execution.inputs import Inputs
 from assay.execution.introspection import MockWarehouse
 from assay.execution.storable import check_storable
@@ -19,13 +19,18 @@ from assay.project.model import Project
 from assay.render.names import table_name
 
 
-def run_model(scenario: Scenario, context: RunContext) -> ResultSet:
-    """The rows that the model selects."""
+def run_model(scenario: Scenario, context: RunContext, cte: str | None = None) -> ResultSet:
+    """The rows that the model selects, or those of one of its CTEs."""
     check_scenario(scenario, context)
     inputs = inputs_for(scenario, context)
-    job = inputs.job(inputs.render(scenario.model), checks_spelling=True)
-    result = sure_rows(Question(job, context.engine))
-    check_storable(scenario.model, result.columns, context.engine.dialect)
+    rendered = inputs.render(scenario.model)
+    if cte is not None:
+        from assay.execution.clauses import up_to_cte  # it imports sqlglot, which is slow
+
+        rendered = up_to_cte(rendered, Setting(cte, Position(scenario.model.path)), context.engine.dialect)
+    result = sure_rows(Question(inputs.job(rendered, checks_spelling=True), context.engine))
+    if cte is None:
+        check_storable(scenario.model, result.columns, context.engine.dialect)
     return result
 
 

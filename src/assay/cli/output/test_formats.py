@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from assay.cli.output.data import rows_as_data
 from assay.cli.output.github import annotation
 from assay.cli.output.places import place_keys
 from assay.cli.output.test_results import table_of
+from assay.engine.base import ResultSet
 from assay.unit.case import Listing
-from assay.unit.result import Result, Status
+from assay.unit.result import Difference, Result, Status
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -37,9 +39,15 @@ def as_data(results: Sequence[Result]) -> list[dict[str, object]]:
             "test_path": result.test.position.path,
             "test_line": result.test.position.line,
             **({"sql": result.sql} if result.sql else {}),
+            **(_both_sides(result.difference) if result.difference else {}),
         }
         for result in results
     ]
+
+
+def _both_sides(difference: Difference) -> dict[str, object]:
+    sides = {"expected": difference.expected.rows, "actual": difference.actual}
+    return {key: rows_as_data(ResultSet(difference.expected.columns, rows)) for key, rows in sides.items()}
 
 
 def disabled_as_data(tests: Sequence[Listing]) -> list[dict[str, object]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import shutil
 import sys
 import textwrap
@@ -11,6 +12,7 @@ from contextlib import suppress
 
 import click
 
+from assay.cli.options import typed_project_options
 from assay.cli.output.terminal import notice, style
 from assay.core.errors import AssayError, Position
 from assay.dbt.profile import Target
@@ -59,10 +61,23 @@ def print_results(
                     style(f"The test is at {result.test.position}", dim=True),
                 ]
             body += [*table_of(result, width - 2), *_extras(result, with_logs=True)]
+            body += _how_to_look_inside(result, project)
             if any(FILL_IN in line for line in body):
                 body.append(f"To finish the test, give its inputs values and replace each {FILL_IN}.")
             lines += ["", _heading(result), *_indented(body)]
     click.echo("\n".join([*lines, "", summary(results, seconds, disabled)]).lstrip("\n"))
+
+
+def _how_to_look_inside(result: Result, project: Project) -> list[str]:
+    test, mismatches = result.test, result.difference.mismatches if result.difference else ()
+    parents = (project.nodes[key] for key in test.parents if key in project.nodes)
+    model = next((node for node in parents if test.model in (node.name, node.label)), None)
+    if all(each.differing for each in mismatches) or not model or model.resource_type == "seed":
+        return []
+    name = model.label if model.package == project.name else f"{model.package}.{model.label}"
+    chosen = [f"--test={test.name}"] if test.name.startswith("-") else ["--test", test.name]
+    call = shlex.join(["assay", "show", name, *chosen, "--steps", *typed_project_options()])
+    return ["", style("To see where rows vanish or multiply:", dim=True), f"  {call}"]
 
 
 def table_of(result: Result, width: int = _WIDTH_WHEN_PIPED) -> list[str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import click
 
+from assay.cli.output.data import rows_as_data
 from assay.cli.output.diff.tables import rows_of
 from assay.cli.output.diff.words import Report, gist, label, title
 from assay.cli.output.github import annotation
@@ -18,7 +19,6 @@ from assay.cli.output.places import place_keys
 from assay.cli.output.sheets import Sheet, markdown
 from assay.diff.result import Example, ModelDiff, Status
 from assay.engine.base import ResultSet
-from assay.engine.values import for_json
 
 _WIDTH = 100
 _MOST_LISTED = 40
@@ -49,7 +49,7 @@ def _model(diff: ModelDiff) -> dict[str, object]:
         "rows_reach": diff.changes.rows and asdict(diff.changes.rows.reach),
         "through": list(diff.through.values()),
         "breaks": [
-            {"test": b.test, "given": _given(b.given), "after": _rows(b.after)} for b in diff.breaches
+            {"test": b.test, "given": _given(b.given), "after": rows_as_data(b.after)} for b in diff.breaches
         ],
         "searched": list(map(asdict, diff.covered)),
         "problems": [{**place_keys(each.position), "message": each.message} for each in diff.problems],
@@ -62,7 +62,7 @@ def _example(example: Example) -> dict[str, object]:
     sides = {"before": example.before, "after": example.after}
     return {
         "given": _given(example.given),
-        **{name: [] if isinstance(side, str) else _rows(side) for name, side in sides.items()},
+        **{name: [] if isinstance(side, str) else rows_as_data(side) for name, side in sides.items()},
         **{f"{name}_error": side for name, side in sides.items() if isinstance(side, str)},
         **({"run": example.run} if example.run else {}),
         **({"now": example.now.isoformat()} if example.now else {}),
@@ -70,13 +70,7 @@ def _example(example: Example) -> dict[str, object]:
 
 
 def _given(given: Mapping[str, ResultSet]) -> dict[str, object]:
-    return {name: _rows(table) for name, table in given.items()}
-
-
-def _rows(result: ResultSet) -> list[dict[str, object]]:
-    return [
-        {c.name: for_json(value) for c, value in zip(result.columns, row, strict=True)} for row in result.rows
-    ]
+    return {name: rows_as_data(table) for name, table in given.items()}
 
 
 def as_markdown(report: Report) -> str:
