@@ -11,7 +11,8 @@ from assay.cli.main import assay
 
 FILES = {
     "dbt_project.yml": "name: demo\nmodel-paths: [sql]\n",
-    "sql/marts/fares.sql": "select 1",
+    "sql/marts/fares.sql": "with rides as (select 1), kept AS(select 2) select 1",
+    "sql/tests.yml": "unit_tests: [{name: is_fair, model: fares}, {name: other, model: faults}]",
     "sql/marts/faults.py": "",
     "sql/fa$(true).sql": "select 1",
     "sql/broken.yml": "sources: [",
@@ -42,6 +43,9 @@ def complete(line):
         ("pr", ["profile", "prune"]),
         ("generate s", ["sources", "staging"]),
         ("test --co", ["--coverage", "--cobertura"]),
+        ("show fa", MODELS),
+        ("show fares --cte ", ["kept", "rides"]),
+        ("show fares --test ", ["is_fair"]),
         ("test -s ", [*MODELS, "fees"]),
         ("test -s fees fa", MODELS),
         ("test -s fees --wa", ["--watch"]),

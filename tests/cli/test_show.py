@@ -4,7 +4,9 @@ import shlex
 import pytest
 from click.testing import CliRunner
 from support import cli
+from support.projects import write_project
 
+from assay.api import AssayError, Project
 from assay.cli.main import assay
 
 MODEL = """
@@ -75,9 +77,9 @@ def test_a_cte_that_fails_is_marked_and_the_others_run(playground, fault):
 
 
 def test_with_no_test_generated_rows_reach_the_output(playground):
-    playground.write({"models/parent.sql": MODEL})
+    playground.write({"models/parent.sql": MODEL.replace("'events'", "'people'")})
     printed = shown(playground, model="parent")
-    paid = [row["id"] for row in printed["given"]["source('raw', 'events')"] if row["kind"] == "paid"]
+    paid = [row["id"] for row in printed["given"]["source('raw', 'people')"] if row["kind"] == "paid"]
     assert paid
     assert sorted(row["id"] for row in printed["rows"]) == sorted(paid * 2)
 
@@ -124,6 +126,15 @@ def test_a_test_of_runs_shows_the_stored_table(playground):
     assert sorted(row["id"] for row in shown(playground, model="growing")["rows"]) == [1, 2]
     steps = counts(shown(playground, "--steps", model="growing"))
     assert [steps[name] for name in ("this", "final select", "table after the run")] == [1, 1, 2]
+
+
+def test_python_can_stop_at_a_cte(tmp_path):
+    project = Project(
+        write_project(tmp_path, {"models/one.sql": "with a as (select 1 as id) select 2 as n from a"})
+    )
+    assert project.run("one", cte="a") == [{"id": 1}]
+    with pytest.raises(AssayError, match="no CTE 'b'"):
+        project.run("one", cte="b")
 
 
 def test_wrong_names_get_suggestions(playground):

@@ -57,8 +57,8 @@ def steps_of(sample: Sample, last_cte: str | None) -> Iterator[Step]:
             "final", "final select", None, lambda: _run(sample, sample.job_of(whole), only_count=True)
         )
         if after := sample.table_after:
-            name = "table after the run"
-            yield _step("table", name, None, lambda: _run(sample, sample.job_of(after()), only_count=True))
+            title = "table after the run"
+            yield _step("table", title, None, lambda: _run(sample, sample.job_of(after()), only_count=True))
 
 
 def cut_at(sample: Sample, cte: str) -> Rendered:

@@ -19,6 +19,7 @@ from assay.engine.values import NOT_COMPUTED, Json, Value, show
 from assay.files.spreadsheet import inert
 from assay.show.rows import Shown, Step
 from assay.show.sample import Sample
+from assay.sql.types import Column, Kind
 
 _MOST_ROWS = 100
 
@@ -30,7 +31,7 @@ def print_rows(sample: Sample, cte: str | None, shown: Shown, output_format: str
     ]
     if output_format == "json":
         columns = [
-            {"name": key, "type": column.type.name, "is_computed": column.name not in unknown}
+            {"name": key, "type": _type_of(column), "is_computed": column.name not in unknown}
             for key, column in zip(keys_of(result.columns), result.columns, strict=True)
         ]
         _print_json(sample, cte, {"columns": columns, "rows": rows_as_data(result), "doubt": shown.doubt})
@@ -110,7 +111,7 @@ def _table(title: str, result: ResultSet, output_format: str) -> Iterator[Block]
     yield f"# {title}: {count_of(len(result.rows), 'row')}"
     if not result.columns:
         return
-    names, types = [c.name for c in result.columns], [c.type.name for c in result.columns]
+    names, types = [c.name for c in result.columns], [_type_of(c) for c in result.columns]
     rows = [list(map(show, row)) for row in result.rows[:_MOST_ROWS]]
     upright = Sheet(names, [types, *rows], cuts=False)
     if output_format == "markdown" or _fits(upright):
@@ -118,10 +119,14 @@ def _table(title: str, result: ResultSet, output_format: str) -> Iterator[Block]
     else:
         headers = ["column", "type", *(f"row {nth}" for nth in range(1, len(rows) + 1))]
         on_its_side = Sheet(headers, list(zip(names, types, *rows, strict=True)), cuts=False)
-        numbered = [["", *types], *([nth, *row] for nth, row in enumerate(rows, 1))]
+        numbered: list[list[object]] = [["", *types], *([nth, *row] for nth, row in enumerate(rows, 1))]
         yield on_its_side if _fits(on_its_side) else Sheet(["row", *names], numbered, cuts=False)
     if len(rows) < len(result.rows):
         yield f"These are the first {_MOST_ROWS} rows. --format csv and --format json print all."
+
+
+def _type_of(column: Column) -> str:
+    return "unknown" if column.type.kind is Kind.UNKNOWN else column.type.name
 
 
 def _fits(sheet: Sheet) -> bool:
