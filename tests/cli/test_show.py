@@ -115,7 +115,7 @@ def test_a_result_in_doubt_says_so(playground):
     )
     printed = shown(playground)
     assert len(printed["rows"]) == 1
-    assert printed["doubt"]
+    assert "one possible result" in printed["doubt"]
     assert shown(playground, "--cte", "events")["doubt"] is None
 
 

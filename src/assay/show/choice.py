@@ -80,9 +80,12 @@ def _most_telling(tests: Sequence[Listing], runner: Runner) -> tuple[Listing, st
     cases, broken = [], []
     for test in tests:
         try:
-            cases += [(test, case)] if not (case := test.load()).query else []
+            case = test.load()
         except AssayError:
             broken.append(test)
+            continue
+        if not case.query and case.model.resource_type in KINDS:
+            cases.append((test, case))
     if len(cases) <= 1:
         return next(((test, "the only one that fits") for test in [*(t for t, _ in cases), *broken]), None)
     for test, _ in cases:

@@ -10,6 +10,7 @@ from functools import partial
 from assay.core.errors import AssayError, Position
 from assay.engine.base import ResultSet, RowsTable
 from assay.execution.clauses import reading, up_to_cte
+from assay.execution.doubts.alike import are_alike
 from assay.execution.doubts.doubt import InDoubt, Question
 from assay.execution.doubts.settle import likeliest, sure_rows
 from assay.execution.given import Setting
@@ -107,13 +108,18 @@ def _blanks_for_unread(sample: Sample, part: Rendered) -> Sequence[tuple[int, in
 
 
 def _run(sample: Sample, job: Job, *, only_count: bool = False) -> Shown:
-    result = likeliest(Question(job, sample.engine, compared=())).rows()
+    first = likeliest(Question(job, sample.engine, compared=()))
+    result = first.rows()
+    question = Question(job, sample.engine, () if only_count else computed(result))
     try:
-        sure_rows(Question(job, sample.engine, () if only_count else computed(result)))
+        sure_rows(question)
     except InDoubt as unsure:
         doubt = unsure.doubt
-        taken = f"assay shows what it gives if {doubt.answers[0].label}." * bool(doubt.answers[1:])
-        return Shown(result, " ".join(filter(None, [doubt.about, taken])))
+        if not are_alike(question, first, likeliest(replace(question, compared=()))):
+            return Shown(result, "The result differs each time, as with a random value or a running clock.")
+        if doubt.is_a_bug or not doubt.answers[1:]:
+            return Shown(result, f"{doubt.about} This is one possible result.")
+        return Shown(result, f"{doubt.about} This is the likeliest result, if {doubt.answers[0].label}.")
     except AssayError as error:
         return Shown(result, f"The warehouse may give another result. {error.message}")
     return Shown(result)

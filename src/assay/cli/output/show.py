@@ -10,12 +10,12 @@ from collections.abc import Iterator, Mapping, Sequence
 import click
 from rich.cells import cell_len
 
-from assay.cli.output.data import keys_of, plain, rows_as_data
+from assay.cli.output.data import keys_of, rows_as_data
 from assay.cli.output.places import place_keys
 from assay.cli.output.sheets import Block, Sheet, document
 from assay.core.english import count_of, listed
 from assay.engine.base import ResultSet
-from assay.engine.values import NOT_COMPUTED, Json, Value, show
+from assay.engine.values import NOT_COMPUTED, Json, Value, for_json, show
 from assay.files.spreadsheet import inert
 from assay.show.rows import Shown, Step
 from assay.show.sample import Sample
@@ -63,7 +63,7 @@ def print_steps(sample: Sample, cte: str | None, steps: Sequence[Step], output_f
         rows.append((step.name, step.position and step.position.line, step.count, remark))
     width = 4 if firsts or output_format == "csv" else 3
     sheet = Sheet(("step", "line", "rows", "note")[:width], [row[:width] for row in rows], cuts=False)
-    notes = [line for problem, name in firsts.items() for line in f"{name}: {problem}".splitlines()]
+    notes = [f"{name}: {problem}" for problem, name in firsts.items()]
     if output_format == "csv":
         _print_document([*_origin(sample, "text"), *notes], "text", err=True)
         click.echo(sheet.as_csv())
@@ -94,10 +94,15 @@ def _print_json(sample: Sample, cte: str | None, own: Mapping[str, object]) -> N
 def _print_document(blocks: Sequence[Block], output_format: str, *, err: bool = False) -> None:
     parts = []
     for block in blocks:
-        part = document([block], output_format)
-        if output_format == "text" and isinstance(block, str) and not block.startswith("# "):
-            part = textwrap.fill(part, _room(), break_long_words=False, break_on_hyphens=False)
-        parts.append(part)
+        if isinstance(block, Sheet) or block.startswith("# "):
+            parts.append(document([block], output_format))
+            continue
+        lines = [document([line], output_format) for line in block.splitlines()]
+        if output_format == "text":
+            lines = [
+                textwrap.fill(line, _room(), break_long_words=False, break_on_hyphens=False) for line in lines
+            ]
+        parts.append("\n".join(lines))
     click.echo("\n\n".join(parts), err=err)
 
 
@@ -145,7 +150,7 @@ def _name(text: str) -> str:
 def _field(value: Value) -> str:
     """Text is always quoted and NULL never is, which Python's csv module can do only from 3.12."""
     if isinstance(value, list | dict):
-        value = json.dumps(plain(value), ensure_ascii=False)
+        value = json.dumps(for_json(value), ensure_ascii=False)
     elif isinstance(value, Json):
         value = value.text
     elif value is None:
