@@ -9,13 +9,14 @@ from assay.core.english import listed
 from assay.core.errors import AssayError
 from assay.core.suggest import did_you_mean
 from assay.execution.context import RunContext
+from assay.execution.given import Query, Rows, Sql
 from assay.execution.materializations.build import Build
 from assay.execution.materializations.step import table_after
 from assay.project.model import Node, Project
 from assay.render.names import table_name
 from assay.show.sample import Sample
 from assay.unit.attempt import Attempt
-from assay.unit.case import ExpectedError, Listing
+from assay.unit.case import Case, Listing
 from assay.unit.result import Status
 from assay.unit.runner import Runner
 from assay.unit.suite import list_tests
@@ -91,8 +92,12 @@ def _most_telling(tests: Sequence[Listing], runner: Runner) -> tuple[Listing, st
     for test, _ in cases:
         if runner.run(test).status in (Status.FAIL, Status.ERROR):
             return test, "the first that fails"
-    test, _ = min(cases, key=lambda each: (isinstance(each[1].expect, ExpectedError), bool(each[1].cte)))
+    test, _ = min(cases, key=lambda each: (not _expects_rows(each[1]), bool(each[1].cte)))
     return test, "and no test fails"
+
+
+def _expects_rows(case: Case) -> bool:
+    return bool(case.expect.rows) if isinstance(case.expect, Rows) else isinstance(case.expect, Query | Sql)
 
 
 def _sample(test: Listing, note: str, context: RunContext) -> Sample:
