@@ -284,6 +284,12 @@ def test_a_seeds_data_tests_run_on_the_rows_that_dbt_loads(project):
     assert "{unique_field: 7, n_records: 2}" in failure["message"]
 
 
+def test_a_seed_that_dbt_accepts_raises_no_alarm(project):
+    """dbt loads dates among timestamps as text, and on DuckDB a space is no NULL."""
+    project.write({"seeds/codes.csv": "code,label\n2024-01-01,a\n2024-01-01 00:00:00, \n"})
+    assert [each["status"] for each in project.results().values()] == ["pass", "pass"]
+
+
 def test_a_seeds_data_test_that_cannot_run_is_skipped_but_is_no_pass(project):
     project.write({"seeds/codes.csv": "code,label\n1,a\n"})
     outcome = project.run("--format", "json")

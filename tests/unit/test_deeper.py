@@ -90,8 +90,8 @@ CLOCK = (
             "",
         ),
         (
-            "sql: \"select year(age(least(date '2020-03-01', date '2021-01-01'))) as a\", now: 2024-02-29, "
-            "expect: {rows: [{a: 3}]}",
+            "sql: \"select extract(year from age(least(date '2020-03-01', date '2021-01-01'))) as a\", "
+            "now: 2024-02-29, expect: {rows: [{a: 3}]}",
             "pass",
             "",
         ),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from assay.core.errors import AssayError, Position
@@ -35,7 +36,9 @@ def read_seed(project: Project, seed: Node) -> CsvTable:
             start,
         )
     is_quoted = _quotes_columns(seed, project.target.adapter)
-    table = _with_nulls(parse_exact_csv(text, start, delimiter, strips_names=not is_quoted))
+    nulls = project.target.warehouse.seed_nulls if seed.config.get("fast", True) else None
+    table = parse_exact_csv(text, start, delimiter, strips_names=not is_quoted)
+    table = _with_nulls(table, nulls.__contains__ if nulls else says_null)
     stated = {name.lower() for name in seed.config.get("column_types") or {}}
     for index, name in enumerate(table.header):
         if name.lower() not in stated:
@@ -43,8 +46,8 @@ def read_seed(project: Project, seed: Node) -> CsvTable:
     return table
 
 
-def _with_nulls(table: CsvTable) -> CsvTable:
-    rows = [(line, ["" if says_null(cell) else cell for cell in cells]) for line, cells in table.rows]
+def _with_nulls(table: CsvTable, is_null: Callable[[str], bool] = says_null) -> CsvTable:
+    rows = [(line, ["" if is_null(cell) else cell for cell in cells]) for line, cells in table.rows]
     return replace(table, rows=rows)
 
 
@@ -89,8 +92,8 @@ def _inferred(texts: set[str], dialect: Dialect) -> SqlType | None:
         )
     if all(map(_FRACTION.fullmatch, texts)):
         return dialect.type_of(Kind.FLOAT)
-    if all(re.fullmatch(r"\d{4}-\d\d?-\d\d?", text) for text in texts):
-        return dialect.type_of(Kind.DATE)
+    if dates := {text for text in texts if re.fullmatch(r"\d{4}-\d\d?-\d\d?", text)}:
+        return dialect.type_of(Kind.DATE if dates == texts else Kind.TEXT)  # no date is a timestamp to dbt
     if all("/" not in text and INSTANT.fullmatch(text) for text in texts):
         return dialect.type_of(Kind.TIMESTAMP)
     is_boolean = all(text.lower() in ("true", "false") for text in texts)

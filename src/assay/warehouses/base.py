@@ -126,6 +126,7 @@ class Warehouse:
     time_as_number = ""  # for hashing a time, where its text rests on settings
     quotes_seed_columns = True
     seed_integer_bits = 32  # the fewest
+    seed_nulls: tuple[str, ...] = ()  # the cells that load as NULL, if the warehouse reads the CSV itself
     documents_fields = False  # in YAML, a column named a.b is a field of a struct
     casts_fixtures_safely = True  # dbt's own unit tests make NULL of a value that does not fit
     kinds_unnamed_in_catalog: Sequence[Kind] = ()  # so dbt's own unit tests cannot cast a cell to them

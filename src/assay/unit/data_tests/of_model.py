@@ -71,6 +71,9 @@ def check_data_tests(
         return [Breach("\n".join(lines), is_error=True)]
     if unjudged:
         test, worst = min(unjudged, key=lambda pair: isinstance(pair[1], Unsupported))
+        said += ["To run only the others, list their names under 'data_tests'."] * (
+            len(unjudged) < len(tests)
+        )
         worst.message, worst.position = "\n".join(said), _place(test, worst, context.project)
         raise worst
     return warnings

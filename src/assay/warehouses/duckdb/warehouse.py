@@ -38,6 +38,7 @@ class DuckDBWarehouse(Warehouse):
     sql_now = "now()"
     writes_snapshots_by = "update and insert"
     default_strategy = "delete+insert"
+    seed_nulls = ("", "null", "NULL", "Null")
     column_configs = (INDEXES,)
     nested_cells = NestedCells.PRINTED_OR_JSON
     casts_fixtures_safely = False
