@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
-from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 from assay.core.errors import Position
 from assay.engine.base import ResultSet
@@ -15,9 +15,6 @@ from assay.files.csv_table import CsvTable
 from assay.project.model import Node, Project
 from assay.render.interface import Overrides, Rendered
 from assay.schema.seeds import read_seed
-
-if TYPE_CHECKING:
-    from assay.execution.job import Made
 
 Value = TypeVar("Value")
 
@@ -62,7 +59,6 @@ class Mock:
     stored: ResultSet | None = (
         None  # the table that an earlier run left; `fixture` then only names its columns
     )
-    made: Made | None = None  # the run that left it, by which its doubts are followed
     samples: Sequence[Sequence[Cell]] = ()  # its rows in all runs, from which types are guessed
 
 
@@ -104,13 +100,6 @@ def rows_from_csv(table: CsvTable, path: str) -> Rows:
     header = Position(path, table.header_line)
     rows = [(line, [cell or None for cell in cells]) for line, cells in table.rows]
     return Rows(header, dict.fromkeys(table.header, header), rows)
-
-
-def stored_mock(node: Node, table: ResultSet, made: Made | None = None) -> Mock:
-    place = Position(node.path)
-    return Mock(
-        node, Rows(place, {column.name: place for column in table.columns}, ()), stored=table, made=made
-    )
 
 
 def seed_rows(project: Project, seed: Node) -> Rows:

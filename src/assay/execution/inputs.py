@@ -17,6 +17,7 @@ from assay.execution.given import Mock, Query, Rows, Scenario, Sql, Unmocked, se
 from assay.execution.job import Job, NotGiven
 from assay.execution.mocks import Mocked, TypedMock, type_mocks
 from assay.execution.rewrite import spliced, with_some_column
+from assay.execution.stored import StoredMock
 from assay.files.cells import INSTANT
 from assay.project.model import Node, Project
 from assay.render.interface import Introspection, Overrides, Rendered
@@ -175,7 +176,11 @@ class Inputs:
             session=self.session,
             converter=rows,
             parents=parents,
-            made={table_name(self.context.project, m.node): m.made for m in self.scenario.given if m.made},
+            made={
+                table_name(self.context.project, m.node): m.made
+                for m in self.scenario.given
+                if isinstance(m, StoredMock) and m.made
+            },
             run_name=self.scenario.run_name,
         )
 

@@ -16,7 +16,7 @@ from assay.execution.data_tests import Breach
 from assay.execution.doubts.doubt import InDoubt, Outcome, Question
 from assay.execution.doubts.settle import settle
 from assay.execution.doubts.time_zone import UNTRIED_ZONE, varies_only_the_zone
-from assay.execution.given import Fixture, Query, Setting, Sql, Unmocked, stored_mock
+from assay.execution.given import Fixture, Query, Setting, Sql, Unmocked
 from assay.execution.inputs import Inputs
 from assay.execution.job import ErrorUnderGuesses, Job
 from assay.execution.materializations.build import Build
@@ -31,6 +31,7 @@ from assay.execution.materializations.step import table_after
 from assay.execution.rewrite import wrapped
 from assay.execution.run import check_scenario, inputs_for
 from assay.execution.storable import check_arrays, check_storable
+from assay.execution.stored import stored_mock
 from assay.project.model import Node
 from assay.render.interface import Rendered
 from assay.render.names import table_name

@@ -9,9 +9,10 @@ from datetime import datetime
 from assay.engine.base import ResultSet
 from assay.execution.doubts.doubt import Question
 from assay.execution.doubts.settle import sure_rows
-from assay.execution.given import Mock, Query, Scenario, stored_mock
+from assay.execution.given import Mock, Query, Scenario
 from assay.execution.inputs import Inputs
 from assay.execution.job import Made
+from assay.execution.stored import stored_mock
 from assay.project.model import Node
 from assay.render.interface import Rendered
 from assay.render.names import table_name
