@@ -16,7 +16,6 @@ from assay.engine.base import UNSETTLED, Session
 from assay.engine.literals import quote_text
 from assay.sql.dialect import Syntax
 from assay.sql.types import Kind, SqlType
-from assay.warehouses import KNOWN
 from assay.warehouses.columns import Column
 from assay.warehouses.configs import ColumnConfig
 from assay.warehouses.scripting import Scripting
@@ -216,7 +215,8 @@ class Warehouse:
     @cached_property
     def strategies(self) -> Strategies:
         """What its adapter does to the table of an incremental model."""
-        package = f"{__package__}.{self.name}" if self.name in KNOWN else __package__
+        own = f"{__package__}.{self.name}"
+        package = own if type(self).__module__ == f"{own}.warehouse" else __package__
         found: Strategies = import_module(f"{package}.strategies").STRATEGIES
         return found
 
