@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -24,8 +23,6 @@ class Build:
 
     inputs: Inputs
     source: Query | None = None  # in place of the node's file: pass it to `inputs.render`
-    # Every query of a step goes through this. A series of runs puts its own here, to follow each doubt.
-    ask: Callable[[Question], ResultSet] = sure_rows
 
     @property
     def node(self) -> Node:
@@ -45,7 +42,7 @@ class Build:
         return self.inputs.quoted(table_name(self.inputs.context.project, self.node))
 
     def rows(self, query: Rendered) -> ResultSet:
-        return self.ask(Question(self.inputs.job(query), self.inputs.context.engine))
+        return sure_rows(Question(self.inputs.job(query), self.inputs.context.engine))
 
 
 def with_table(scenario: Scenario, table: ResultSet, made: Made | None = None) -> Scenario:
