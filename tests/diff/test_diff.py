@@ -59,6 +59,15 @@ MODELS = {
     "other_key": (GROWING % ("id", ">"), GROWING % ("n", ">"), "unsupported"),
     "in_prod": (on_target("name", "where n > 1"), on_target("name", "where n > 2"), "changed"),
     "never_taken": (on_target("schema", "where n > 1"), on_target("schema", "where n > 2"), "unsupported"),
+    "by_switch": (f"select id from {EVENTS} {{{{ switched() }}}}", ..., "changed"),
+    "by_hidden_arm": (f"select id from {EVENTS} {{{{ hidden() }}}}", ..., "unsupported"),
+    "by_argument": (f"select id from {EVENTS} {{{{ chosen(target.schema) }}}}", ..., "unsupported"),
+    "other_argument": (f"select id from {EVENTS} {{{{ chosen('dev') }}}}", ..., None),
+    "after_return": (f"select id from {EVENTS} {{{{ leaves() }}}}", ..., "unsupported"),
+    "hidden_call": (on_target("schema", "where {{ rate('n') }} > 1"), ..., "unsupported"),
+    "hidden_var": (on_target("schema", "where n > {{ var('least') }}"), ..., "unsupported"),
+    "inline": (*(f"select {{{{ {n} if target.schema == 'prod' else 0 }}}} x" for n in (1, 2)), "unsupported"),
+    "by_chance": (*(f"select id, random() + {n} as r from {EVENTS}" for n in (1, 2)), "unsupported"),
     "old_name": (f"select id, n * 7 as weekly from {EVENTS}", None, None),
     "new_name": (None, f"select id, n * 7 as weekly from {EVENTS}", "same"),
     "follows": (f"select weekly from {ref('old_name')}", f"select weekly from {ref('new_name')}", "same"),
@@ -120,6 +129,13 @@ PROPERTIES = """
     models:
       - {name: fans_out, columns: [{name: order_id, data_tests: [unique]}]}
     """
+ARMS = """
+    {% macro is_strict() %}{{ return(target.name == 'prod') }}{% endmacro %}
+    {% macro switched() %}{% if is_strict() %} LIMIT {% endif %}{% endmacro %}
+    {% macro hidden() %}{% set s = target.schema %}{% if s == 'prod' %} LIMIT {% endif %}{% endmacro %}
+    {% macro chosen(kind) %}{% if kind == 'prod' %} LIMIT {% endif %}{% endmacro %}
+    {% macro leaves() %}{% if target.schema != 'prod' %}{{ return('') }}{% endif %} LIMIT {% endmacro %}
+    """
 TESTS = """
     unit_tests:
       - name: adds_two
@@ -141,6 +157,7 @@ def files(side):
         "models/properties.yml": PROPERTIES,
         "macros/outer.sql": "{% macro outer_rate(x) %}{{ rate(x) }}{% endmacro %}",
         "macros/rate.sql": f"{{% macro rate(x) %}}{{{{ x }}}} * {2 + side}{{% endmacro %}}",
+        "macros/arms.sql": ARMS.replace("LIMIT", f"where n > {side}"),
         **({"models/tests.yml": TESTS} if side else {}),
     }
 
@@ -191,6 +208,11 @@ def test_it_names_broken_data_tests_and_what_a_column_reaches(models):
 def test_a_selected_model_is_judged_with_its_whole_chain(project):
     code, models = diff(project, "-s", "takes_filter")
     assert (code, list(models)) == (0, ["takes_filter"])
+
+
+def test_a_removed_column_alone_does_not_fail_the_run(project):
+    code, models = diff(project, "-s", "narrower")
+    assert (code, models["narrower"]["status"]) == (0, "changed")
 
 
 def test_differing_cells_are_marked_in_each_format(project):

@@ -34,7 +34,8 @@ def example_of(found: Found) -> Example:
         for each in (difference.before, difference.after)
     )
     given = _given(found.pair, difference.given)
-    return Example(given, before, after, difference.rows, found.run.words, difference.now)
+    guessed = list(dict.fromkeys(column for _, column in difference.guessed))
+    return Example(given, before, after, difference.rows, found.run.words, difference.now, guessed)
 
 
 def breaches_of(found: Found) -> Iterator[Breach]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from assay.adequacy.survey import tests_that_may_run
+from assay.core.english import listed
 from assay.core.errors import AssayError, Position, own_fault
 from assay.diff.chains import Chains
 from assay.diff.examples import breaches_of, example_of, recorded_of
@@ -77,6 +78,7 @@ class Comparer:
             return self._failed(diff, old, error) if is_touched or diff.key in self.suspects else None
         unseen += self.runs(diff.key).unrendered(runs)
         differing = runs if self._chains.inlined(diff.key) else [run for run in runs if run.differs]
+        differing = [run for at, run in enumerate(differing) if all(run.sql != e.sql for e in differing[:at])]
         if differing:
             diff = self._searched(diff, old, new, differing)
         elif is_touched or unseen or any(run.sql[0] != run.sql[1] for run in runs):
@@ -119,6 +121,11 @@ class Comparer:
             return replace(diff, status=Status.CHANGED)  # no column is left to compare
         if not searched.is_clean:
             return self._failed(diff, old, min(searched.failed, key=lambda each: not each[0].is_usual)[1])
+        uncompared = {name for each in searched.covered for name in each.uncompared}
+        computed = (each.name for each in diff.changes.columns if each.change is Change.COMPUTED)
+        if unknown := sorted(uncompared if diff.changes.unread else uncompared.intersection(computed)):
+            message = f"The SQL of {listed(unknown)} has changed, and its values cannot be known offline."
+            return replace(diff, status=Status.UNSUPPORTED, problems=[Problem(diff.position, message)])
         status = Status.EXTENDED if Change.ADDED in kinds else Status.NO_DIFFERENCE_FOUND
         is_reshaped = kinds & {Change.REMOVED, Change.RETYPED}
         return replace(diff, status=Status.CHANGED if is_reshaped else status, covered=searched.covered)

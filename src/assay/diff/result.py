@@ -43,6 +43,7 @@ class Example:
     rows: Sequence[RowPair] = ()
     run: str = ""  # what sets it apart from a plain run, such as "on an incremental run"
     now: datetime | None = None
+    guessed: Sequence[str] = ()  # the given columns whose types nothing declares
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ class Diff:
         self._branch = branch
         before = branch.before if branch.had_project else replace(branch.now, nodes={})
         self.versions = versions = Versions(before, branch.now)
-        self._unseen = Unseen(versions, branch.revision)
+        self._unseen = Unseen(versions, branch)
         accepted = read_baseline(branch.now.workspace, "dry-run")
         self._comparer = Comparer(versions, self._unseen, accepted, seconds, records=records)
 

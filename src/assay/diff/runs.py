@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from assay.core.errors import AssayError, Unsupported
 from assay.dbt.skeleton import skeleton
 from assay.diff.unseen import Unseen
+from assay.diff.untaken import MODEL, Taken, unshown_choice, untaken_change
 from assay.diff.versions import Versions, text_of
 from assay.execution.context import RunContext
 from assay.project.model import Node
-from assay.render.interface import Overrides
+from assay.render.interface import Overrides, Rendered
 from assay.render.names import table_name
 from assay.render.no_warehouse import NoWarehouse
-from assay.render.sandbox import arms_of
 from assay.sql.wording import wording_of
 from assay.synthesis.probing import THIS, Probe, at_time
 from assay.synthesis.subject import CLOCKS
 from assay.synthesis.switches import switched
-from assay.templating.tokens import Tag, jinja_tags
 
 _RUN_ID = "run_1"
 _MOST_RUNS = 6
@@ -35,7 +34,7 @@ class Run:
     words: str  # such as "on an incremental run"; empty for a plain one
     sql: tuple[str, str]  # before and after
     wording: tuple[object, object]
-    arms: tuple[frozenset[int], frozenset[int]]
+    arms: tuple[Taken, Taken]
     is_guessed: bool  # the Jinja asks the warehouse for rows, and was given made-up ones
     is_usual: bool = True  # no var or target was set, only to reach more of the Jinja
 
@@ -46,10 +45,11 @@ class Run:
 
 class Runs:
     def __init__(self, versions: Versions, unseen: Unseen, old: Node, new: Node) -> None:
-        self._versions, self._new = versions, new
+        self._versions, self._unseen, self._new = versions, unseen, new
         self._sides = ((old, versions.old_context), (new, versions.new_context))
         self.texts = text_of(versions.before, old), text_of(versions.now, new)
         self._macros = unseen.edited_macros("\n".join(self.texts))
+        self._templates = unseen.templates(self.texts)
         self.is_edited = self.texts[0] != self.texts[1] and not new.path.endswith((".yml", ".yaml"))
 
     def are_plainly_alike(self) -> bool:
@@ -58,15 +58,17 @@ class Runs:
             return not self.is_edited
         if any(self._sides[0][0].config.get(key) != self._new.config.get(key) for key in _BEFORE_THE_QUERY):
             return False
+        arms = []
         try:
             for overrides, _, _ in self._ways():
                 stopped = at_time(overrides, CLOCKS[0])
-                old, new = (c.renderer.render(n, NoWarehouse(), stopped).sql for n, c in self._sides)
-                if old != new:
+                old, new = (c.renderer.render(n, NoWarehouse(), stopped) for n, c in self._sides)
+                if old.sql != new.sql:
                     return False
+                arms.append((self._arms(old, 0), self._arms(new, 1)))
         except AssayError:
             return False
-        return True
+        return not self._unshown(arms, are_alike=True)
 
     def rendered(self) -> list[Run]:
         """Those with SQL of their own, the plainest first. Raises an AssayError if a usual one fails."""
@@ -82,31 +84,35 @@ class Runs:
                 shows_more = run.differs and not any(each.differs for each in found)
                 if has_new_arms or shows_more or (is_usual and all(run.sql != each.sql for each in found)):
                     found.append(run)
-            if len(found) == _MOST_RUNS:
+            if sum(each.differs for each in found) == _MOST_RUNS:
                 break
         return found
 
     def unrendered(self, runs: Sequence[Run]) -> Iterator[str]:
         """Why some of the change may not show in these runs."""
-        old, new = (
-            _untaken(text, set().union(*(run.arms[side] for run in runs)))
-            for side, text in enumerate(self.texts)
-        )
-        for body, tag in [*new.items(), *old.items()]:
-            if body not in old or body not in new:
-                yield f"What follows `{tag}` has changed, and no run that assay can make takes it."
-                break
+        if reason := self._unshown([run.arms for run in runs], are_alike=not any(r.differs for r in runs)):
+            yield reason
         is_hidden = any(run.is_guessed for run in runs) and not any(run.differs for run in runs)
         if is_hidden and (self._macros or skeleton(self.texts[0]) != skeleton(self.texts[1])):
             yield "Its Jinja has changed, and writes SQL from rows in the warehouse."
 
+    def _unshown(self, arms: Sequence[tuple[Taken, Taken]], *, are_alike: bool) -> str | None:
+        taken = [frozenset().union(*side) for side in zip(*arms, strict=True)]
+        found = untaken_change(self._templates, taken, self._unseen.uses_a_change)
+        return found or (unshown_choice(self._templates) if are_alike else None)
+
+    def _arms(self, rendered: Rendered, side: int) -> Taken:
+        own = (arm for arm in rendered.macro_arms if arm[0] in self._templates[side])
+        return frozenset([*own, *((MODEL, number) for number in rendered.arms)])
+
     def _ways(self) -> Iterator[tuple[Overrides, str, bool]]:
-        project, text = self._versions.now, "\n".join([*self.texts, *self._macros])
+        project = self._versions.now
+        text = "\n".join(dict.fromkeys(each for side in self._templates for each in side.values()))
         kinds = [node.materialized == "incremental" for node, _ in self._sides]
         given = {name: value for name, value in project.cli_vars.items() if name in text}
         macros = {"invocation_id": _RUN_ID, **({"is_incremental": False} if any(kinds) else {})}
         usual = [(Overrides(macros, given), "")]
-        if all(kinds) or (not any(kinds) and any("is_incremental" in each for each in self.texts)):
+        if all(kinds) or (not any(kinds) and "is_incremental" in text):
             usual.append((Overrides({**macros, "is_incremental": True}, given), "on an incremental run"))
         yield from ((overrides, words, True) for overrides, words in usual)
         tests = _TARGET_TEST.findall(text)
@@ -137,7 +143,7 @@ class Runs:
             words.strip(),
             (old.rendered.sql, new.rendered.sql),
             (self._wording(old, self._versions.old_context), self._wording(new, self._versions.new_context)),
-            (old.rendered.arms, new.rendered.arms),
+            (self._arms(old.rendered, 0), self._arms(new.rendered, 1)),
             any(
                 each.queries or "dbt_utils.get_column_values" in each.overrides.macros for each in (old, new)
             ),
@@ -151,19 +157,3 @@ class Runs:
 
         labels = {probe.names[name]: label(name, node) for name, node in probe.nodes.items()}
         return wording_of(probe.rendered.sql, context.engine.dialect, labels), probe.rendered.session
-
-
-def _untaken(source: str, taken: Collection[int]) -> dict[str, str]:
-    """The arms of `if` that no run took: the words of each, with its opening tag."""
-    missed = {(arm.line, arm.is_true) for at, arm in enumerate(arms_of(source)) if at not in taken}
-    found, opened = {}, list[Tag]()
-    for tag in jinja_tags(source) if missed else ():
-        if tag.keyword in ("elif", "else", "endif", "endfor") and opened:
-            start = opened.pop()
-            arm = source.count("\n", 0, start.start) + 1, start.keyword != "else"
-            body = "".join(source[start.start + len(start.text) : tag.start].lower().split())
-            if start.keyword != "for" and arm in missed and body and "raise_compiler_error" not in body:
-                found[f"{[token.text for token in start.tokens]}{body}"] = " ".join(start.text.split())
-        if tag.keyword in ("if", "elif", "else", "for"):
-            opened.append(tag)
-    return found

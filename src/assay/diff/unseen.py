@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from assay.changes.branch import Branch
 from assay.core.errors import AssayError
+from assay.diff.untaken import MODEL
 from assay.diff.versions import Versions, text_of
 from assay.files.yaml_tree import parse_yaml
 from assay.project.model import Macro, Node, Project
@@ -30,8 +32,8 @@ _SOURCES = ("package", "git", "tarball", "private", "local")
 
 
 class Unseen:
-    def __init__(self, versions: Versions, base: Workspace) -> None:
-        self._versions, self._base = versions, base
+    def __init__(self, versions: Versions, branch: Branch) -> None:
+        self._versions, self._branch, self._base = versions, branch, branch.revision
         self._by_name: dict[str, list[Macro]] = {}
         for macro in (each for each in versions.now.macros.values() if each.path):
             for name in {macro.name, macro.name.partition("__")[2] or macro.name}:
@@ -58,6 +60,22 @@ class Unseen:
             (old[m.unique_id].sql if m.unique_id in old else "", m.sql) for m in self.macros_behind(text)
         )
         return [sql for pair in pairs if pair[0].split() != pair[1].split() for sql in pair]
+
+    def templates(self, texts: Sequence[str]) -> list[dict[str, str]]:
+        """Of each version: the model's text, and the project's own or edited macros behind it."""
+        before, now = self._versions.before, self._versions.now
+        keys = [
+            each.unique_id
+            for each in self.macros_behind("\n".join(texts))
+            if each.package == now.name or each.sql != getattr(before.macros.get(each.unique_id), "sql", None)
+        ]
+        return [
+            {MODEL: text, **{key: project.macros[key].sql for key in keys if key in project.macros}}
+            for project, text in zip((before, now), texts, strict=True)
+        ]
+
+    def uses_a_change(self, text: str) -> bool:
+        return self._branch.names.reached_by(text, is_own=False)
 
     def _of_config(self, old: Node, new: Node) -> Iterator[str]:
         was, now = _storage(self._versions.before, old), _storage(self._versions.now, new)

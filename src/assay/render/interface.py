@@ -67,6 +67,7 @@ class Rendered:
     line: int | None = None  # where it starts, if it is only a part of its file
     is_repeatable: bool = False  # it owes nothing to the clock, the environment or other nodes' files
     arms: frozenset[int] = frozenset()  # those of the template's own `if`s that were taken, by number
+    macro_arms: frozenset[tuple[str, int]] = frozenset()  # the same for its macros, with their unique ids
     source: str = ""  # the file's text, if that is what `source_offset` counts in
     session: Session = UNSETTLED  # what its header and hooks have set
     session_after_start: Session | None = None  # if that differs where on-run-start reaches the model

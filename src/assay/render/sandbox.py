@@ -14,7 +14,7 @@ from jinja2.runtime import Context
 
 from assay.core.errors import AssayError, unanswerable
 from assay.render.dead_arms import dead_arms
-from assay.render.tracing import ARM, Arm, TracingParser, join, marks_of, written_at
+from assay.render.tracing import ARM, Arm, ArmParser, TracingParser, join, marks_of, written_at
 from assay.render.unusable import UnsetEnvVar
 from assay.templating.environment import DbtEnvironment
 
@@ -35,7 +35,7 @@ class Run:
 
     def __init__(self) -> None:
         self.logs: list[str] = []
-        self.arms: set[int] = set()
+        self.arms: set[tuple[str | None, int]] = set()  # with the unique id of the macro, if it is in one
         self._steps = 0
         self._deadline = time.monotonic() + MOST_SECONDS
 
@@ -53,6 +53,13 @@ def _limit(length: int) -> None:
 
 
 class _Generator(CodeGenerator):
+    def visit_ExprStmt(self, node: nodes.ExprStmt, frame: Frame) -> None:
+        match getattr(node.node, "value", None):
+            case (mark, number) if mark == ARM:
+                self.writeline(f"context.parent._run.arms.add((context.name, {number}))")
+            case _:
+                super().visit_ExprStmt(node, frame)
+
     def blockvisit(self, nodes: Iterable[nodes.Node], frame: Frame) -> None:
         if frame.loop_frame and not frame.soft_frame:
             self.writeline("context.parent._run.step()")
@@ -66,13 +73,6 @@ class _Generator(CodeGenerator):
 
 class _TracingGenerator(_Generator):
     """Passes all that the template writes through `written_at`."""
-
-    def visit_ExprStmt(self, node: nodes.ExprStmt, frame: Frame) -> None:
-        match getattr(node.node, "value", None):
-            case (mark, number) if mark == ARM:
-                self.writeline(f"context.parent._run.arms.add({number})")
-            case _:
-                super().visit_ExprStmt(node, frame)
 
     def _output_child_to_const(self, node: nodes.Expr, frame: Frame, finalize: Any) -> str:
         raise nodes.Impossible  # constants would be merged with their neighbours
@@ -168,7 +168,7 @@ JINJA_GLOBALS: Mapping[str, Any] = _PLAIN.globals
 
 @lru_cache(maxsize=1024)  # --watch has a new renderer for each save
 def compile_plain(text: str, name: str | None = None) -> Template:
-    template = _PLAIN.from_string(text)
+    template = _PLAIN.from_string(ArmParser(_PLAIN, text).parse() if name else text)
     template.name = name
     return template
 

@@ -66,13 +66,11 @@ def join(pieces: Sequence[str]) -> str:
     return _traced(text, marks)
 
 
-class TracingParser(DbtParser):
-    """Marks the template's own text with its offset, numbers the arms of `if`, and knows snapshot blocks."""
+class ArmParser(DbtParser):
+    """Numbers the arms of `if`."""
 
     def __init__(self, environment: Environment, source: str) -> None:
-        super().__init__(environment, "")
-        self.stream = TokenStream(_located_tokens(environment, source), None, None)
-        self.snapshots: dict[str, list[nodes.Node]] = {}
+        super().__init__(environment, source)
         self.arms: list[Arm] = []
         self._else_lines: dict[int, int] = {}  # by the id of the body
 
@@ -96,6 +94,15 @@ class TracingParser(DbtParser):
         """A statement that does nothing, which the generator turns into a note that the arm was taken."""
         self.arms.append(arm)
         return nodes.ExprStmt(nodes.Const((ARM, len(self.arms) - 1)), lineno=arm.line)
+
+
+class TracingParser(ArmParser):
+    """Marks the template's own text with its offset, and knows snapshot blocks."""
+
+    def __init__(self, environment: Environment, source: str) -> None:
+        super().__init__(environment, "")
+        self.stream = TokenStream(_located_tokens(environment, source), None, None)
+        self.snapshots: dict[str, list[nodes.Node]] = {}
 
     def parse_statement(self) -> nodes.Node | list[nodes.Node]:
         if not self.stream.skip_if("name:snapshot"):

@@ -28,7 +28,7 @@ _MOST_CHARACTERS = 45_000  # GitHub takes 65,536 in a comment
 
 def as_json(report: Report) -> str:
     base = {"ref": report.base.name, "commit": report.base.commit}
-    return json.dumps({"models": list(map(_model, report.diffs)), "base": base})
+    return json.dumps({"models": list(map(_model, report.diffs)), "base": base, "seeds": report.seeds})
 
 
 def _model(diff: ModelDiff) -> dict[str, object]:
@@ -65,6 +65,7 @@ def _example(example: Example) -> dict[str, object]:
         **{name: [] if isinstance(side, str) else rows_as_data(side) for name, side in sides.items()},
         **{f"{name}_error": side for name, side in sides.items() if isinstance(side, str)},
         **({"run": example.run} if example.run else {}),
+        **({"guessed": example.guessed} if example.guessed else {}),
         **({"now": example.now.isoformat()} if example.now else {}),
     }
 

@@ -55,6 +55,8 @@ class Report:
         yield from diff.notes
         if diff.through and (diff.example or diff.covered):
             yield f"It was compared as a chain, with {self.names(diff.through.values())} running first."
+        if diff.example and diff.example.guessed:
+            yield f"Types were guessed, as nothing declares them: {self.names(diff.example.guessed)}."
         yield from self._columns(diff)
         if diff.covered and not diff.problems:
             yield from self._covered(diff)
