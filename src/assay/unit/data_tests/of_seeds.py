@@ -10,6 +10,7 @@ from assay.core.errors import Position, Unsupported
 from assay.execution.context import RunContext
 from assay.execution.data_tests import Breach, run_data_test
 from assay.execution.given import Unmocked
+from assay.execution.materializations.hooks import check_hooks
 from assay.project.data_tests import data_test_of
 from assay.project.model import INPUT, OUTPUT, Node, Project
 from assay.project.places import Places
@@ -17,9 +18,6 @@ from assay.unit.case import Case, Listing
 from assay.unit.data_tests.finding import own_data_tests, position_of
 
 _MOST_BYTES = 1_000_000  # each test loads its seeds anew
-_MAY_CHANGE_ROWS = re.compile(
-    r"\b(delete|update|insert|merge|truncate|alter)\b|{{(?!\s*this\b)", re.IGNORECASE
-)
 
 
 def seed_data_tests(project: Project, select: Sequence[str]) -> list[Node]:
@@ -69,7 +67,6 @@ def check_seed_test(case: Case, context: RunContext) -> list[Breach]:
 
 def _check_loads_plainly(project: Project, seed: Node) -> None:
     place = Position(seed.path)
-    if any(_MAY_CHANGE_ROWS.search(hook["sql"]) for hook in seed.config.get("post-hook") or ()):
-        raise Unsupported(f"A post-hook may change the rows of the seed '{seed.name}'.", place)
+    check_hooks(seed.config, place)
     if len(project.workspace.read_bytes(seed.path)) > _MOST_BYTES:
         raise Unsupported(f"The seed '{seed.name}' is over {_MOST_BYTES // 10**6} MB.", place)
