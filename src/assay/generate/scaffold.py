@@ -48,8 +48,9 @@ class Scaffold:
 
 def _package_files() -> Iterator[Create]:
     yield Create(f"{_PACKAGE_COPY}/dbt_project.yml", (PACKAGE / "dbt_project.yml").read_text("utf-8"))
-    for path, text in _read_all(PACKAGE / "macros", "*.*"):
-        yield Create(f"{_PACKAGE_COPY}/macros/{path}", text)
+    for folder in ("macros", "skills"):
+        for path, text in _read_all(PACKAGE / folder, "*.*"):
+            yield Create(f"{_PACKAGE_COPY}/{folder}/{path}", text)
 
 
 def _read_all(folder: Path, pattern: str) -> Iterator[tuple[str, str]]:
