@@ -160,6 +160,65 @@ def test_random_groups_agree_with_python(warehouse):
     check(warehouse, cases, percent_mismatch_threshold=62.5, absolute_threshold="0.5")
 
 
+def missing_under(warehouse, where, field="cast(made_at as date)", days=("2022-02-10",)):
+    """The failing groups, by month and day, of a model that has only `days`."""
+    every = ["2022-01-31", "2022-02-10", "2022-02-11", "2022-03-01", None]
+    source = warehouse.select({"sold_on": "date", "v": "int"}, [(day, 1) for day in every])
+    columns = {"made_at": "date", "kind": "text", "v": "int"}
+    model = warehouse.select(columns, [(day, "sale", 1) for day in days])
+    relation = f"(select * from mine where {where}) dbt_subquery"
+    options = {"source_metric": "v", "source_field": "sold_on", "comparison_field": field}
+    call = f"assay._reconcile_groups({USAGE}, {relation!r}, 'v', 'sum', 'theirs', **{options!r})"
+    ctes = f"theirs as ({source}), mine as ({model}), found_rows as ({{{{ {call} }}}})"
+    rows = [list(row.values()) for row in warehouse.query(f"with {ctes} select * from found_rows")]
+    return sorted(str(row[0])[5:10] if row[0] else row[-1] for row in rows)
+
+
+DAY = "cast(made_at as date)"
+FEBRUARY = f"{DAY} between '2022-02-01' and '2022-02-28'"
+EVERY_OTHER = ["01-31", "02-11", "03-01", "missing_in_model"]  # the last is the NULL day
+
+
+@pytest.mark.parametrize(
+    ("where", "missing"),
+    [
+        (f"{FEBRUARY} and kind != 'void'", ["02-11"]),
+        (f"kind is not null and coalesce(kind, '') = 'sale' and ({FEBRUARY})", ["02-11"]),
+        ("CAST( made_at AS DATE ) = date '2022-02-10' -- or kind = 'x'\n", []),
+        (f"not ({DAY} < '2022-02-01' or kind = 'a or b')", ["02-11", "03-01"]),
+        (f"extract(month from {DAY}) = 2 or {DAY} is null", ["02-11", "missing_in_model"]),
+        (f"{FEBRUARY} or kind = 'sale'", EVERY_OTHER),
+        (f"not ({DAY} < '2022-02-01' and kind = 'void')", EVERY_OTHER),
+        (f"case when kind = 'sale' then true else {FEBRUARY} end", EVERY_OTHER),
+        (f"kind != '{DAY}'", EVERY_OTHER),
+    ],
+)
+def test_where_leaves_out_only_the_groups_that_it_rules_out(warehouse, where, missing):
+    assert missing_under(warehouse, where) == missing
+
+
+def test_a_window_that_holds_nothing_fails(warehouse):
+    assert missing_under(warehouse, "made_at > '2023-01-01'", "made_at") == ["nothing_compared"]
+
+
+@pytest.mark.parametrize(
+    ("where", "field", "expected"),
+    [
+        ("a + b * 2 > 5", "a + b", "None"),
+        ("a + b > 5", "a+b", "(assay_key_1>5)"),
+        ("extract(day from day) = 1", "day", "(extract(dayfromassay_key_1)=1)"),
+        ("date > cast('x' as date) - interval 3 day", "date", "(assay_key_1>cast('x'asdate)-interval3day)"),
+        ("d > (select max(d) from t)", "d", "None"),
+        ("(select d > 1 and d < 3 from t)", "d", "None"),
+        ("s.d > 1", "d", "None"),
+    ],
+)
+def test_only_the_field_itself_is_replaced(warehouse, where, field, expected):
+    relation = f"(select * from mine where {where}) dbt_subquery"
+    found = warehouse.home.render(f"{{{{ assay._groups_in_window({relation!r}, [{field!r}]) }}}}")
+    assert "".join(found.split()) == expected
+
+
 def test_each_side_is_read_once(warehouse):
     sql = warehouse.home.render(
         f"{{{{ assay.test_sum_matches_source('mine', 'v', source_model='theirs', **{BY_KEY!r}) }}}}"
@@ -205,7 +264,8 @@ def test_through_dbt(warehouse):
         case("sums", "sum_aggregate_matches_source"),
         case("counts", "count_aggregate_matches_source", source_metric="n"),
         case("wrong_counts", "count_distinct_matches_source"),
-        case("one_filter", "sum_matches_source", only_a | {"store_failures": True}),
+        case("one_filter", "sum_matches_source", {"where": "v > 5", "store_failures": True}),
+        case("window", "sum_matches_source", only_a),
         case("two_filters", "sum_matches_source", only_a, source_where="source = 'a'"),
     ]
     project = warehouse.project(
@@ -222,9 +282,14 @@ def test_through_dbt(warehouse):
     )
     outcome = project.dbt("build")
     failures = {name: result["failures"] for name, result in outcome.results.items() if name != "daily"}
-    assert failures == {"sums": 0, "counts": 0, "wrong_counts": 2, "one_filter": 1, "two_filters": 0}, (
-        outcome.log
-    )
+    assert failures == {
+        "sums": 0,
+        "counts": 0,
+        "wrong_counts": 2,
+        "one_filter": 1,
+        "two_filters": 0,
+        "window": 0,
+    }, outcome.log
     (stored,) = project.query(f"select * from {project.schema}_dbt_test__audit.one_filter")
     assert (stored["k"], stored["reason"]) == ("b", "missing_in_model")
     assert "source_where" in stored["hint"]

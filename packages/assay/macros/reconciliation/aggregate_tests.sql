@@ -25,6 +25,6 @@
   } %}
   {# dbt applies the `where` config by handing over a subquery in place of the relation. #}
   {% set is_filtered = relation is string and relation.startswith('(') %}
-  {% set hint = 'The `where` config filters the model only. Filter the source with `source_where`.' if is_filtered else none %}
+  {% set hint = 'The `where` config does not rule out this group by its comparison field. To leave it out, use `source_where`.' if is_filtered else none %}
   {% do return(assay._reconcile_groups(usage, relation, column_name, aggregation, missing_hint=hint, **options)) %}
 {% endmacro %}

@@ -35,7 +35,7 @@
   ) %}
   {% set double = assay._measure_float_type() %}
   {% set sql -%}
-{{ assay._measured_groups(sides, absent_is_zero) }},
+{{ assay._measured_groups(sides, absent_is_zero, assay._groups_in_window(relation, model_keys)) }},
 
 assay_verdicts as (
   select *, {{ verdict }} as reason
@@ -64,8 +64,9 @@ where reason is not null
 {#
   The CTEs up to `assay_groups`, which has both sides' measures for each group. `sides` are the source and the model,
   each with its `relation`, `keys`, `condition` and `measures`: pairs of an aggregation and an expression.
+  The source's groups must pass `window`. It is tested after the union, where a key has the type of both sides.
 #}
-{% macro _measured_groups(sides, absent_is_zero) -%}
+{% macro _measured_groups(sides, absent_is_zero, window=none) -%}
   {%- set positions = range(1, sides[0]['keys'] | length + 1) | list -%}
   {%- set suffixes = assay._measure_suffixes(sides[0]['measures']) -%}
 with assay_sides as (
@@ -94,6 +95,9 @@ assay_groups as (
     {%- endfor %}
     count(*) over () as group_count
   from assay_sides
+  {%- if window %}
+  where assay_in_src = 0 or {{ window }}
+  {%- endif %}
   {% if positions %}group by {{ positions | join(', ') }}{% endif %}
 )
 {%- endmacro %}
