@@ -93,14 +93,14 @@ def test_versions_aliases_and_a_change_of_case(tmp_path):
         "models/old.sql": "select 2 as id",
         "models/all.yml": "models:\n  - name: old\n    versions: [{v: 1}, {v: 2, defined_in: old}]\n",
         "models/snake.py": 'def model(dbt, session):\n    """Doc."""\n    return dbt.ref("old", v=1)\n',
-        "models/cte.sql": "with {{ include_ref('old') }} select * from old",
-        "macros/m.sql": "{% macro include_ref(model, alias=none) %}{{ ref(model) }}{% endmacro %}",
+        "models/cte.sql": "with {{ include_ref(source='old') }} select * from old",
+        "macros/m.sql": "{% macro include_ref(source, alias=none) %}{{ ref(source) }}{% endmacro %}",
     }
     project = load(write_project(tmp_path, files))
     renames = (rename_model(project, model(project, name), name.upper()) for name in ("old", "snake"))
     apply(tmp_path, [change for changes in renames for change in changes])
     renamed = (tmp_path / "models/cte.sql").read_text()
-    assert renamed == "with {{ include_ref('OLD', alias='old') }} select * from old"
+    assert renamed == "with {{ include_ref(source='OLD', alias='old') }} select * from old"
     assert {key: node.identifier for key, node in load(tmp_path).nodes.items()} == {
         "model.demo.OLD.v1": "old_v1",
         "model.demo.OLD.v2": "old_v2",

@@ -32,8 +32,8 @@ def test_imports_and_the_seed_swap(warehouse):
             """,
             "models/included.sql": """
                 with {{ assay.include('z_base', 'WHERE n > 1 -- not the first') }}
-                {{ assay.include_source('shop', 'order', where='n = 1') }}
-                {{ assay.include_ref('z_kept', package='demo', version=1) }}
+                {{ assay.include_source('shop', source='order', where='n = 1') }}
+                {{ assay.include_ref(source='z_kept', package='demo', version=1) }}
                 {{ assay.include_ref('z_inline', 'n = 3', alias='Tens', columns='m as n', last=true) }}
                 select n from z_base union all select * from Tens union all select n from z_kept
                 union all select n
@@ -110,7 +110,10 @@ def test_a_lookback_suits_each_type_of_time(warehouse, kind):
     [
         ("include_ref()", "model"),
         ("include_ref('a', wher='x')", "wher"),
+        ("include_ref('a', source='b')", "source"),
         ("include_source('a')", "model"),
+        ("include_source('a', 'b', wher='x')", "wher"),
+        ("include_source('a', 'b', source='c')", "source"),
         ("import()", "name=relation"),
         ("import(a={'where': 'x'})", "a"),
         ("import(a={'from': 't', 'filter': 'x'})", "filter"),
@@ -136,7 +139,8 @@ def test_models_run_under_assay_test(tmp_path, adapter):
         "models/events.sql": "select 1 as n, cast('2024-01-01' as timestamp) as seen",
         "models/included.sql": """
             {{ config(snowflake_warehouse=assay.set_warehouse('M')) }}
-            with {{ assay.include('events', 'where n > 1', last=true) }} select n from events
+            with {{ assay.include(source='events', where_statement='where n > 1', last=true) }}
+            select n from events
         """,
         "models/recent.sql": """
             {{ config(materialized='incremental') }}

@@ -48,7 +48,7 @@ def source_uses(templates: Templates, matters: Callable[[SourceUse], bool] = boo
             for scope, node, call in _uses(templates, values, path, function):
                 given = (
                     call and argument(call, 0, "source_name", "schema"),
-                    call and argument(call, 1, "table_name", "model"),
+                    call and (argument(call, 1, "table_name", "model") or argument(call, 1, "source")),
                 )
                 position = scope.position_of(node)
                 if not matters(SourceUse(position, *(rough.of(scope, each) for each in given))):
@@ -74,7 +74,7 @@ def ref_uses(templates: Templates) -> Iterator[tuple[Position, Value]]:
                 continue
             for scope, node, call in _uses(templates, values, path, function):
                 is_two_part = call and function == "ref" and len(call.args) > 1
-                name = call and argument(call, 1 if is_two_part else 0, "model", "model_name")
+                name = call and argument(call, 1 if is_two_part else 0, "model", "model_name", "source")
                 if isinstance(name, nodes.Const) and templates.is_own(path):
                     continue
                 is_built = scope.name == "ref" and isinstance(name, (nodes.Concat, nodes.Add))

@@ -77,7 +77,7 @@ class References:
             keys = [each.key for each in given]
             is_two_part = opening[1].endswith("ref") and (keys.count("") == 2 or "model_name" in keys)
             names = _PARAMETERS.get(opening[1], ("package", "model") if is_two_part else ("model",))
-            synonyms = {"model_name": "model", "project_or_package": names[0]}
+            synonyms = {"model_name": "model", "source": "model", "project_or_package": names[0]}
             arguments = {}
             for index, each in enumerate(given):
                 name = synonyms.get(each.key, each.key) or "".join(names[index : index + 1])

@@ -26,12 +26,15 @@ macros:
       - name: where
         type: string
         description: A second name for `where_statement`.
+      - name: source
+        type: string
+        description: A second name for `model`.
 
   - name: include
     description: A second name for `include_ref`.
 
   - name: include_source
-    description: One CTE that selects from a source table, and a comma.
+    description: One CTE that selects from a source table, and a comma. `source` is a second name for `model`.
     arguments:
       - name: schema
         type: string

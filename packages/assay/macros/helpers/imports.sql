@@ -1,7 +1,7 @@
-{% macro include_ref(model=none, where_statement='', alias=none, columns=none, last=false, package=none, version=none, where=none) %}
+{% macro include_ref(model=none, where_statement='', alias=none, columns=none, last=false, package=none, version=none, where=none, source=none) %}
   {% set usage = {'name': 'include_ref', 'example': "assay.include_ref('orders', 'amount > 0')"} %}
   {% do assay._check_call(usage, varargs, kwargs) %}
-  {% set name = assay._sql_argument(usage, 'model', model) %}
+  {% set name = assay._sql_argument(usage, 'model', assay._either(usage, 'model', model, 'source', source)) %}
   {% set path = [name] if package is none else [assay._sql_argument(usage, 'package', package), name] %}
   {% set relation = ref(*path) if version is none else ref(*path, version=version) %}
   {% do return(assay._included(usage, relation, name, alias, columns, where_statement, where, last)) %}
@@ -15,9 +15,16 @@
 
 {% macro include_source(schema=none, model=none, where_statement='', alias=none, columns=none, last=false, where=none) %}
   {% set usage = {'name': 'include_source', 'example': "assay.include_source('shop', 'orders')"} %}
-  {% do assay._check_call(usage, varargs, kwargs) %}
-  {% set relation = source(assay._sql_argument(usage, 'schema', schema), assay._sql_argument(usage, 'model', model)) %}
-  {% do return(assay._included(usage, relation, model, alias, columns, where_statement, where, last)) %}
+  {# A parameter named `source` would hide dbt's function. Beside `model` alone, it can only be the source's name. #}
+  {% set other, unknown = kwargs.get('source', none), {} %}
+  {% for name, value in kwargs.items() if name != 'source' %}
+    {% do unknown.update({name: value}) %}
+  {% endfor %}
+  {% do assay._check_call(usage, varargs, unknown) %}
+  {% set is_schema = schema is none and model is not none %}
+  {% set table = model if is_schema else assay._either(usage, 'model', model, 'source', other) %}
+  {% set relation = source(assay._sql_argument(usage, 'schema', other if is_schema else schema), assay._sql_argument(usage, 'model', table)) %}
+  {% do return(assay._included(usage, relation, table, alias, columns, where_statement, where, last)) %}
 {% endmacro %}
 
 
