@@ -101,6 +101,44 @@ def test_a_float_equals_the_number_that_it_prints(asked, exact, value):
     assert compare_rows(asked, Sides(a, b), ["k"], [], 5)["same"]
 
 
+@pytest.mark.parametrize(
+    ("types", "thresholds", "close", "apart"),
+    [
+        (
+            ("float", "float"),
+            (0, 0),
+            [(0.3, 0.1 + 0.2), ("NaN", "NaN")],
+            [(1.7e12, 1.7e12 + 1), (0, 1e-20), (0, None), (1, "NaN"), (1, "inf")],
+        ),
+        (("decimal", "float"), (0, 0), [("0.3", 0.1 + 0.2)], [("0.3", 0.300001)]),
+        (("decimal", "decimal"), (0, 0), [], [("1000000000.000000001", "1000000000")]),
+        (("decimal", "decimal"), (0, "0.01"), [(1, "1.01")], [(1, "1.010000001"), (None, 0)]),
+        (("float", "float"), (5, "0.01"), [(0, 0.01), (-100, -105)], [(100, 105.04), ("inf", 1)]),
+        (("int", "int"), (5, 0), [(100, 95)], [(95, 100), (2**31 - 1, 1 - 2**31)]),
+        (("decimal(38, 0)", "decimal(38, 9)"), (0, "0.01"), [(1, "1.01")], [(1, "1.4"), (2**60, 2**60 + 1)]),
+    ],
+)
+def test_rows_match_within_a_tolerance(asked_locally, types, thresholds, close, apart):
+    asked, pairs = asked_locally, list(enumerate(close + apart))
+    a, b = (
+        asked.table(
+            {"k": "int", "v": type_, "t": "text"}, [*((k, v[at], "") for k, v in pairs), (99, 1, "ab"[at])]
+        )
+        for at, type_ in enumerate(types)
+    )
+    found = compare_rows(asked, Sides(a, b), ["k"], [], 20, *map(Decimal, thresholds))
+    assert [int(each["key"]["k"]) for each in found["samples"]["changed"]] == [
+        *range(len(close), len(pairs)),
+        99,
+    ]
+    assert (found["identical"], found["mismatches"]) == (len(close), {"v": len(apart), "t": 1})
+
+
+def test_a_key_has_no_tolerance(asked_locally):
+    a, b = (asked_locally.table({"k": "int"}, [(k,)]) for k in (1, 2))
+    assert compare_rows(asked_locally, Sides(a, b), ["k"], [], 5, absolute=Decimal(9))["only_in_a"] == 1
+
+
 WIDE = ", ".join(f"'f{number}', 1" for number in range(30))
 # For each warehouse, pairs of SQL whose values differ, and pairs whose values are equal.
 UNLIKE = {
@@ -128,7 +166,7 @@ UNLIKE = {
         ("parse_json('1')", "parse_json('\"1\"')"),
         ("cast(1 as decimal(38, 0))", "1.000000000000000000000001000000"),
     ],
-    "bigquery": [("numeric '12345678901.000000001'", "cast(12345678901 as float64)")],
+    "bigquery": [("numeric '123456789012345.000000001'", "cast(123456789012345 as float64)")],
     "snowflake": [("1", "'1'")],
 }
 ALIKE = {

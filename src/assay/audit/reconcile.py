@@ -128,10 +128,17 @@ def _plain(number: str | Decimal | None) -> str | None:
 
 
 def compare_rows(
-    warehouse: Warehouse, sides: Sides, key: Sequence[str], only: Sequence[str], limit: int
+    warehouse: Warehouse,
+    sides: Sides,
+    key: Sequence[str],
+    only: Sequence[str],
+    limit: int,
+    percent: Decimal = Decimal(0),
+    absolute: Decimal = Decimal(0),
 ) -> dict[str, Any]:
+    thresholds = {"percent": f"{percent:f}", "absolute": f"{absolute:f}"}
     # Each row that comes back carries the totals, so one is needed even if none is shown.
-    answer = _ask(warehouse, "_reconcile_rows", sides, key=key, only=only, limit=max(limit, 1))
+    answer = _ask(warehouse, "_reconcile_rows", sides, **thresholds, key=key, only=only, limit=max(limit, 1))
     key, columns = answer["key"], answer["columns"]
     counts = dict(zip("ab", (side["rows"] for side in answer["sides"]), strict=True))
     _refuse_if_filtered_away(sides, any(counts.values()))

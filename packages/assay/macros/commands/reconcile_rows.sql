@@ -2,7 +2,7 @@
   Rows that have an identical partner cancel out. Of the rest, one row on each side with the same key is a changed row,
   and all others are on one side only. So a duplicated key neither multiplies rows nor hides one.
 #}
-{% macro _reconcile_rows(a, b, where, attach, renamed, maskings, key, only, without, limit) %}
+{% macro _reconcile_rows(a, b, where, attach, renamed, maskings, key, only, without, percent, absolute, limit) %}
   {% set both = assay._paired_tables(a, b, where, attach, renamed, maskings) %}
   {% set key_pairs = assay._named_pairs('--key', both, key) %}
   {% set columns = assay._compared_columns(both, key_pairs, assay._named_pairs('--column', both, only), without) %}
@@ -20,7 +20,7 @@
   {% do return(dict(
     columns, pairs=none, key=names[:keys | length], columns=names[keys | length:], sides=sides,
     hidden=values | selectattr('mask') | map(attribute='name') | list,
-    rows=assay._shown_rows(assay._differing_rows_sql(both['sources'], values, keys | length, can_join, limit))
+    rows=assay._shown_rows(assay._differing_rows_sql(both['sources'], values, keys | length, can_join, percent, absolute, limit))
   )) %}
 {% endmacro %}
 
@@ -56,14 +56,24 @@ limit {{ limit }}
   The first `limit` rows of each verdict: the verdict, its number of rows, this row's copies and its key. Then for each
   other column its value, its partner's, whether they differ, and in how many changed rows they do.
 #}
-{% macro _differing_rows_sql(sources, values, key_count, can_join, limit) %}
+{% macro _differing_rows_sql(sources, values, key_count, can_join, percent, absolute, limit) %}
   {% set parts = [] %} {# A column is compared by its value and by each of its further forms. #}
+  {% set beyond = {} %} {# By column that has a tolerance. #}
   {% for value in values %}
     {% set column = loop.index %}
     {% do parts.append({'name': 'assay_value_' ~ column, 'column': column, 'values': value['values']}) %}
     {% for forms in value['further'] %}
       {% do parts.append({'name': 'assay_form_' ~ column ~ '_' ~ loop.index, 'column': column, 'values': forms}) %}
     {% endfor %}
+    {% if column > key_count and assay._has_tolerance(value, percent, absolute) %}
+      {% set a, b = value['pair'] %}
+      {% set name = ('assay_value_' if a['data_type'] == b['data_type'] else 'assay_number_') ~ column %}
+      {% if a['data_type'] != b['data_type'] %} {# The union may round one side by more than the tolerance. #}
+        {% set as_float = ' as ' ~ assay._measure_float_type() ~ ')' %}
+        {% do parts.append({'name': name, 'column': column, 'values': ['cast(' ~ a['quoted'] ~ as_float, 'cast(' ~ b['quoted'] ~ as_float]}) %}
+      {% endif %}
+      {% do beyond.update({column: assay._beyond_tolerance(name, value['pair'], percent, absolute)}) %}
+    {% endif %}
   {% endfor %}
   {% set key = parts | selectattr('column', 'le', key_count) | map(attribute='name') | join(', ') %}
   {% set others = range(key_count + 1, values | length + 1) %}
@@ -82,10 +92,10 @@ assay_judged as (
   select *, case when assay_is_changed then 'changed' when assay_surplus > 0 then 'only_in_a' else 'only_in_b' end as assay_verdict
     {%- for column in others %},
     case when assay_is_changed and (
-      {%- for part in parts if part['column'] == column %}
+      {%- for part in parts if part['column'] == column and part['name'] != 'assay_number_' ~ column %}
       {{ '' if loop.first else 'or ' }}{{ part['name'] }} is distinct from {{ part['name'] }}_other
       {%- endfor %}
-    ) then 1 else 0 end as assay_differs_{{ column }}
+    ) then {{ beyond.get(column, 1) }} else 0 end as assay_differs_{{ column }}
     {%- endfor %}
   from assay_keyed
   where assay_surplus > 0 or not assay_is_changed
@@ -99,6 +109,9 @@ assay_ranked as (
     sum(assay_differs_{{ column }}) over (partition by assay_verdict) as assay_total_{{ column }}
     {%- endfor %}
   from assay_judged
+  {%- if beyond %}
+  where not assay_is_changed{% for column in others %} or assay_differs_{{ column }} = 1{% endfor %}
+  {%- endif %}
 )
 
 select {{ assay._shown('assay_verdict', 'text') }} as assay_shown, assay_total, abs(assay_surplus) as assay_copies

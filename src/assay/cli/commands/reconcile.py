@@ -42,10 +42,10 @@ def _threshold(_: click.Context, option: click.Parameter, text: str | None) -> D
 @columns_option("--match", "renamed", "Columns whose names differ, each as IN_A=IN_B.")
 @columns_option("--exclude-column", "without", "Leave these columns out.")
 @click.option(
-    "--percent-threshold", "percent", callback=_threshold, metavar="N", help="Let a total differ by N%."
+    "--percent-threshold", "percent", callback=_threshold, metavar="N", help="Let a number differ by N%."
 )
 @click.option(
-    "--absolute-threshold", "absolute", callback=_threshold, metavar="N", help="Let a total differ by N."
+    "--absolute-threshold", "absolute", callback=_threshold, metavar="N", help="Let a number differ by N."
 )
 @where_option
 @click.option(
@@ -88,8 +88,8 @@ def command(
     """
     if against == "" or not (b or against):
         raise click.UsageError("Name a second table, or another target with --against.")
-    if key and (by or sums or percent or absolute):
-        raise click.UsageError("--key compares rows exactly. Leave out --by, --sum and the thresholds.")
+    if key and (by or sums):
+        raise click.UsageError("--key compares rows, not totals. Leave out --by and --sum.")
     if only and not key:
         raise click.UsageError("--column goes with --key. For totals, use --sum.")
     pairs = [[name.strip() for name in text.split("=")] for text in renamed]
@@ -108,7 +108,9 @@ def command(
     sides = Sides(first, second, where, without, attach, pairs, maskings)
     with connected(project, options, f"Comparing {first.place} with {second.place}") as warehouse:
         if key:
-            result = compare_rows(warehouse, sides, key, only, 5 if limit is None else limit)
+            result = compare_rows(
+                warehouse, sides, key, only, 5 if limit is None else limit, percent, absolute
+            )
         else:
             result = compare_totals(
                 warehouse, sides, by, sums, percent, absolute, 20 if limit is None else max(1, limit)
