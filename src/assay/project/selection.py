@@ -13,7 +13,7 @@ from typing import Any
 from assay.core.errors import AssayError
 from assay.core.suggest import did_you_mean
 from assay.project.criteria import BY_ADDRESS, Address, Criterion, parse_criterion
-from assay.project.model import Node, Project
+from assay.project.model import INPUT, OUTPUT, Node, Project
 from assay.project.named_selectors import Definition, NamedSelectors, Term
 
 
@@ -26,6 +26,7 @@ class Selectable(Address):
     parents: Sequence[str]
     node: Node | None = None
     config: Mapping[str, Any] = field(default_factory=dict)
+    made_of: Callable[[], set[str]] = set  # the files of a test's seeds and fixtures; slow to find
 
 
 class Selector:
@@ -131,7 +132,18 @@ class Selector:
         if method not in _METHODS:
             choices = [*_METHODS, "config.KEY", "exposure", "selector", "state"]
             raise AssayError(f"assay cannot select by '{method}:'.{did_you_mean(method, choices)}")
-        return {key for key, item in self._all.items() if _METHODS[method](item, value)}
+        found = {key for key, item in self._all.items() if _METHODS[method](item, value)}
+        return found | self._made_of(method, value) if method in ("path", "file") else found
+
+    def _made_of(self, method: str, value: str) -> set[str]:
+        """The tests that take their rows from the files that are meant."""
+        project = self._project
+        seeds = (node for node in project.nodes.values() if node.resource_type == "seed")
+        paths = [p for s in seeds if s.name.upper().startswith((INPUT, OUTPUT)) for p in project.files_of(s)]
+        files = (file for each in project.packages.values() for file in (*each.files, *each.assay_files))
+        paths += (file.path for file in files if file.role == "fixture")
+        meant = {path for path in paths if BY_ADDRESS[method](Address("", (), (path,)), value)}
+        return {key for key, item in self._all.items() if meant and meant & item.made_of()}
 
     def _in_state(self, value: str) -> set[str]:
         from assay.project.state import State

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NoReturn
 
 from assay.core.errors import AssayError, Position
@@ -16,6 +17,7 @@ from assay.unit.data_tests.of_seeds import list_seed_tests, seed_data_tests
 from assay.unit.formats.seed_pairs import list_seed_pairs
 from assay.unit.formats.yaml_listing import IsWanted, list_yaml_tests
 from assay.unit.jinja.listing import has_cases, list_jinja_tests
+from assay.workspace.reads import Read, recording
 
 _NONE = "The project has no unit tests. `assay generate test MODEL` writes some."
 
@@ -106,7 +108,7 @@ def _choose(
         raise NoTests(_NONE)
     if not select and not exclude:
         return Selection([*tests, *list_seed_tests(project, of_seeds)], [_NONE] * (not tests), disabled)
-    selector = Selector(project, map(_selectable, (*disabled, *tests)), of_seeds)
+    selector = Selector(project, (_selectable(project, test) for test in (*disabled, *tests)), of_seeds)
     chosen = selector.select(select, exclude)
     on_seeds = list_seed_tests(project, [test for test in of_seeds if test.unique_id in chosen])
     selected = [test for test in tests if test.unique_id in chosen]
@@ -139,8 +141,17 @@ def _first(disabled: Sequence[Listing]) -> str:
     return f"The first is at {disabled[0].position}. {disabled[0].why_disabled}"
 
 
-def _selectable(test: Listing) -> Selectable:
-    paths = (test.position.path,)
+def _selectable(project: Project, test: Listing) -> Selectable:
+    address, made_of = (test.name, test.fqn, (test.position.path,)), cache(partial(_files_of, project, test))
     return Selectable(
-        test.name, test.fqn, paths, test.unique_id, "unit_test", test.package, test.tags, test.parents
+        *address, test.unique_id, "unit_test", test.package, test.tags, test.parents, made_of=made_of
     )
+
+
+def _files_of(project: Project, test: Listing) -> set[str]:
+    """The fixtures and seeds that it is read from, up to its first mistake."""
+    with recording() as reads, suppress(AssayError):
+        test.load()
+    nodes = (project.nodes.get(name) for what, name in reads if what is Read.ENTRY)
+    seeds = (node for node in nodes if node and node.resource_type == "seed")
+    return {name for what, name in reads if what is Read.FILE}.union(*map(project.files_of, seeds))

@@ -65,6 +65,7 @@ def _read(
     inputs: Mapping[str, Node],
     equalities: Callable[[], Equalities],
 ) -> Case:
+    note(Read.ENTRY, output.unique_id)
     if model is None:
         name = output.name[len(OUTPUT) :]
         models = (node.name for node in project.nodes.values() if node.resource_type == "model")
@@ -75,7 +76,6 @@ def _read(
     )
     meta = output.config.get("meta") or output.entry.get("meta") or {}
     note(Read.DATA_TESTS)
-    note(Read.ENTRY, output.unique_id)
     expected = _compared(_rows(project, output), equalities().get(output.unique_id, [meta]))
     return Case(model, mocks, Overrides({"is_incremental": False}), expect=expected, unmocked=Unmocked.RUN)
 
