@@ -253,3 +253,17 @@ def test_watching_reruns_a_case_when_a_model_that_it_runs_changes(project):
 )
 def test_editing_rows_does_not_start_dbt(template, matters):
     assert (skeleton(template) != skeleton(template.replace("TEXT", "OTHER"))) == matters
+
+
+def test_two_columns_of_one_name_are_named_as_the_cause(project):
+    project.write({"models/parent.sql": "select 1 as id, 2 as cost, 3 as cost_2"})
+    twice = call("mock_ref('parent')", "select 1 as id, 2 as cost, 3 as cost")
+    completed, expected, unread = judge(
+        project,
+        case(twice, EXPECT, options="{'include_missing_columns': true}"),
+        case(MOCK, call(f"expect({CSV})", "id,id\n2,2")),
+        case(twice, EXPECT),
+    )
+    assert "ref('parent') have two columns named 'cost'" in completed["message"]
+    assert "The expected rows have two columns named 'id'" in expected["message"]
+    assert unread["status"] == "pass"  # as on DuckDB itself

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from assay.core.errors import Position, Unsupported
+from assay.core.errors import AssayError, Position, Unsupported
 from assay.engine.base import UNSETTLED, QueryTable, Session
 from assay.execution.columns import check_spelling, match_columns, without_spares
 from assay.execution.context import RunContext
@@ -17,6 +17,7 @@ from assay.execution.given import Mock, Query, Rows, Scenario, Sql, Unmocked, se
 from assay.execution.job import Job, NotGiven
 from assay.execution.mocks import Mocked, TypedMock, type_mocks
 from assay.execution.rewrite import spliced, with_some_column
+from assay.execution.storable import renamed_twin
 from assay.execution.stored import StoredMock
 from assay.files.cells import INSTANT
 from assay.project.model import Node, Project
@@ -286,6 +287,10 @@ class Inputs:
                 self.describe(rendered) if rendered.reads else Job(rendered).describe(self.context.engine)
             )
             described = described if mock.is_pure else without_spares(described, table)
+            unknown = [] if table.is_open else [each for each in described if not table.find(each.name)]
+            if twin := renamed_twin(rendered.sql, unknown, dialect):
+                message = f"The rows for {mock.node.call} have two columns named '{twin}'. Keep one."
+                raise AssayError(message, rows.position)
             rows = Rows(
                 rows.position, dict.fromkeys((column.name for column in described), rows.position), ()
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -9,13 +10,24 @@ from assay.core.errors import AssayError, Position
 from assay.engine.base import ResultSet
 from assay.engine.values import Value
 from assay.project.model import Node
-from assay.sql.dialect import Syntax
+from assay.sql.dialect import Dialect, Syntax
 from assay.sql.types import Column, Kind, Unnamed
 
 
 def repeated_name(columns: Sequence[Column], key: Callable[[str], str] = str) -> str | None:
     counts = Counter(key(column.name) for column in columns)
     return next((column.name for column in columns if counts[key(column.name)] > 1), None)
+
+
+def renamed_twin(sql: str, columns: Sequence[Column], dialect: Dialect) -> str | None:
+    """A name that the query gives twice, if one of these is the `c_1` that DuckDB made of the second `c`."""
+    stems = {found[1].lower() for each in columns if (found := re.fullmatch(r"(.+)_\d+", each.name))}
+    if not stems:
+        return None
+    from assay.sql.query import resolve  # it imports sqlglot, which is slow
+
+    written = Counter(each.name.lower() for each in resolve(sql, dialect).shape.columns)
+    return next((stem for stem in sorted(stems) if written[stem] > 1), None)
 
 
 def check_storable(model: Node, columns: Sequence[Column], syntax: Syntax) -> None:

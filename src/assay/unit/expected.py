@@ -14,8 +14,9 @@ from assay.engine.values import CastText, Expression, Json, Months, Row, Value
 from assay.execution.columns import convert_rows
 from assay.execution.convert import Converter
 from assay.execution.given import Rows
-from assay.execution.storable import repeated_name
+from assay.execution.storable import renamed_twin, repeated_name
 from assay.files.cells import Cell, Document, cell_from_python
+from assay.sql.dialect import Dialect
 from assay.sql.problems import QueryProblem
 from assay.sql.tables import TableName
 from assay.sql.types import Column, GuessedName, Kind, SqlType
@@ -30,9 +31,9 @@ class Expected:
     path: str
 
 
-def rows_from_result(result: ResultSet, position: Position) -> Rows:
+def rows_from_result(result: ResultSet, position: Position, sql: str, dialect: Dialect) -> Rows:
     """So that an expectation in SQL takes the same road as any other."""
-    if name := repeated_name(result.columns):
+    if name := repeated_name(result.columns) or renamed_twin(sql, result.columns, dialect):
         raise AssayError(f"The expected rows have two columns named '{name}'. Keep one.", position)
     rows = [(position.line or 1, [_cell(value) for value in row]) for row in result.rows]
     return Rows(position, {column.name: position for column in result.columns}, rows)

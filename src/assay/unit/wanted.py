@@ -25,5 +25,6 @@ class Wanted:
         zone = zone if zone and self.is_by_zone else UTC
         if self._job and zone not in self._rows:
             job = in_zone(zone, self._engine.dialect, self._job) if self.is_by_zone else self._job
-            self._rows[zone] = rows_from_result(sure_rows(Question(job, self._engine)), self._position)
+            result, dialect = sure_rows(Question(job, self._engine)), self._engine.dialect
+            self._rows[zone] = rows_from_result(result, self._position, job.rendered.sql, dialect)
         return self._rows[zone]
