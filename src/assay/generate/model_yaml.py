@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from assay.execution.context import RunContext
+from assay.generate.inherited import Inherited
 from assay.generate.plan import Data, Plan
 from assay.generate.spelling import Spelling
 from assay.lint.presets import PRESETS
@@ -43,8 +44,13 @@ class YamlHomes:
 
 def plan_yaml(project: Project, preset: str, chosen: Sequence[Node]) -> Plan:
     models = {model.name: model for model in chosen}
-    plan, homes, context = Plan(project), YamlHomes(project, preset), RunContext(project)
+    plan, homes, context = (
+        Plan(project, extended=("config", "tags", "meta", "policy_tags")),
+        YamlHomes(project, preset),
+        RunContext(project),
+    )
     places, partly_known = Places(project), []
+    inherited = Inherited(context, places)
     for name, model in sorted(models.items()):
         versions = [each for each in project.versions_of(model) if each.resource_type == "model"]
         if any(context.schemas.of(version).is_open for version in versions):
@@ -56,7 +62,7 @@ def plan_yaml(project: Project, preset: str, chosen: Sequence[Node]) -> Plan:
             for column in entries(version.mapping, "columns")
         }
         shared = (each for each in _shared_columns(versions, context) if each.name.lower() not in in_versions)
-        columns = [_column(column, context) for column in shared]
+        columns = [_column(column, context) | inherited.of(versions, column.name) for column in shared]
         plan.add(homes.of(model), "models", {"name": name, **({"columns": columns} if columns else {})})
     if partly_known:
         more = f" and {len(partly_known) - 3} more" * (len(partly_known) > 3)
@@ -64,7 +70,7 @@ def plan_yaml(project: Project, preset: str, chosen: Sequence[Node]) -> Plan:
             f"Not every column of {', '.join(partly_known[:3])}{more} is known offline. "
             "Keep the catalog.json of `dbt docs generate` to list the rest."
         )
-    plan.next_step = "write the descriptions, then assay lint"
+    plan.next_step = "write the missing descriptions, then assay lint"
     return plan
 
 

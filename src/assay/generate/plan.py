@@ -28,6 +28,7 @@ class Plan:
     project: Project
     notes: list[str] = field(default_factory=list)  # what was left out, and why
     next_step: str = ""
+    extended: tuple[str, ...] = ()  # keys whose lists and mappings gain what they lack
     _texts: dict[str, str] = field(default_factory=dict)
     _documents: dict[str, Data] = field(default_factory=dict)
     _entries: dict[tuple[str, str], list[str]] = field(default_factory=dict)
@@ -87,11 +88,26 @@ class Plan:
         return setting_renderer(self.project, self.project.name)
 
     def _merged(self, file: YamlFile, mapping: yaml_tree.Mapping, wanted: Data) -> Iterator[Change]:
+        yield from self._extended(file, mapping, {k: v for k, v in wanted.items() if k in self.extended})
         for key, value in wanted.items():
             if key in _NAMED_LISTS and mapping.get(key):
                 yield from self._merged_list(file, mapping, key, value)
             elif key in _NAMED_LISTS or (key in _FILLED_IN and key not in mapping.entries):
                 yield from file.set_key(mapping, key, value)
+
+    def _extended(self, file: YamlFile, mapping: yaml_tree.Mapping, wanted: Data) -> Iterator[Change]:
+        # What goes inside the last key must come before a new key, since both are added at one place.
+        for key, value in sorted(wanted.items(), key=lambda item: not mapping.get(item[0])):
+            held = mapping.get(key)
+            if held is None:
+                yield from file.set_key(mapping, key, value)
+            elif isinstance(held, yaml_tree.Mapping) and isinstance(value, dict):
+                yield from self._extended(file, held, value)
+            elif isinstance(held, yaml_tree.Sequence) and isinstance(value, list):
+                for item in (item for item in value if item not in held.value()):
+                    yield from file.append(mapping, key, item)
+            elif key == "tags":
+                yield from file.set_key(mapping, key, [held.value(), *value])
 
     def _merged_list(
         self, file: YamlFile, parent: yaml_tree.Mapping, key: str, wanted: list[Data]

@@ -40,6 +40,7 @@ class Formula:
     digest: str
     reads: frozenset[Read] = frozenset()
     steps: frozenset[tuple[str, str]] = frozenset()  # of rows: the role and digest of each clause
+    has_constant: bool = False  # an arm of a union gives it without reading a column
 
 
 def combined(*parts: object) -> Formula:
@@ -130,7 +131,10 @@ class Formulas:
             elif not node.args.get("by_name"):
                 values.append(_blurred(shape.made_from, name))
         reads = frozenset(read for value in values for read in value.reads)
-        return values[0] if len(values) == 1 else Formula(combined(*values).digest, reads)
+        if len(values) == 1:
+            return values[0]
+        has_constant = any(value.has_constant or not value.reads for value in values)
+        return Formula(combined(*values).digest, reads, has_constant=has_constant)
 
     def _taken(self, source: Source, name: str) -> Formula:
         """It tells apart the sides of a join that offer the same formula, as in a self-join."""

@@ -117,6 +117,8 @@ def yaml(
 ) -> None:
     """Add the models and columns that YAML lacks, with no warehouse.
 
+    A column that passes through unchanged gets its description and its marks for personal data from upstream.
+
     \b
     Examples:
       assay generate yaml --diff
