@@ -1,6 +1,7 @@
 """Runs `assay diff` on each of a project's latest commits that change models, against the commit before."""
 
 import argparse
+import gc
 import os
 import re
 import statistics
@@ -54,6 +55,7 @@ def replay(options: ProjectOptions, root: Path, commit: str) -> Replayed:
     if (base := Revision(root, f"{commit}^")).is_file("dbt_project.yml"):
         load_project(options, announce, workspace=base)
     load_project(options, announce, workspace=Tip(root, commit))
+    gc.collect()
     started, cpu = time.perf_counter(), cpu_seconds()
     diff = Diff(found := branch(), SECONDS_A_MODEL)
     diffs = diff.compare(lambda key: True, lambda items, *_: items)
@@ -90,6 +92,7 @@ def main() -> int:
     parser.add_argument("--dbt", help="the dbt program")
     parser.add_argument("--save", type=Path, help="a folder, for each commit's report")
     given = parser.parse_args()
+    gc.set_threshold(500_000, 10, 100)  # as the command does
     root, options = given.project.resolve(), ProjectOptions(profiles_dir=given.profiles_dir, dbt=given.dbt)
     latest = ("--first-parent", "--min-parents=1", f"-{given.commits}", "--reverse", given.until)
     done, unread = [], []

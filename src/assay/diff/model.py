@@ -76,7 +76,10 @@ class Comparer:
             runs: Sequence[Run] = self._rendered(diff.key)
         except AssayError as error:
             return self._failed(diff, old, error) if is_touched or diff.key in self.suspects else None
-        unseen += self.runs(diff.key).unrendered(runs)
+        if (old.materialized == "incremental") == (
+            new.materialized == "incremental"
+        ):  # or that is the reason
+            unseen += self.runs(diff.key).unrendered(runs)
         differing = runs if self._chains.inlined(diff.key) else [run for run in runs if run.differs]
         differing = [run for at, run in enumerate(differing) if all(run.sql != e.sql for e in differing[:at])]
         if differing:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from assay.adequacy.survey import Progress
 from assay.changes.branch import Branch
+from assay.changes.names import ChangedNames
 from assay.diff.chains import DEPTH, with_parents_tests, without_moves
 from assay.diff.model import Comparer
 from assay.diff.result import ModelDiff, Status
 from assay.diff.unseen import Unseen
-from assay.diff.versions import Versions, has_sql
+from assay.diff.versions import Versions, has_sql, text_of
 from assay.dry_run.baseline import stable_message
 from assay.edit.baseline import DIFF_PREFIX, Key, read_baseline
 from assay.project.model import Project
@@ -66,11 +68,28 @@ class Diff:
     def _suspects(self) -> set[str]:
         """The models whose SQL may differ. Of the others, only those that `Branch` names are rendered."""
         versions = self.versions
-        edited = {versions.key(key) for key in self._branch.edited}
+        edited = {versions.key(key) for key in self._branch.edited if not self._describes_the_project(key)}
         edited.update(child for key in self._edited_tables() for child in versions.children(key))
         found = {key for key in edited if has_sql(versions.node(key)) and self._may_differ(key)}
         is_ephemeral = {key for key, node in versions.now.nodes.items() if node.materialized == "ephemeral"}
         return reach(found, lambda key: versions.children(key) if key in is_ephemeral else [])
+
+    def _describes_the_project(self, key: str) -> bool:
+        """A package's model that reads `graph` and no source has other rows after any edit, by design."""
+        versions = self.versions
+        old, new = versions.old(key), versions.new(key)
+        if not (old and new and has_sql(new)) or new.package == versions.now.name or old.entry != new.entry:
+            return False
+        if new.path in self._branch.files or any(
+            each.startswith("source.") for each in reach([key], versions.new_parents)
+        ):
+            return False
+        text = text_of(versions.now, new)
+        return self._branch.names.reached_by(text) and not self._code_names.reached_by(text)
+
+    @cached_property
+    def _code_names(self) -> ChangedNames:
+        return ChangedNames(self.versions.before, self.versions.now, graph_differs=False)
 
     def _may_differ(self, key: str) -> bool:
         old, new = self.versions.old(key), self.versions.new(key)

@@ -34,6 +34,9 @@ class Versions:
     def __init__(self, before: Project, now: Project) -> None:
         self.before, self.now = before, now
         self.old_context, self.new_context = search_context(before), search_context(now)
+        self._memos = old, new = self.old_context.facts.memo, self.new_context.facts.memo
+        old.borrow_from(new)
+        new.borrow_from(old)
         self.renamed = dict(self._renames())  # new unique ids, by the old
         self.old_ids = {new: old for old, new in self.renamed.items()}
 
@@ -72,7 +75,7 @@ class Versions:
 
     def spread(self, work: Callable[[Task], Done], tasks: Sequence[Task]) -> Iterator[Done]:
         """In order, on every core. What workers learn of either revision's schemas is kept."""
-        memos = [self.old_context.facts.memo, self.new_context.facts.memo]
+        memos = self._memos
         import_for_workers(self.now)
         for done, learnt in in_parallel(lambda task: (work(task), [m.take_new() for m in memos]), tasks):
             for memo, facts in zip(memos, learnt, strict=True):

@@ -67,13 +67,20 @@ class Memo:
         self._facts: Facts = stored.get(code_stamp(), {})
         self._new: Facts = {}
         self._is_unsaved = False
+        self._other: Facts = {}
+
+    def borrow_from(self, other: Memo) -> None:
+        """For the memo of another revision, where most facts have the same source."""
+        self._other = other._facts
 
     def get(self, name: str, source: bytes, work_out: Callable[[], Any]) -> Any:
         """`work_out` must give plain JSON data."""
         key = digest(source)
         fact = self._facts.get(name)
         if fact is None or fact[0] != key:
-            self._facts[name] = self._new[name] = fact = [key, work_out()]
+            fact = self._other.get(name)
+            fact = fact if fact and fact[0] == key else [key, work_out()]
+            self._facts[name] = self._new[name] = fact
         return fact[1]
 
     def take_new(self) -> Facts:
