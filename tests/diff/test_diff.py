@@ -39,6 +39,7 @@ MODELS = {
         "no_difference_found",
     ),
     "wider": (f"select id from {EVENTS}", f"select id, n from {EVENTS}", "extended"),
+    "less_distinct": (*(f"select distinct id{more} from {EVENTS}" for more in ("", ", n")), "changed"),
     "narrower": (f"select id, n from {EVENTS}", f"select id from {EVENTS}", "changed"),
     "passes_on": (f"select * from {ref('narrower')}", ..., None),
     "reads_lost": (f"select n from {ref('passes_on')}", ..., "broken"),

@@ -99,11 +99,12 @@ class Comparer:
         own = tests_that_may_run(versions.now, self._tests, [new])
         usable = [t for t in own if diff.key in t.parents or set(t.parents).isdisjoint(self.suspects)]
         tests = ModelTests(versions, new, usable)
-        search = Search(versions, self._chains, new, list(tests.jobs()), self._seconds)
+        kinds = {each.change for each in diff.changes.columns}
+        only_adds = kinds == {Change.ADDED} and not diff.changes.rows
+        search = Search(versions, self._chains, new, list(tests.jobs()), self._seconds, only_adds)
         searched = search.best(runs, may_end_a_move=self._may_end_a_move(diff.key))
         through = {key: versions.node(key).label for key in sorted(searched.chain)}
         diff = replace(diff, through=through, notes=list(self._notes(old, searched)))
-        kinds = {each.change for each in diff.changes.columns}
         if found := searched.found:
             added = [each.name for each in diff.changes.columns if each.change is Change.ADDED]
             telling = dict(tests.telling(added))

@@ -51,10 +51,17 @@ class Searched:
 
 class Search:
     def __init__(
-        self, versions: Versions, chains: Chains, model: Node, fixtures: Sequence[Job], seconds: float
+        self,
+        versions: Versions,
+        chains: Chains,
+        model: Node,
+        fixtures: Sequence[Job],
+        seconds: float,
+        only_adds: bool,
     ) -> None:
         self._versions, self._chains, self._model, self._fixtures = versions, chains, model, fixtures
         self._seconds = self._left = seconds
+        self._only_adds = only_adds
 
     def best(self, runs: Sequence[Run], *, may_end_a_move: bool) -> Searched:
         """The shortest chain that shows no difference, or else the one with the most believable example."""
@@ -118,7 +125,10 @@ class Search:
         tests = relatives_in(versions.new_context).tests_of(model)
         rules = rules_of(replace(model, config={}), tests) if with_tests else ()
         started = time.thread_time()
-        comparison = compare(pair, seeds, rules, TimeLimit(max(self._left, self._seconds * _LEAST_SHARE)))
+        limit = TimeLimit(max(self._left, self._seconds * _LEAST_SHARE))
+        comparison = compare(
+            pair, seeds, rules, limit, only_adds=self._only_adds and run.is_usual and not chain
+        )
         self._left -= time.thread_time() - started
         if not comparison.could_compare:
             raise Unsupported(comparison.covered.obstacle or "")

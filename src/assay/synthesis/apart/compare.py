@@ -30,10 +30,15 @@ def compare(
     tests: Iterable[Rule] = (),
     limit: TimeLimit | None = None,
     inputs: int = INPUTS,
+    *,
+    only_adds: bool = False,
 ) -> Comparison:
-    """`seeds` are tried first. `tests` are the new model's own, from `rules_of`."""
+    """`seeds` are tried first. `tests` are the new model's own, from `rules_of`.
+
+    `only_adds` says that the rows and the shared columns have the same formulas, so fewer inputs will do.
+    """
     limit = limit or TimeLimit(SECONDS)
-    candidates = Candidates(pair, seeds, len(seeds) + inputs)
+    candidates = Candidates(pair, seeds, len(seeds) + inputs, only_adds)
     old, new = candidates.searches
     judge = Judge(pair, old.trials, new.trials, limit)
 

@@ -17,13 +17,14 @@ from assay.synthesis.vary import varied
 _FIRST_AIMS = 14
 _TURNS_AN_AIM = 8  # for the rest, where mixing does as well. It costs far less than building
 _FEW_AIMS, _MANY_AIMS = 30, 160
+_LEAST_INPUTS, _INPUTS_AN_AIM = 24, 4  # where only a new column that fails is left to find
 _NEAREST = 12  # so many built examples are the parents of half of the mixed ones
 
 
 class Candidates:
     """It can be gone through again, and then gives the same."""
 
-    def __init__(self, pair: Pair, seeds: Sequence[Example], most: int) -> None:
+    def __init__(self, pair: Pair, seeds: Sequence[Example], most: int, only_adds: bool) -> None:
         self._space, self.searches = pair.space, (Search(pair.old), Search(pair.new))
         self.stretches = changed_stretches(pair.old, pair.new)
         ranked = (
@@ -37,6 +38,8 @@ class Candidates:
         # Mixed rows seldom hit one small change, or get deep into a long query.
         is_urgent = len(self.at_changes) <= _FEW_AIMS or len(turns) > _MANY_AIMS
         self._urgent = len(self.at_changes) if is_urgent else 0
+        if only_adds:
+            most = min(most, len(seeds) + _LEAST_INPUTS + _INPUTS_AN_AIM * len(self.at_changes))
         most += 2 * max(self._urgent - _FIRST_AIMS, 0)
         self.built: dict[Aim, Example] = {}
         self.given: list[Example] = []

@@ -9,6 +9,7 @@ from assay.engine.base import ResultSet
 from assay.synthesis.apart.findings import Difference
 from assay.synthesis.apart.judge import Judge
 from assay.synthesis.apart.mixing import without_nulls
+from assay.synthesis.columns import columns_behind, inputs_of, is_possible, restricted
 from assay.synthesis.results import comparable, names_of
 from assay.synthesis.shrink import Holds, with_fewer_columns, with_fewer_rows, with_plainer_values
 from assay.synthesis.space.example import Example
@@ -57,7 +58,17 @@ def with_columns_that_matter(found: Difference, judge: Judge) -> Difference:
         other = judge.seeming(example, names) if is_tried else None
         return other is not None and _signs(other) == signs
 
-    narrow = judge.sure(with_fewer_columns(found.given, judge.space, holds, keys))
+    given = with_fewer_columns(found.given, judge.space, holds, keys)
+    if judge.limit.is_over():  # one more try, since a wide model's example may have hundreds of columns
+        behind = (
+            inputs_of(side, found.columns) | columns_behind(side, side.query.shape.filtered_by)
+            for side in (judge.old.subject, judge.new.subject)
+        )
+        likely = restricted(given, keys.union(*behind))
+        if is_possible(judge.space, likely) and judge.space.allows(likely):
+            other = judge.seeming(likely, names)
+            given = likely if other and _signs(other) == signs else given
+    narrow = judge.sure(given)
     return narrow if narrow and _signs(narrow) == signs else found
 
 
