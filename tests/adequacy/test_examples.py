@@ -6,8 +6,10 @@ import pytest
 from support import cli
 from support.playground import Playground
 
+from assay.adequacy.examples import rendering
 from assay.adequacy.examples.findings import Known
 from assay.adequacy.examples.model import examples_for
+from assay.adequacy.examples.switchboard import Switchboard
 from assay.dbt.options import ProjectOptions
 from assay.execution.context import RunContext
 from assay.reparse.load import load_project
@@ -29,6 +31,15 @@ TOTALS = f"""select a.id, count(distinct b.code) as codes,
 from {TYPED} as a
 left join {TYPED} as b on b.id = a.id + 10
 group by a.id"""
+
+SCORES = f"""with scored as (select id,
+  case when code like 'a%' or code = 'none' then 0
+    when code = 'often' then 2 end as first_score,
+  case when price > 10 then 3 else 1 end as second_score
+from {TYPED} where id > 2)
+select id, coalesce(first_score, 0) + second_score as total,
+  case when first_score * 7 >= second_score then 'high' else 'low' end as band
+from scored"""
 
 
 def set_model(playground, sql):
@@ -153,3 +164,33 @@ def test_the_columns_of_a_wide_model_share_their_rows(playground):
 def test_branches_after_a_clock_in_a_tag_are_told_from_those_before_it(playground):
     conditions = "{{ 'price > 5 and day <= current_date and id > 0' }}"
     assert find(playground, f"select id from {TYPED} where {conditions}").unreached == []
+
+
+def test_mutants_behind_a_switch_are_judged_as_they_are_alone(parsed_playground, tmp_path, monkeypatch):
+    playground, shared, plant = (
+        Playground(parsed_playground("postgres"), tmp_path / "project"),
+        [],
+        Switchboard.planted,
+    )
+    monkeypatch.setattr(rendering, "_MUCH_WORK", 0)
+    monkeypatch.setattr(Switchboard, "planted", lambda board, each: shared.append(each) or plant(board, each))
+    findings = find(playground, SCORES)
+    assert len(shared[0]) > 10
+    write(playground, list(map(rows_of, findings.found)))
+    claimed = {mutant.name for found in findings.found for mutant in found.mutants}
+    assert claimed == {each["id"] for each in mutants(playground) if each["status"] == "caught"}
+    assert len(claimed) > 0.8 * findings.mutants
+
+
+def test_rows_found_in_time_are_credited_with_the_mutants_that_they_catch(playground, monkeypatch):
+    seek = rendering.RenderingSearch._seek
+
+    def only_branches(search, target, effort):
+        search._limit.was_hit = True
+        return not search._is_mutant(target) and seek(search, target, effort)
+
+    monkeypatch.setattr(rendering.RenderingSearch, "_seek", only_branches)
+    findings = find(playground, BANDS)
+    write(playground, list(map(rows_of, findings.found)))
+    claimed = {mutant.name for found in findings.found for mutant in found.mutants}
+    assert claimed and claimed <= {each["id"] for each in mutants(playground) if each["status"] == "caught"}

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from assay.engine.base import UNSETTLED, Limits, QueryTable, ResultSet, RowsTable, Session, Table
 from assay.engine.needed_columns import fetch_needed
 from assay.engine.plans import can_keep
+from assay.engine.switch import with_switch
 from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.expression.user_calls import body_of
 from assay.engine.translate.query.queries import Translation, translate
@@ -290,6 +291,7 @@ class TranslatingEngine:
         import duckdb
 
         database = self._database
+        statement, arguments = with_switch(statement, arguments)
         if UDF not in self._registered and UDF in statement:  # registering imports numpy, which is slow
             register: Any = database.connection.create_function
             register(UDF, dispatch, ["VARCHAR", "INTEGER", "VARCHAR[]"], "VARCHAR", null_handling="special")

@@ -58,7 +58,7 @@ class Drafter:
 
     def seek(self, target: Target, topic: Hashable, judge: Judge, effort: Effort) -> bool:
         self.newest = None
-        if self._is_met_already(target, topic, judge):
+        if self.is_met_already(target, topic, judge):
             return True
         spare: Candidate | None = None  # it meets the target, but with no rows to show for it
         unsure = 0
@@ -75,7 +75,7 @@ class Drafter:
                 unsure += 1
         return spare is not None and self._add(spare, target, topic, judge)
 
-    def _is_met_already(self, target: Target, topic: Hashable, judge: Judge) -> bool:
+    def is_met_already(self, target: Target, topic: Hashable, judge: Judge) -> bool:
         """A draft on another topic counts only with the columns that it expects anyway."""
 
         def distance(draft: Draft) -> tuple[bool, int]:

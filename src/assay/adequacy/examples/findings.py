@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -60,3 +61,5 @@ class Findings:
     missed: Sequence[Mutant] = ()
     problem: AssayError | None = None  # why the model, or one rendering of it, cannot run
     is_cut_short: bool = False  # by the time limit, so another run may find more
+    seconds_left: float = math.inf  # to write the tests
+    seconds_a_test: float = 0  # of which each is likely to need at least so many

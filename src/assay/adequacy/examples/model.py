@@ -48,15 +48,18 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
     ledger = _Ledger(branches, mutants, known)
     raised: dict[object, Raised] = {}
     searches: dict[Subject, RenderingSearch] = {}  # a later round reuses what they have built and run
-    problem, refusal = None, None
+    problem, refusal, opening = None, None, 0.0
     for subject, sought in _in_rounds(subjects, ledger, limit):
+        if ledger.found and not limit.has_time_for(0 if subject in searches else 2 * opening):
+            continue
+        left = limit.left()
         arms = [key for key, arm in jinja_arms(source, subject.rendered.arms) if arm.is_covered]
         try:
             search = searches.get(subject) or RenderingSearch(subject, context, mutants, limit)
         except AssayError as error:
             problem = problem or error
             continue
-        searches[subject] = search
+        searches[subject], opening = search, max(opening, left - limit.left())
         sought |= search.draft(ledger.is_open, sought)
         before = len(ledger.found)
         for checked in search.checked():
@@ -71,7 +74,12 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
             raised.setdefault((each.error.position, each.error.message), each)
     problem = problem or (None if ledger.found or ledger.is_done else refusal)
     findings = Findings(model, ledger.found, list(raised.values()), problem=problem)
-    return replace(ledger.counted(findings), is_cut_short=limit.was_hit)
+    return replace(
+        ledger.counted(findings),
+        is_cut_short=limit.was_hit,
+        seconds_left=limit.left(),
+        seconds_a_test=limit.spent / max(len(ledger.found), 1),
+    )
 
 
 def _in_rounds(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import product, takewhile
 from time import thread_time
 
 from assay.adequacy.branches import branches_of
@@ -15,13 +15,17 @@ from assay.adequacy.examples.finishing import finish
 from assay.adequacy.examples.mutant_judge import MutantJudge
 from assay.adequacy.examples.packing import packed
 from assay.adequacy.examples.sweep import Sweeper
+from assay.adequacy.examples.switchboard import Switchboard
 from assay.adequacy.examples.targets import Judge, Name, Target
 from assay.adequacy.mutants import Mutant
 from assay.adequacy.source_map import SourceMap
 from assay.adequacy.survey import keys_of
 from assay.core.errors import AssayError
 from assay.engine.base import ResultSet, RowsTable
+from assay.engine.translated import TranslatingEngine
 from assay.execution.context import RunContext
+from assay.execution.inputs import Inputs
+from assay.execution.job import Job
 from assay.execution.run import inputs_for
 from assay.sql.influence import Effect, Influence
 from assay.sql.outline.elements import holds_offset
@@ -42,6 +46,7 @@ _MOST_PLAIN_COLUMNS = 8
 _USUAL_MOST_TESTS = 20  # once drafts are packed
 _A_GLANCE = Effort(3, 0)
 _MUCH_WORK = 100_000  # targets times characters of SQL
+_MANY_BRANCHES = 100  # to probe them all costs more than to run a mutant
 _IN_TWO_PASSES = (Effort(10, 0), Effort(16, 20))  # so that hard targets cannot use up the time of easy ones
 
 
@@ -74,20 +79,21 @@ class RenderingSearch:
         start = thread_time()
         self._branch_judge.reached(self._plain)
         self._new_query = thread_time() - start  # to translate, plan and run one of the model's size
-        self.mutant_judge = MutantJudge(self._trials, inputs, self._source, self._mutants)
+        self.mutant_judge = self._mutant_judge(inputs, self._plain.job)
         self._drafter = Drafter(self.search, self._outputs, self._labels, limit.is_late)
         self.problem: AssayError | None = None  # why a draft could not be written
 
     def draft(self, wanted: Callable[[Name], bool], sought: Collection[Name] = ()) -> set[Name]:
         """Gives what it looked for. What another rendering has `sought` in vain gets only a glance.
 
-        Branches come first, since they are cheap, and their rows catch most mutants.
+        Branches come first while they are cheap, since their rows catch most mutants.
         """
         self._drafter.drafts.clear()
         branches = [each for each in self._branches if wanted(each.name)]
         mutants = self.mutant_judge.planned([each for each in self._mutant_targets if wanted(each.name)])
-        targets = sorted([*branches, *mutants], key=lambda each: each.name in sought)
-        is_large = len(targets) * len(self._subject.sql) > _MUCH_WORK
+        is_large = (len(branches) + len(mutants)) * len(self._subject.sql) > _MUCH_WORK
+        targets = [*mutants, *branches] if len(branches) > _MANY_BRANCHES else [*branches, *mutants]
+        targets.sort(key=lambda each: each.name in sought)
         efforts = _IN_TWO_PASSES if is_large else [Effort()]
         fresh = [each for each in (*mutants, *branches) if each.name not in sought]
         sweeper = Sweeper(self._trials, self._drafter, self._judge)
@@ -95,7 +101,17 @@ class RenderingSearch:
         for effort, target in product(efforts, targets):
             if target.name not in met and self._seek(target, _A_GLANCE if target.name in sought else effort):
                 met.add(target.name)
+        if self._limit.was_hit:
+            self._reuse([target for target in mutants if target.name not in met])
         return {target.name for target in targets}
+
+    def _reuse(self, mutants: Sequence[Target]) -> None:
+        """With no time to seek them, the rows that were found for others may still catch them."""
+        for target in mutants if self._drafter.drafts else ():
+            if self._limit.is_time_to_check():
+                return
+            if self._can_be_met(target):
+                self._drafter.is_met_already(target, self._topic(target), self.mutant_judge)
 
     def _seek(self, target: Target, effort: Effort) -> bool:
         self._limit.owed = self._new_query * min(len(self._drafter.drafts), _USUAL_MOST_TESTS)
@@ -110,7 +126,12 @@ class RenderingSearch:
 
     def checked(self) -> Iterator[Checked]:
         self._limit.owed = 0
-        for draft in packed(self._drafter, self._trials, self._limit.is_over):
+        drafts = packed(self._drafter, self._trials, self._limit.is_over)
+        if self._limit.was_hit:  # there may not be time for all
+            drafts.sort(key=lambda draft: -len(draft.targets))
+        for at, draft in enumerate(drafts):
+            if at and self._limit.is_over():
+                return
             if found := self._check(self._narrowed(draft)):
                 self._limit.spent += self._new_query  # by its writer
                 yield found
@@ -138,6 +159,12 @@ class RenderingSearch:
         draft = Draft(None, example, shown, [])
         finish(draft, self._trials, self._outputs, lambda other: is_sure(self._trials, other, shown))
         return self._check(draft)
+
+    def _mutant_judge(self, inputs: Inputs, job: Job) -> MutantJudge:
+        is_large = len(self._mutants) * len(self._subject.sql) > _MUCH_WORK
+        can_switch = is_large and isinstance(self._subject.engine, TranslatingEngine)
+        board = Switchboard(job.rendered, self._source, self._subject.dialect) if can_switch else None
+        return MutantJudge(self._trials, inputs, self._source, self._mutants, board)
 
     def _plain_trial(self) -> Trial:
         examples = [example for each in self.search.plain() if (example := self.search.made(each))]
@@ -277,7 +304,7 @@ class RenderingSearch:
         if trial is None or not _is_alike(trial, written):
             trial = Trial(draft.example, written.job, self._trials.run(written.job))
             branch_judge = BranchJudge(self._trials, written.job.rendered, self._source)
-            mutant_judge = MutantJudge(self._trials, written.inputs, self._source, self._mutants)
+            mutant_judge = self._mutant_judge(written.inputs, written.job)
             mutants = mutant_judge.planned(mutants)
         yield from sorted(branch_judge.reached(trial), key=str)
         caught = self._caught(mutants, mutant_judge, trial, shown)
@@ -286,7 +313,7 @@ class RenderingSearch:
             assert self._subject.model is not None
             inputs = inputs_for(self._subject.scenario(draft.example, CLOCKS[1]), self._context)
             job = inputs.job(inputs.render(self._subject.model))
-            judge = MutantJudge(self._trials, inputs, self._source, self._mutants)
+            judge = self._mutant_judge(inputs, job)
             later = Trial(draft.example, job, self._trials.run(job))
             caught = self._caught(judge.planned(caught), judge, later, shown)
         yield from (target.name for target in caught)
@@ -294,7 +321,8 @@ class RenderingSearch:
     def _caught(
         self, mutants: Sequence[Target], judge: MutantJudge, trial: Trial, shown: Sequence[str]
     ) -> list[Target]:
-        return [each for each in mutants if judge.showing(each, trial, shown) is not None]
+        in_time = takewhile(lambda _: not self._limit.is_over(), mutants)
+        return [each for each in in_time if judge.showing(each, trial, shown) is not None]
 
 
 def _is_alike(trial: Trial, written: Written) -> bool:

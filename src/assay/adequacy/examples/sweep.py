@@ -18,7 +18,8 @@ from assay.synthesis.trials import Trials
 
 _WIDE = 24  # output columns with a target still open
 _WORTHWHILE = 6  # output columns that one example serves
-_MOST_SHOWN = 40  # in one test
+_MOST_SHOWN = 40  # in one test, as a rule
+_MOST_PARTS = 2  # tests of one example. Each costs a run of the whole model under every doubt
 _MOST_IN_VAIN = 4  # sweeps in a row
 
 
@@ -53,7 +54,7 @@ class Sweeper:
                 met.setdefault(tuple(shown), []).append(target)
         if len(met) < _WORTHWHILE:
             return
-        count, groups = -(-len(met) // _MOST_SHOWN), list(met)
+        count, groups = min(-(-len(met) // _MOST_SHOWN), _MOST_PARTS), list(met)
         for at in range(count):
             part = groups[at * len(met) // count : (at + 1) * len(met) // count]
             draft = Draft(None, example, list(self._drafter.labels), [])
@@ -66,7 +67,10 @@ class Sweeper:
                 yield draft
 
     def _filled(self, model: Draft) -> tuple[Example, Columns]:
-        """In the rows that give the model's own column a value. What decides on rows stays as it is."""
+        """In the rows that give the model's own column a value, and at best in no other.
+
+        What decides on rows stays as it is.
+        """
         space, own = (
             self._trials.subject.space,
             inputs_of(self._trials.subject, model.targets[-1].effect.outputs),
@@ -74,14 +78,20 @@ class Sweeper:
         example, stated = model.example, self._drafter.columns_for(model.shown)
         for table in sorted({table for table, _ in own & columns_in(example)}):
             names = [each.name for each in space.tables[table].read if (table, each.name) not in stated]
-            rows = [
-                {name: space.plain(table, name, nth) for name in names} | dict(row)
-                if any((table, name) in own for name in row)
-                else row
-                for nth, row in enumerate(example.rows(table))
-            ]
-            if is_possible(space, fuller := example.with_rows(table, rows)):
-                example = fuller
+            for emptied in (set(names).intersection(space.tables[table].named), set()):
+                rows = [
+                    {name: space.plain(table, name, nth) for name in names} | dict(row)
+                    if any((table, name) in own for name in row)
+                    else {
+                        name: value
+                        for name, value in row.items()
+                        if name not in emptied or space.field(table, name).not_null
+                    }
+                    for nth, row in enumerate(example.rows(table))
+                ]
+                if is_possible(space, fuller := example.with_rows(table, rows)):
+                    example = fuller
+                    break
         return example, columns_in(example) - columns_in(model.example)
 
     def _narrowed(self, draft: Draft, added: Columns) -> Example:

@@ -20,7 +20,7 @@ from assay.generate.recorded.fixtures import FixtureWriter
 from assay.generate.unit_test import input_call
 from assay.project.model import Node, Project
 from assay.render.names import table_name
-from assay.sql.types import Column, Kind, SqlType
+from assay.sql.types import INSTANTS, Column, Kind, SqlType
 from assay.synthesis.subject import CLOCKS
 from assay.templating import as_jinja_text
 from assay.unit.attempt import Attempt
@@ -82,6 +82,7 @@ def record_test(
     spare: Collection[tuple[str, str]] = (),
     settled: Mapping[tuple[str, str], SqlType] | None = None,
     in_sql: bool = False,
+    is_hurried: bool = False,
 ) -> Recorded:
     """Raises an AssayError unless the text, read back, passes.
 
@@ -90,6 +91,7 @@ def record_test(
     Those in `spare`, each with its input's unique id, do not matter to the test, and come last.
     `settled`, with the same keys, has types for the columns whose rows show none.
     With `in_sql` each input is SQL, which passes under dbt whatever types the real table has.
+    One that `is_hurried` is SQL too if that spares it a run for each type that a guessed column may have.
     """
     failure = None
     inputs = [
@@ -101,7 +103,7 @@ def record_test(
         )
         for each in typed_inputs(scenario, context, nulls)
     ]
-    for test in _forms(scenario, expected, context, inputs, in_sql):
+    for test in _forms(scenario, expected, context, inputs, in_sql, is_hurried):
         try:
             Attempt(case_of(test, context.project), context).judge()
         except AssayError as error:
@@ -155,7 +157,12 @@ def steady_result(scenario: Scenario, context: RunContext) -> ResultSet | None:
 
 
 def _forms(
-    scenario: Scenario, expected: ResultSet, context: RunContext, inputs: Sequence[Given], in_sql: bool
+    scenario: Scenario,
+    expected: ResultSet,
+    context: RunContext,
+    inputs: Sequence[Given],
+    in_sql: bool,
+    is_hurried: bool,
 ) -> Iterator[Recorded]:
     """Ways to write the test, the most readable first."""
     why, expect = why_not_for_dbt(scenario, context), ""
@@ -163,7 +170,10 @@ def _forms(
         why = "it cannot compare a column that the test expects"
     writer = FixtureWriter(context, for_dbt=not why)
     expect = expect or writer.as_yaml(expected)
-    for all_in_sql in dict.fromkeys([in_sql, True]):
+    is_slow = any(
+        c.type.kind in INSTANTS and c.name in each.guessed for each in inputs for c in each.whole.columns
+    )
+    for all_in_sql in dict.fromkeys([in_sql or (is_hurried and is_slow), True, in_sql]):
         given, guessed = "", []
         for each in inputs:
             if all_in_sql or not (fixture := _in_yaml(each, scenario.model, writer)):

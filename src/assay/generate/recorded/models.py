@@ -19,9 +19,11 @@ from assay.generate.recorded.entry import Recorded, record_test, shown_rows
 from assay.generate.recorded.names import description_for, names_for
 from assay.project.model import Node, Project
 from assay.synthesis.columns import columns_behind, inputs_of
-from assay.synthesis.limit import search_context
+from assay.synthesis.limit import TimeLimit, search_context
 from assay.synthesis.results import names_of
 from assay.synthesis.subject import CLOCKS
+
+_GRACE = 2  # seconds past the limit, in which tests that were found are still written
 
 
 @dataclass(frozen=True)
@@ -76,18 +78,26 @@ def _outcome(findings: Findings, context: RunContext, in_sql: bool) -> Outcome:
     outcome.unreached, outcome.missed = list(findings.unreached), list(findings.missed)
     outcome.raised = [_raised(each, model, context) for each in findings.raised]
     outcome.problems = [_problem(findings.problem, model)] if findings.problem else []
-    outcome.is_cut_short = findings.is_cut_short
-    for found in findings.found:
+    limit, slowest = TimeLimit(findings.seconds_left), 0.0
+    for at, found in enumerate(findings.found):
+        left, waiting = limit.left(), len(findings.found) - at - 1
+        is_hurried = bool(at) and not limit.has_time_for(
+            slowest + waiting * min(slowest, findings.seconds_a_test)
+        )
         try:
-            outcome.tests.append(_recorded(found, context, in_sql))
+            if at and left < -_GRACE:
+                raise AssayError("There was no time to check it. Run the command again to add it.")
+            outcome.tests.append(_recorded(found, context, in_sql, is_hurried))
         except AssayError as error:
             outcome.problems.append(Problem(Position(model.path), f"A test was left out. {error.message}"))
             outcome.unreached += found.branches
             outcome.missed += found.mutants
+        slowest = max(slowest, left - limit.left())
+    outcome.is_cut_short = findings.is_cut_short or limit.was_hit
     return outcome
 
 
-def _recorded(found: Found, context: RunContext, in_sql: bool) -> Recorded:
+def _recorded(found: Found, context: RunContext, in_sql: bool, is_hurried: bool) -> Recorded:
     scenario = found.subject.scenario(found.example)
     nulls = [each.removesuffix("_is_null") for each in found.words if each.endswith("_is_null")]
     fields = [field for table in found.subject.space.tables.values() for field in table.fields]
@@ -107,6 +117,7 @@ def _recorded(found: Found, context: RunContext, in_sql: bool) -> Recorded:
         spare=_spare(found),
         settled=settled,
         in_sql=in_sql,
+        is_hurried=is_hurried,
     )
     about, shown = _as_typed(found.about), _as_typed(column.name for column in found.result.columns)
     in_name, in_words = _run_words(scenario)

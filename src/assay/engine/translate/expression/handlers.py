@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from assay.engine.switch import SWITCH, SWITCH_SQL, is_switched
 from assay.engine.translate.catalog import Role
 from assay.engine.translate.expression.calls import bind_call, unknown_in_schema
 from assay.engine.translate.expression.carrying import carried
@@ -59,6 +60,8 @@ _SPECIAL_CALLS: dict[type[exp.Expr], tuple[str, ...]] = {
 
 def bind_expression(node: exp.Expr, scope: Scope) -> Typed:
     binder = scope.binder
+    if type(node) is exp.Column and is_switched() and node.name.lower() == SWITCH:
+        return Typed(SWITCH_SQL, binder.dialect.number("1").type)
     around, binder.node, unknown_before = binder.node, node, binder.unknown_values
     trusted = binder.dialect.session.trusted
     try:
