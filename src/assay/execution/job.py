@@ -10,6 +10,7 @@ from assay.engine.base import UNSETTLED, Engine, QueryTable, ResultSet, RowsTabl
 from assay.engine.row_order import RowOrder, following
 from assay.engine.values import NOT_COMPUTED
 from assay.execution.convert import Converter
+from assay.execution.deadline import check_deadline
 from assay.execution.mocks import BEFORE_FIXTURE, TypedMock
 from assay.execution.rewrite import spliced
 from assay.render.interface import Rendered
@@ -126,6 +127,7 @@ class Job:
 
     def run(self, engine: Engine) -> ResultSet:
         """Once. `doubts.settle` runs it under each answer to a doubt."""
+        check_deadline()
         tables = self.with_made_rows(engine).tables
         try:
             with following(self.order):

@@ -10,7 +10,7 @@ from assay.execution.context import RunContext
 from assay.project.model import Project
 
 _SECONDS_A_QUERY = 10
-_SHARE_FOR_SEEKING = 0.7  # the rest is for checking what was found
+_SHARE_FOR_SEEKING = 0.75  # the rest is for checking what was found
 _SHARE_FOR_REUSING = 0.9  # with the seeking, and less what is owed
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product, takewhile
+from itertools import takewhile
 from time import thread_time
 
 from assay.adequacy.branches import branches_of
@@ -47,6 +48,8 @@ _USUAL_MOST_TESTS = 20  # once drafts are packed
 _A_GLANCE = Effort(3, 0)
 _MUCH_WORK = 100_000  # targets times characters of SQL
 _MANY_BRANCHES = 100  # to probe them all costs more than to run a mutant
+_RUNS_A_TEST = 100  # of a kept plan, which cost as much as to check and write one
+_MOST_IN_VAIN = 5  # targets of one topic in a row
 _IN_TWO_PASSES = (Effort(10, 0), Effort(16, 20))  # so that hard targets cannot use up the time of easy ones
 
 
@@ -78,7 +81,9 @@ class RenderingSearch:
         self._branch_judge = BranchJudge(self._trials, self._plain.job.rendered, self._source)
         start = thread_time()
         self._branch_judge.reached(self._plain)
-        self._new_query = thread_time() - start  # to translate, plan and run one of the model's size
+        probed = thread_time()  # which is to translate, plan and run a query of twice the model's size
+        self._trials.run(self._plain.job)
+        self._a_test = max(0.7 * (probed - start), _RUNS_A_TEST * (thread_time() - probed))  # in seconds
         self.mutant_judge = self._mutant_judge(inputs, self._plain.job)
         self._drafter = Drafter(self.search, self._outputs, self._labels, limit.is_late)
         self.problem: AssayError | None = None  # why a draft could not be written
@@ -98,12 +103,26 @@ class RenderingSearch:
         fresh = [each for each in (*mutants, *branches) if each.name not in sought]
         sweeper = Sweeper(self._trials, self._drafter, self._judge)
         met = sweeper.sweep(fresh, lambda target: self._seek(target, efforts[0]))
-        for effort, target in product(efforts, targets):
-            if target.name not in met and self._seek(target, _A_GLANCE if target.name in sought else effort):
-                met.add(target.name)
+        for effort in efforts:
+            waiting = [target for target in targets if target.name not in met]
+            for target in self._hard_ones_last(waiting, met) if is_large else waiting:
+                if self._seek(target, _A_GLANCE if target.name in sought else effort):
+                    met.add(target.name)
         if self._limit.was_hit:
             self._reuse([target for target in mutants if target.name not in met])
         return {target.name for target in targets}
+
+    def _hard_ones_last(self, targets: Sequence[Target], met: Collection[Name]) -> Iterator[Target]:
+        """`met` grows as they are sought. After a run of failures, the rest of a topic waits for a turn."""
+        while targets:
+            later, in_vain = [], Counter[Hashable]()
+            for target in targets:
+                if in_vain[topic := self._topic(target)] == _MOST_IN_VAIN:
+                    later.append(target)
+                    continue
+                yield target
+                in_vain[topic] = 0 if target.name in met else in_vain[topic] + 1
+            targets = later
 
     def _reuse(self, mutants: Sequence[Target]) -> None:
         """With no time to seek them, the rows that were found for others may still catch them."""
@@ -114,7 +133,7 @@ class RenderingSearch:
                 self._drafter.is_met_already(target, self._topic(target), self.mutant_judge)
 
     def _seek(self, target: Target, effort: Effort) -> bool:
-        self._limit.owed = self._new_query * min(len(self._drafter.drafts), _USUAL_MOST_TESTS)
+        self._limit.owed = self._a_test * min(len(self._drafter.drafts), _USUAL_MOST_TESTS)
         if self._limit.is_late() or not self._can_be_met(target):
             return False
         return self._drafter.seek(target, self._topic(target), self._judge(target), effort)
@@ -133,7 +152,7 @@ class RenderingSearch:
             if at and self._limit.is_over():
                 return
             if found := self._check(self._narrowed(draft)):
-                self._limit.spent += self._new_query  # by its writer
+                self._limit.spent += 0.6 * self._a_test  # by its writer
                 yield found
 
     def catching(self, mutant: Mutant) -> Checked | None:

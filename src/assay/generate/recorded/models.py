@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,7 @@ from assay.adequacy.survey import Branch, Progress
 from assay.core.errors import AssayError, Position, own_fault
 from assay.engine.values import Value
 from assay.execution.context import RunContext
+from assay.execution.deadline import OutOfTime, check_deadline, within
 from assay.execution.given import Scenario
 from assay.generate.recorded.entry import Recorded, record_test, shown_rows
 from assay.generate.recorded.names import description_for, names_for
@@ -23,7 +25,8 @@ from assay.synthesis.limit import TimeLimit, search_context
 from assay.synthesis.results import names_of
 from assay.synthesis.subject import CLOCKS
 
-_GRACE = 2  # seconds past the limit, in which tests that were found are still written
+_SLOW = 4  # times the usual, for a test whose types are in doubt
+_GRACE = 3  # seconds past the limit, in which tests that were found are still written
 
 
 @dataclass(frozen=True)
@@ -78,22 +81,24 @@ def _outcome(findings: Findings, context: RunContext, in_sql: bool) -> Outcome:
     outcome.unreached, outcome.missed = list(findings.unreached), list(findings.missed)
     outcome.raised = [_raised(each, model, context) for each in findings.raised]
     outcome.problems = [_problem(findings.problem, model)] if findings.problem else []
-    limit, slowest = TimeLimit(findings.seconds_left), 0.0
-    for at, found in enumerate(findings.found):
-        left, waiting = limit.left(), len(findings.found) - at - 1
-        is_hurried = bool(at) and not limit.has_time_for(
-            slowest + waiting * min(slowest, findings.seconds_a_test)
-        )
+    limit, slowest = TimeLimit(findings.seconds_left), _SLOW * findings.seconds_a_test
+    for at, found in enumerate(findings.found, 1):
+        left, later = limit.left(), (len(findings.found) - at) * findings.seconds_a_test
         try:
-            if at and left < -_GRACE:
-                raise AssayError("There was no time to check it. Run the command again to add it.")
-            outcome.tests.append(_recorded(found, context, in_sql, is_hurried))
-        except AssayError as error:
-            outcome.problems.append(Problem(Position(model.path), f"A test was left out. {error.message}"))
+            with within(left + _GRACE if outcome.tests else math.inf):
+                check_deadline()
+                outcome.tests.append(
+                    _recorded(found, context, in_sql, not limit.has_time_for(slowest + later))
+                )
+        except (AssayError, OutOfTime) as error:
+            if isinstance(error, AssayError):
+                outcome.problems.append(
+                    Problem(Position(model.path), f"A test was left out. {error.message}")
+                )
             outcome.unreached += found.branches
             outcome.missed += found.mutants
         slowest = max(slowest, left - limit.left())
-    outcome.is_cut_short = findings.is_cut_short or limit.was_hit
+    outcome.is_cut_short = findings.is_cut_short or limit.was_hit or limit.is_over()
     return outcome
 
 
