@@ -49,7 +49,7 @@ _A_GLANCE = Effort(3, 0)
 _MUCH_WORK = 100_000  # targets times characters of SQL
 _MANY_BRANCHES = 100  # to probe them all costs more than to run a mutant
 _RUNS_A_TEST = 100  # of a kept plan, which cost as much as to check and write one
-_MOST_IN_VAIN = 5  # targets of one topic in a row
+_MOST_IN_VAIN = 5  # targets of one topic, in one turn
 _IN_TWO_PASSES = (Effort(10, 0), Effort(16, 20))  # so that hard targets cannot use up the time of easy ones
 
 
@@ -113,7 +113,7 @@ class RenderingSearch:
         return {target.name for target in targets}
 
     def _hard_ones_last(self, targets: Sequence[Target], met: Collection[Name]) -> Iterator[Target]:
-        """`met` grows as they are sought. After a run of failures, the rest of a topic waits for a turn."""
+        """`met` grows as they are sought. After a few failures, the rest of a topic waits for a turn."""
         while targets:
             later, in_vain = [], Counter[Hashable]()
             for target in targets:
@@ -121,7 +121,7 @@ class RenderingSearch:
                     later.append(target)
                     continue
                 yield target
-                in_vain[topic] = 0 if target.name in met else in_vain[topic] + 1
+                in_vain[topic] += target.name not in met
             targets = later
 
     def _reuse(self, mutants: Sequence[Target]) -> None:
