@@ -58,15 +58,26 @@ def generate(project, models, options):
         start = time.process_time()
         yield record_model(model, context, Known(), options.time_limit, False), time.process_time() - start
 
+    sums = Counter()
     for model, (outcome, seconds) in zip(models, context.spread(work, models, in_workers=True), strict=True):
         claimed = (
             f"{outcome.branches - len(outcome.unreached)}/{outcome.branches} branches, "
             f"{outcome.mutants - len(outcome.missed)}/{outcome.mutants} mutants"
         )
         cut = ", cut short" * outcome.is_cut_short
-        print(f"{seconds:6.1f} s  {model.label}: {len(outcome.tests)} tests, {claimed}{cut}", flush=True)
+        if outcome.tests:
+            sums.update(branches=outcome.branches, mutants=outcome.mutants)
+            sums.update(
+                covered=outcome.branches - len(outcome.unreached),
+                caught=outcome.mutants - len(outcome.missed),
+            )
+        so_far = f"{sums['covered']}/{sums['branches']}, {sums['caught']}/{sums['mutants']}"
+        print(
+            f"{seconds:6.1f} s  {model.label}: {len(outcome.tests)} tests, {claimed}{cut}  (so far {so_far})",
+            flush=True,
+        )
         for problem in (*outcome.problems, *outcome.raised):
-            print(f"            {problem.position}: {problem.message.splitlines()[0][:200]}")
+            print(f"            {problem.position}: {problem.message.splitlines()[0][:200]}", flush=True)
         yield model, outcome, seconds
 
 
