@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from datetime import datetime
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -38,6 +39,11 @@ class Worker:
             if hasattr(each, "node")
         }
         return outcome.success, "\n".join([*self.messages, str(outcome.exception or "")]), results
+
+    def start_batches_at(self, now):
+        import dbt.task.run
+
+        dbt.task.run.get_invocation_started_at = lambda: datetime.fromisoformat(f"{now}+00:00")
 
     def evaluate(self, folder, template, fetch):
         """Renders as `run-operation` would, without its fifth of a second for each call."""

@@ -90,8 +90,11 @@ class Warehouse:
             return f"select * from values ({'), ('.join(cells)}) as given({', '.join(columns)})"
         return "\nunion all ".join(map(one, rows))
 
+    def type_name(self, kind):
+        return TYPES[kind][NAMES.index(self.name)] if kind in TYPES else kind
+
     def literal(self, value, kind):
-        type_ = TYPES[kind][NAMES.index(self.name)] if kind in TYPES else kind
+        type_ = self.type_name(kind)
         if isinstance(value, Sql):
             return value
         if value is None:
@@ -149,6 +152,10 @@ class Project:
             f"jdbc:derby:{self.folder}/metastore;create=true"
         )
         self.write({"profiles.yml": json.dumps(profiles)})
+
+    def start_batches_at(self, now):
+        """What later runs of microbatch models take for the time, in UTC."""
+        self._worker.call("start_batches_at", now)
 
     def dbt(self, *arguments):
         return Outcome(*self._worker.call("invoke", str(self.folder), list(map(str, arguments))))
