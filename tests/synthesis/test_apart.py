@@ -10,6 +10,7 @@ from assay.execution.context import RunContext
 from assay.synthesis.apart.compare import compare
 from assay.synthesis.apart.pair import Pair, pair_of
 from assay.synthesis.apart.sides import Side
+from assay.synthesis.limit import TimeLimit
 from assay.synthesis.space.example import Example
 from assay.synthesis.space.rules import Rule
 from assay.synthesis.space.space import Space
@@ -50,6 +51,16 @@ def test_a_filter_that_moves_before_a_window_is_shown_by_two_rows():
         [(low["id"], high["n"], high["n"])],
     )
     assert found.columns == ("first_n",)
+
+
+def test_an_example_loses_its_idle_columns_even_with_no_time_left():
+    class OverOnceFound(TimeLimit):
+        def is_over(self):
+            return True
+
+    sql = "select id, kind, n + {} as m from events where id is not null"
+    found = compared(sql.format(1), sql.format(2), limit=OverOnceFound(60)).difference
+    assert {name for row in found.given.rows("events") for name in row} == {"id", "n"}
 
 
 @pytest.mark.parametrize(
