@@ -67,6 +67,14 @@ def test_an_example_loses_its_idle_columns_even_with_no_time_left():
     ("old", "new", "rows"),
     [
         ("select id from events where n > 500", "select id from events where n >= 500", 1),
+        (
+            "select case when kind = '' then null else kind end as k from events",
+            "select case when trim(kind) = '' then null else kind end as k from events",
+            1,
+        ),
+        ("select id from events where kind = 'a'", "select id from events where trim(kind) = 'a'", 1),
+        ("select id from events where kind = 'a'", "select id from events where lower(kind) = 'a'", 1),
+        ("select trim(kind) as k from events", "select kind as k from events", 1),
         ("select id from events", "select distinct id from events", 2),
         ("select count(*) as c from events", "select count(n) as c from events", 1),
         ("select sum(n) as s from events", "select coalesce(sum(n), 0) as s from events", 0),

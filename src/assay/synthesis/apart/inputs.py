@@ -9,6 +9,7 @@ from random import Random
 from assay.synthesis.apart.mixing import Mixer, without_nulls
 from assay.synthesis.apart.pair import Pair
 from assay.synthesis.apart.places import changed_stretches, distance
+from assay.synthesis.apart.untidy import untidy
 from assay.synthesis.build.aim import Aim
 from assay.synthesis.search import Candidate, Search
 from assay.synthesis.space.example import Example
@@ -18,6 +19,7 @@ _FIRST_AIMS = 14
 _TURNS_AN_AIM = 8  # for the rest, where mixing does as well. It costs far less than building
 _FEW_AIMS, _MANY_AIMS = 30, 160
 _LEAST_INPUTS, _INPUTS_AN_AIM = 24, 4  # where only a new column that fails is left to find
+_MOST_UNTIDY, _AROUND = 30, 40  # examples, and characters of SQL
 _NEAREST = 12  # so many built examples are the parents of half of the mixed ones
 
 
@@ -68,6 +70,8 @@ class Candidates:
                 yield (example := search.made(plain)) and without_nulls(space, example)
         aims = (self._build(search, aim) for search, aim in self._aims)
         yield from islice(aims, _FIRST_AIMS)
+        texts = (self._changed_sql(0), self._changed_sql(_AROUND))
+        yield from islice(untidy([*self.built.values(), *self.given], space, *texts), _MOST_UNTIDY)
         yield space.repaired(Example())
         mixer = Mixer(space)
         focuses = [
@@ -86,6 +90,13 @@ class Candidates:
             yield mixer.mixed(some)
             if turn % 4 == 1 and focuses and some:
                 yield varied(without_nulls(space, rng.choice(some)), space, rng.choice(focuses), rng)
+
+    def _changed_sql(self, margin: int) -> str:
+        return " ".join(
+            search.subject.sql[max(start - margin, 0) : end + margin]
+            for search, stretches in zip(self.searches, self.stretches, strict=True)
+            for start, end in stretches
+        )
 
     def _build(self, search: Search, aim: Aim) -> Example | None:
         if example := search.made(Candidate(aim)):
