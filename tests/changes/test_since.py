@@ -104,7 +104,7 @@ def test_a_base_that_cannot_be_read_has_everything_checked(project):
 
 def test_lint_has_the_findings_that_a_change_causes_in_other_files(project):
     def places(*words):
-        found = printed(project, "lint", *words)["findings"]
+        found = printed(project, "lint", "--preset=dbt-labs", *words)["findings"]
         return {(each["path"], each["rule"], each["message"]) for each in found}
 
     before = places()

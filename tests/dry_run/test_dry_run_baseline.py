@@ -69,7 +69,7 @@ def test_a_mended_problem_is_stale_if_its_model_was_checked(adopted):
 
 def test_each_command_keeps_the_entries_of_the_other(adopted):
     own = rules(adopted)
-    run(adopted, "lint", "--write-baseline")
+    run(adopted, "lint", "--preset=dbt-labs", "--write-baseline")
     both = rules(adopted)
     assert [rule for rule in both if rule.startswith("dry-run:")] == own != both
     assert run(adopted, "dry-run", "--write-baseline").exit_code == 0

@@ -7,6 +7,7 @@ import pytest
 from support.projects import write_project
 
 FILES = {
+    "assay.yml": "lint: {preset: dbt-labs}",
     "models/sources.yml": "sources: [{name: raw, tables: [{name: sales}]}]",
     "models/stg_sales.sql": "select id, cast(amount as integer) as amount from {{ source('raw', 'sales') }}",
     "models/sizes.sql": """

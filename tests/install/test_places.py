@@ -14,7 +14,7 @@ FILES = {
     ".gitignore": "target/\nlogs/\n",
     ".dbtignore": "models/draft.sql\n",
     "models/draft.sql": "select {{ broken",
-    "assay.yml": "limits:\n  seconds: 20\n",
+    "assay.yml": "limits:\n  seconds: 20\nlint:\n  preset: dbt-labs\n",
     "macros/prix à payer.sql": """
         {% macro doubled(column) %}
             case

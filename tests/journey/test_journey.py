@@ -119,13 +119,13 @@ def close_the_gaps(reader):
 
 def lint(reader):
     before = reader.read(MARTS)
-    said = reader.run("assay lint --fix", status=1)
+    said = reader.run("assay lint --preset dbt-labs --fix", status=1)
     assert "Fixed 2 findings" in said
     assert said.count("error primary-key-untested") == 2
     added = reader.read(MARTS).removeprefix(before)
     assert yaml.safe_load(added) == {"models": [{"name": "bike_history"}, {"name": "fares"}]}
     reader.edit(MARTS, added, manual.blocks(PAGE, "yaml")[-1])
-    assert "sql-not-checked" not in reader.run("assay lint")
+    assert "sql-not-checked" not in reader.run("assay lint --preset dbt-labs")
 
 
 def build_and_look(reader):

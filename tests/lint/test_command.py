@@ -96,6 +96,57 @@ def test_a_stored_baseline_opens(project):
     assert found(write_files(project, {"assay-baseline.json": json.dumps(stored)})) == []
 
 
+def test_with_no_preset_only_mistakes_are_reported_and_a_preset_is_suggested(project):
+    said = cli.run(project, "lint").stdout
+    assert "1 error with no preset" in said and "assay lint --preset dbt-labs" in said
+    assert (
+        "--preset" not in cli.run(write_files(project, {"assay.yml": "lint: {preset: none}"}), "lint").stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("preset", "model", "entry"),
+    [
+        ("ona", "staging/crm/stg_people", "staging/crm/crm_models"),
+        ("layered", "marts/DB/CRM/STG_PEOPLE", "marts/DB/CRM/STG_PEOPLE"),
+        ("dbt-labs", "staging/crm/stg_crm__people", "staging/crm/_crm__models"),
+    ],
+)
+def test_the_suggested_preset_is_the_one_that_the_project_follows(tmp_path, preset, model, entry):
+    files = {
+        f"models/{model}.sql": "select 1 as id",
+        f"models/{entry}.yml": f"models: [{{name: {Path(model).name}}}]",
+    }
+    assert f"The preset {preset} fits" in cli.run(write_project(tmp_path, files), "lint").stdout
+
+
+def test_a_new_baseline_keeps_the_entries_of_rules_that_are_off(project):
+    cli.run(project, "lint", "--preset=dbt-labs", "--write-baseline")
+    before = (project / "assay-baseline.json").read_text()
+    assert cli.run(project, "lint", "--write-baseline").exit_code == 0
+    assert "model-yaml-missing" in before and (project / "assay-baseline.json").read_text() == before
+
+
+def test_a_baseline_holds_an_untested_key_whatever_its_remedy(project):
+    rule = "primary-key-untested"
+    entry = {"path": "models/m.yml", "rule": rule, "message": "The key of 'orders' is not tested. Do this."}
+    files = {
+        "models/m.yml": "models: [{name: orders}]",
+        "assay-baseline.json": json.dumps({"version": 1, "findings": [entry]}),
+    }
+    assert found(write_files(project, files), "--preset=ona", rule=rule) == []
+    assert len(found(project, "--preset=ona", "--no-baseline", rule=rule)) == 1
+
+
+@pytest.mark.parametrize(("columns", "fix"), [(3, "safe"), (300, "unsafe")])
+def test_a_merge_into_a_long_file_must_be_asked_for(project, columns, fix):
+    listed = "".join(f"      - name: c{number}\n" for number in range(columns))
+    for name in ("orders", "others"):
+        write_files(project, {f"models/{name}.yml": f"models:\n  - name: {name}\n    columns:\n{listed}"})
+    outcome = cli.run(project, "lint", "--rule=model-yaml-misplaced", "--format=json")
+    assert [each["fix"] for each in json.loads(outcome.stdout)["findings"]] == [fix, fix]
+
+
 def test_paths_limit_the_findings_also_from_above_the_project(project, monkeypatch):
     assert found(project, project / "models/marts/others.sql") == []
     assert found(project, "models/marts") == found(project, "-s", "orders") == [(MODEL, 2, "error")]
@@ -105,6 +156,7 @@ def test_paths_limit_the_findings_also_from_above_the_project(project, monkeypat
 
 
 def test_one_missing_yaml_entry_is_one_finding(project):
+    write_files(project, {"assay.yml": "lint: {preset: dbt-labs}"})
     findings = json.loads(cli.run(project, "lint", "models/marts/others.sql", "--format", "json").stdout)[
         "findings"
     ]
@@ -114,7 +166,7 @@ def test_one_missing_yaml_entry_is_one_finding(project):
 
 def test_the_summary_gives_coverage_shares(project):
     write_files(project, {"models/marts/m.yml": "models: [{name: orders, description: One row an order.}]"})
-    assert "0% are tested and 50% are described" in cli.run(project, "lint").stdout
+    assert "0% are tested and 50% are described" in cli.run(project, "lint", "--preset=dbt-labs").stdout
 
 
 def test_sarif_and_github_give_the_place(project):
@@ -122,6 +174,7 @@ def test_sarif_and_github_give_the_place(project):
     place = run["results"][0]["locations"][0]["physicalLocation"]
     assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == (MODEL, 2)
     assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == [RULE]
+    assert "`ref()`" in run["tool"]["driver"]["rules"][0]["help"]["text"]
     assert (
         f"::error file={MODEL},line=2,title={RULE}::" in cli.run(project, "lint", "--format", "github").stdout
     )

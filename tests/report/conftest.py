@@ -14,6 +14,7 @@ from support import cli
 from support.servers import dbt_program
 
 SHOP = {
+    "assay.yml": "lint: {preset: dbt-labs}",
     "models/stg_customers.sql": """
         select * from (values
           (1, 'ann@example.com', 'Leeds', 'ok'),

@@ -29,7 +29,9 @@ def test_accepted_mutants_keep_their_ids(project):
 
 def test_the_baseline_hides_its_findings(project):
     def findings(*more):
-        listed = json.loads(cli.run(project, "lint", "--format", "json", *more).stdout)["findings"]
+        listed = json.loads(cli.run(project, "lint", "--preset=dbt-labs", "--format", "json", *more).stdout)[
+            "findings"
+        ]
         return {(each["rule"], each["path"]) for each in listed}
 
     stored = json.loads((HERE / "baselined-findings.json").read_text())["findings"]

@@ -139,5 +139,5 @@ def time_limit_option(default: int) -> Callable[[Callback], Callback]:
 def preset_option(default: str | None = None) -> Callable[[Callback], Callback]:
     from assay.lint.presets import PRESETS
 
-    described = f"The conventions. Default: {default or 'those in assay.yml, or dbt-labs'}."
+    described = f"The conventions to follow. Default: {default or 'the preset in assay.yml'}."
     return click.option("--preset", type=click.Choice(sorted(PRESETS)), default=default, help=described)

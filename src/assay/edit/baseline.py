@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, TypeAlias
 
 from assay.core.errors import AssayError, Position
@@ -36,11 +36,18 @@ def new_keys(found: Iterable[Key], baseline: Counter[Key]) -> set[Key]:
     return set(Counter(found) - baseline)
 
 
-def baseline_change(workspace: Workspace, command: Command, keys: Iterable[Key]) -> Change:
-    """Replaces that command's findings. One finding a line, sorted, so that branches merge."""
+def baseline_change(
+    workspace: Workspace, command: Command, keys: Iterable[Key], rules_off: Collection[str] = ()
+) -> Change:
+    """Replaces that command's findings, but for the rules that did not run.
+
+    One finding a line, sorted, so that branches merge.
+    """
     old_text = workspace.read_text(BASELINE_FILE) if workspace.is_file(BASELINE_FILE) else None
     try:
-        kept = [key for key in _stored(workspace, command) if _owner(key[1]) != command]
+        kept = [
+            key for key in _stored(workspace, command) if _owner(key[1]) != command or key[1] in rules_off
+        ]
     except _Damaged:
         if any(_owner(rule) != command for rule in _RULE.findall(old_text or "")):
             raise  # the other command's findings would be lost

@@ -15,6 +15,7 @@ from assay.lint.rule import Rule
 from assay.project.model import Project
 
 _KEYS = ("preset", "rules", "ignore", "layers", "handover", "require_reasons")
+NO_PRESET = "none"
 _SEVERITIES = ("error", "warning", "off")
 _BY_LEVEL = {"E": "error", "W": "warning"}
 
@@ -27,40 +28,54 @@ class Ignore:
 
 @dataclass(frozen=True)
 class LintConfig:
-    preset: str = DBT_LABS.name
+    preset: str | None = None
     severities: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     ignores: tuple[Ignore, ...] = ()
     layers: Mapping[str, Layer] = field(default_factory=dict)
     handover: bool = False
     require_reasons: bool = False
+    is_undecided: bool = False  # nobody has chosen a preset, or `none`
+
+    @property
+    def conventions(self) -> str:
+        """The preset that gives rules their options, names and places."""
+        return self.preset or DBT_LABS.name
 
     def severity(self, rule: Rule) -> str:
-        return self.severities.get(rule.name) or _BY_LEVEL.get(rule.levels[self.preset], "off")
+        return self.severities.get(rule.name) or _BY_LEVEL.get(rule.level(self.preset), "off")
 
     def options_of(self, rule: Rule) -> dict[str, Any]:
-        return {**rule.defaults(self.preset), **self.options.get(rule.name, {})}
+        return {**rule.defaults(self.conventions), **self.options.get(rule.name, {})}
 
 
 def preset_of(project: Project) -> str:
-    chosen = _section(project).get("preset")
-    return _choice(chosen, "preset", tuple(PRESETS)) if chosen else DBT_LABS.name
+    """The preset that names and places new files."""
+    return _own_preset(_section(project)) or DBT_LABS.name
+
+
+def _own_preset(section: yaml_tree.Mapping) -> str | None:
+    item = section.get("preset")
+    name = _choice(item, "preset", (*PRESETS, NO_PRESET)) if item else NO_PRESET
+    return None if name == NO_PRESET else name
 
 
 def read_config(project: Project, preset: str | None = None) -> LintConfig:
-    section, own_preset = _section(project), preset_of(project)
+    section = _section(project)
+    own_preset = _own_preset(section)
     preset = preset or own_preset
-    require_reasons = _switch(section, "require_reasons", PRESETS[preset].requires_reasons)
+    conventions = preset or DBT_LABS.name
+    require_reasons = _switch(section, "require_reasons", PRESETS[conventions].requires_reasons)
     severities, options = {}, {}
     rules = _mapping(section, "rules")
     for name, item in rules.entries.items():
         rule = rule_named(name, rules.keys[name].position)
         if isinstance(item, yaml_tree.Mapping):
-            defaults = rule.defaults(preset)
+            defaults = rule.defaults(conventions)
             given = dict(item.as_mapping(f"'{name}'", ("severity", *defaults)).entries)
             if severity := given.pop("severity", None):
                 severities[name] = _choice(severity, "severity", _SEVERITIES)
-            elif rule.levels[preset] not in _BY_LEVEL:  # to set a rule's options is to ask for it
+            elif rule.level(preset) not in _BY_LEVEL:  # to set a rule's options is to ask for it
                 severities[name] = "warning"
             options[name] = {key: _option(key, value, defaults[key]) for key, value in given.items()}
         else:
@@ -72,9 +87,8 @@ def read_config(project: Project, preset: str | None = None) -> LintConfig:
     }
     listed = section.get("ignore")
     ignores = tuple(_ignore(item, require_reasons) for item in (listed.as_list("'ignore'") if listed else ()))
-    return LintConfig(
-        preset, severities, options, ignores, layers, _switch(section, "handover", False), require_reasons
-    )
+    handover, is_undecided = _switch(section, "handover", False), not (preset or section.get("preset"))
+    return LintConfig(preset, severities, options, ignores, layers, handover, require_reasons, is_undecided)
 
 
 def _section(project: Project) -> yaml_tree.Mapping:

@@ -56,6 +56,8 @@ class Rule:
     levels: Mapping[str, Level]
     fix: str | None
     unless: tuple[str, ...]
+    default: Level  # with no preset
+    remedy_varies: bool
 
     @property
     def topic(self) -> str:
@@ -64,6 +66,9 @@ class Rule:
     @property
     def doc(self) -> str:
         return inspect.getdoc(self.check) or ""
+
+    def level(self, preset: str | None) -> Level:
+        return self.levels[preset] if preset else self.default
 
     def defaults(self, preset: str) -> dict[str, Any]:
         parameters = inspect.signature(self.check).parameters.values()
@@ -79,6 +84,8 @@ def rule(
     layered: Level,
     dbt_labs: Level,
     *,
+    default: Level = "-",
+    remedy_varies: bool = False,
     fix: Literal["safe", "unsafe"] | None = None,
     unless: Sequence[str] = (),
 ) -> Callable[[Check], Check]:
@@ -86,12 +93,16 @@ def rule(
 
     Options are booleans, numbers, text, sequences of text or mappings. `fix` is the safest fix that the rule
     may offer. A finding is dropped if one of the rules in `unless` has reported the same subject.
+
+    `default` is for what is likely to be a mistake in any project: the level with no preset, and in a preset
+    that would leave the rule off. With `remedy_varies`, a baseline knows a finding by its first sentence.
     """
 
     def declare(check: Check) -> Check:
         name = check.__name__.replace("_", "-")
-        levels = dict(zip(PRESETS, (ona, layered, dbt_labs), strict=True))
-        RULES[name] = Rule(name, check, levels, fix, tuple(unless))
+        own = zip(PRESETS, (ona, layered, dbt_labs), strict=True)
+        levels = {preset: level if level in "EW" or default == "-" else default for preset, level in own}
+        RULES[name] = Rule(name, check, levels, fix, tuple(unless), default, remedy_varies)
         return check
 
     return declare

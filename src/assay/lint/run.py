@@ -10,6 +10,7 @@ from assay.edit.baseline import Key, new_keys, read_baseline
 from assay.lint.config import LintConfig, read_config
 from assay.lint.context import Lint
 from assay.lint.facts.descriptions import is_blank
+from assay.lint.fit import best_preset
 from assay.lint.registry import all_rules, rule_named
 from assay.lint.rule import Finding, Rule
 from assay.lint.suppression import Suppressions
@@ -34,8 +35,10 @@ class LintRun:
     project: Project
     findings: Sequence[Reported]
     in_baseline: Sequence[Reported] = ()
-    preset: str = ""
+    preset: str | None = None
     shares: Mapping[str, float] = field(default_factory=dict)  # of the models: "tested" and "described"
+    best_preset: str | None = None  # for a project that has not chosen
+    rules_off: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Request:
 
 def lint_project(project: Project, request: Request) -> LintRun:
     config = read_config(project, request.preset)
-    lint = Lint(project, config.preset, request.paths, config.layers, config.handover)
+    lint = Lint(project, config.conventions, request.paths, config.layers, config.handover)
     suppressions = Suppressions(lint, config)
     chosen = [rule_named(name) for name in request.rules]
     chosen = chosen or [rule for rule in all_rules().values() if config.severity(rule) != "off"]
@@ -62,14 +65,22 @@ def lint_project(project: Project, request: Request) -> LintRun:
     if not request.rules:
         reported += [Reported(BAD_SUPPRESSION, "error", finding) for finding in suppressions.faults()]
     reported.sort(key=lambda each: (each.finding.position.path, each.finding.position.line or 1, each.rule))
-    run = LintRun(project, reported, preset=config.preset, shares={} if request.rules else _shares(lint))
+    is_whole = not request.rules and request.paths is None and bool(lint.models)
+    run = LintRun(
+        project,
+        reported,
+        preset=config.preset,
+        shares=_shares(lint) if is_whole and config.preset else {},
+        best_preset=best_preset(lint) if is_whole and config.is_undecided else None,
+        rules_off=all_rules().keys() - {rule.name for rule in chosen},
+    )
     return _less_baseline(run, read_baseline(project.workspace, "lint")) if request.uses_baseline else run
 
 
 def _shares(lint: Lint) -> dict[str, float]:
     """dbt-project-evaluator's two measures of coverage."""
     models = lint.latest_models
-    if not lint.preset.reports_shares or lint.paths is not None or not models:
+    if not lint.preset.reports_shares or not models:
         return {}
     described = sum(not is_blank(model.entry.get("description")) for model in models)
     return {
@@ -115,7 +126,14 @@ def _is_asked(lint: Lint, finding: Finding) -> bool:
 
 
 def _less_baseline(run: LintRun, baseline: Counter[Key]) -> LintRun:
-    added = new_keys((each.key for each in run.findings), baseline)
-    old = [each for each in run.findings if each.key not in added]
-    new = [each for each in run.findings if each.key in added]
+    known = Counter(map(_identity, baseline.elements()))
+    added = new_keys((_identity(each.key) for each in run.findings), known)
+    old = [each for each in run.findings if _identity(each.key) not in added]
+    new = [each for each in run.findings if _identity(each.key) in added]
     return replace(run, findings=new, in_baseline=old)
+
+
+def _identity(key: Key) -> Key:
+    path, name, message = key
+    rule = all_rules().get(name)
+    return (path, name, message.partition(". ")[0]) if rule and rule.remedy_varies else key

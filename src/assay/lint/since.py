@@ -8,13 +8,14 @@ from dataclasses import replace
 from assay.changes.branch import Branch
 from assay.core.errors import AssayError
 from assay.edit.baseline import new_keys
+from assay.lint.config import read_config
 from assay.lint.run import LintRun, Request, lint_project
 
 
 def lint_branch(branch: Branch, request: Request) -> LintRun:
     """All the findings in changed files, and those in other files that the base does not have."""
     if not branch.files:
-        return LintRun(branch.now, ())
+        return LintRun(branch.now, (), preset=read_config(branch.now, request.preset).preset)
     run = lint_project(branch.now, request)
     if branch.why_incomparable:
         return run
@@ -29,4 +30,4 @@ def lint_branch(branch: Branch, request: Request) -> LintRun:
     old = severities.keys() - new_keys((each.key for each in elsewhere), known)
     findings = [each for each in run.findings if each.key not in old]
     accepted = [each for each in run.in_baseline if each.finding.position.path in branch.files]
-    return replace(run, findings=findings, in_baseline=accepted, shares={})
+    return replace(run, findings=findings, in_baseline=accepted, shares={}, best_preset=None)

@@ -68,7 +68,7 @@ def command(
     since: str | None,
     output_format: str,
 ) -> None:
-    """Check the project's conventions.
+    """Check the project for likely mistakes, and for a preset's conventions.
 
     PATHS are files or folders. With none, it checks the whole project.
 
@@ -110,7 +110,8 @@ def command(
     else:
         run = lint_project(project, request)
     if write_baseline:
-        apply(project.root, [baseline_change(project.workspace, "lint", (each.key for each in run.findings))])
+        keys = (each.key for each in run.findings)
+        apply(project.root, [baseline_change(project.workspace, "lint", keys, run.rules_off)])
         terminal.notice(f"Wrote {count_of(len(run.findings), 'finding')} to {BASELINE_FILE}. Commit it.")
         run = replace(run, findings=(), in_baseline=run.findings)
     # A diff is alone on standard output, so that it can be piped to `git apply`.

@@ -15,6 +15,10 @@ from assay.core.english import count_of
 from assay.lint.registry import all_rules
 from assay.lint.run import LintRun, Reported
 
+_BAD_SUPPRESSION = (
+    "An `assay: ignore` comment names no known rule, or lacks a required reason.\n\n"
+    "Write it as `-- assay: ignore rule-name: the reason`."
+)
 _COLOURS = {"error": "red", "warning": "yellow"}
 
 
@@ -48,7 +52,13 @@ def _summary(run: LintRun) -> list[str]:
         if counts[name]
     )
     old = f" The baseline holds {len(run.in_baseline):,} more." if run.in_baseline else ""
-    lines = [f"{found or style('No findings', fg='green', bold=True)} with the preset {run.preset}.{old}"]
+    preset = f"the preset {run.preset}" if run.preset else "no preset"
+    lines = [f"{found or style('No findings', fg='green', bold=True)} with {preset}.{old}"]
+    if run.best_preset:
+        lines += [
+            f"assay looked only for likely mistakes. The preset {run.best_preset} fits this project best.",
+            f"To check its conventions too, run `assay lint --preset {run.best_preset}`.",
+        ]
     if run.shares:
         shares = (f"{int(share * 100)}% are {what}" for what, share in run.shares.items())
         lines.append(f"Of the models, {' and '.join(shares)}.")
@@ -103,8 +113,13 @@ def _as_sarif(run: LintRun) -> dict[str, object]:
 
 def _described(findings: Sequence[Reported]) -> list[dict[str, object]]:
     names = sorted({each.rule for each in findings})
-    docs = {name: all_rules()[name].doc if name in all_rules() else name for name in names}
+    docs = {name: all_rules()[name].doc if name in all_rules() else _BAD_SUPPRESSION for name in names}
     return [
-        {"id": name, "shortDescription": {"text": doc.partition("\n")[0]}, "fullDescription": {"text": doc}}
+        {
+            "id": name,
+            "shortDescription": {"text": doc.partition("\n")[0]},
+            "fullDescription": {"text": doc},
+            "help": {"text": doc},
+        }
         for name, doc in docs.items()
     ]

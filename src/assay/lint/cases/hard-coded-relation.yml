@@ -123,3 +123,18 @@
       join shop.orders using (id)
   findings:
     - models/joined.sql:3
+
+- name: a singular test, and names built from this
+  files:
+    models/orders.sql: select * from {{ this.schema }}.{{ this.table ~ '_target' }}
+    models/items.sql: select * from {{ this.schema }}.orders
+    models/people.sql: select * from raw.people_{{ var('year', 2024) }}
+    tests/no_refunds.sql: select * from raw.refunds
+  findings:
+    - models/items.sql:1
+    - models/people.sql:1
+    - tests/no_refunds.sql:1
+
+- name: a table that is looked up in the warehouse
+  files:
+    models/orders.sql: select * from {{ adapter.get_relation('db', 'raw', 'orders') }}

@@ -21,3 +21,10 @@
     models/intermediate/int_forms.sql: |
       {{ config(materialized='table') }}
       select payload ->> 'name' as name from {{ ref('stg_orders') }}
+
+- name: an incremental model in ona
+  preset: ona
+  files:
+    models/intermediate/int_orders.sql: |
+      {{ config(materialized='incremental') }}
+      select 1 as id

@@ -39,3 +39,18 @@
           columns:
             - name: email
               data_tests: [unique]
+
+- name: the one not_null column of a two-column key
+  files:
+    models/prices.sql: select 1 as code, 2 as valid_from
+    dbt_packages/dbt_utils/dbt_project.yml: 'name: dbt_utils'
+    dbt_packages/dbt_utils/macros/tests.sql: |
+      {% test unique_combination_of_columns(model, combination_of_columns) %}select 1{% endtest %}
+    models/models.yml: |
+      models:
+        - name: prices
+          data_tests:
+            - dbt_utils.unique_combination_of_columns:
+                arguments: {combination_of_columns: [code, valid_from]}
+          columns:
+            - {name: valid_from, data_tests: [not_null]}

@@ -196,3 +196,38 @@
           data_tests:
             - assay.valid_history:
                 arguments: {id: id}
+
+- name: tests of your own count by what their SQL does
+  files:
+    models/a.sql: select 1 as id
+    models/b.sql: select 1 as id, 2 as day
+    models/c.sql: select 1 as id, 2 as day
+    models/d.sql: select 1 as id, 2 as day
+    models/e.sql: select 1 as id, 2 as day
+    tests/c_key.sql: |
+      with counted as (select id, day, count(*) as n from {{ ref('c') }} group by 1, 2)
+      select * from counted where n > 1
+    tests/d_key.sql: select 1 from {{ ref('d') }} having count(*) <> count(distinct id || day)
+    macros/tests.sql: |
+      {% test once(model, column_name) %}
+      select * from {{ model }} qualify row_number() over (partition by {{ column_name }}) > 1
+      {% endtest %}
+      {% test filled(model, column_name) %}
+      select * from {{ model }} where true and {{ column_name }} is null
+      {% endtest %}
+      {% test at_most(model, n) %}
+      select id, day from {{ model }} group by id, day having count(*) > {{ n }}
+      {% endtest %}
+    models/models.yml: |
+      models:
+        - name: a
+          columns: [{name: id, data_tests: [once, filled]}]
+        - name: b
+          data_tests: [{at_most: {arguments: {n: 1}}}]
+        - name: c
+        - name: d
+        - name: e
+          data_tests: [{at_most: {arguments: {n: 5}}}]
+  findings:
+    - models/models.yml:8
+  says: key_tests

@@ -35,3 +35,10 @@
         {{ exceptions.raise_compiler_error('It is text.') }}
       {% endfor %}
       select day from {{ ref('events') }}
+
+- name: a table that is looked up in the warehouse
+  files:
+    models/orders.sql: select * from {{ adapter.get_relation('db', 'raw', 'orders') }}
+  findings:
+    - models/orders.sql:1
+  says: looks up a table

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import wraps
 from typing import Any
 
 from assay.core.errors import Position
@@ -14,7 +16,7 @@ from assay.edit.spans import patch
 from assay.edit.yaml.edits import YamlFile, dump
 from assay.lint.context import Lint
 from assay.lint.presets import file_stem, table_file_name
-from assay.lint.rule import Fix
+from assay.lint.rule import Check, Finding, Fix
 from assay.project.model import Node
 from assay.project.places import Entry, entries, name_of
 
@@ -22,6 +24,13 @@ _OTHER_RESOURCES = frozenset(
     {"models", "seeds", "snapshots", "analyses", "macros", "exposures", "groups", "functions"}
     | {"unit_tests", "data_tests", "tests", "metrics", "semantic_models", "saved_queries"}
 )
+_LONG_FILE = 500  # lines
+
+
+@dataclass(frozen=True)
+class _EntryMove(Fix):
+    entry: Entry | None
+    new_path: str
 
 
 def sources_by_file(lint: Lint) -> dict[str, list[Node]]:
@@ -69,19 +78,48 @@ def add_model_entry(lint: Lint, node: Node, path: str) -> Fix:
 
 def move_model_entry(lint: Lint, node: Node, path: str, new_path: str) -> Fix:
     lint.shared(_arrivals)[new_path].add(node.unique_id)
-    return Fix(
-        lambda: _move_entry(lint, path, "models", lint.places.entry(node), new_path),
+    entry = lint.places.entry(node)
+    return _EntryMove(
+        lambda: _move_entry(lint, path, "models", entry, new_path),
         is_safe_move(lint, path, new_path),
+        entry,
+        new_path,
     )
 
 
 def move_source_entry(lint: Lint, tables: Sequence[Node], new_path: str) -> Fix:
     path = tables[0].path
     lint.shared(_arrivals)[new_path].add(tables[0].unique_id)
-    return Fix(
-        lambda: _move_entry(lint, path, "sources", lint.places.source_entry(tables[0]), new_path),
+    entry = lint.places.source_entry(tables[0])
+    return _EntryMove(
+        lambda: _move_entry(lint, path, "sources", entry, new_path),
         is_safe_move(lint, path, new_path, tables),
+        entry,
+        new_path,
     )
+
+
+def asks_before_long_merges(check: Check) -> Check:
+    """For a rule that moves entries. Merging files into a long one is a matter of taste, so it is unsafe."""
+
+    @wraps(check)
+    def checked(lint: Lint, **options: Any) -> Iterator[Finding]:
+        findings = list(check(lint, **options))
+        lines: defaultdict[str, Counter[str]] = defaultdict(Counter)  # by new file, then by old file
+        for move in (each.fix for each in findings):
+            if isinstance(move, _EntryMove) and move.entry:
+                item, home = move.entry.mapping, move.new_path
+                lines[home][item.path] += lint.places.text(item.path).count("\n", item.start, item.end) + 1
+                if lint.project.workspace.is_file(home):
+                    lines[home][home] = lint.places.text(home).count("\n")
+        long = {home for home, parts in lines.items() if len(parts) > 1 and parts.total() > _LONG_FILE}
+        for finding in findings:
+            if isinstance(finding.fix, _EntryMove) and finding.fix.new_path in long:
+                yield replace(finding, fix=replace(finding.fix, is_safe=False))
+            else:
+                yield finding
+
+    return checked
 
 
 def split_by_table(lint: Lint, path: str) -> Fix:

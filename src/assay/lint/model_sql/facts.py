@@ -40,6 +40,11 @@ class HardCoded(NamedTuple):
     start: int | None  # where it is in the file, unless Jinja wrote some of it
     end: int | None
 
+    @property
+    def is_looked_up(self) -> bool:
+        """Jinja asked the warehouse for it, as `adapter.get_relation` does, and got no answer."""
+        return self.name == "None" and self.start is None
+
 
 class LeftJoin(NamedTuple):
     """The right side of one."""

@@ -29,6 +29,13 @@ class IncrementalSql:
     always_filters: bool  # some filter is the same in both kinds of run
 
 
+@dataclass(frozen=True)
+class DataTestSql:
+    hard_coded: Sequence[HardCoded]
+    unique_keys: Sequence[Sequence[str]]
+    required_columns: Sequence[str]
+
+
 class ModelSql:
     """The model as its first run builds it."""
 
@@ -103,6 +110,13 @@ def incremental_sql_of(lint: Lint, node: Node, *, alone: bool = False) -> Increm
     return IncrementalSql(
         limits_rows, columns, [HardCoded._make(each) for each in hard_coded], always_filters
     )
+
+
+def data_test_sql_of(lint: Lint, test: Node) -> DataTestSql | None:
+    """None for SQL that cannot be rendered or parsed."""
+    if not (facts := lint.shared(_models).store.answer(test).get("facts")):
+        return None
+    return DataTestSql([HardCoded._make(each) for each in facts[0]], *facts[1:])
 
 
 def _is_sql(node: Node) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from sqlglot import exp
 
 from assay.lint.model_sql import rows
+from assay.lint.model_sql.assertions import required_columns, unique_keys
 from assay.lint.model_sql.columns import outputs_of
 from assay.lint.model_sql.facts import Calculation, Facts, HardCoded
 from assay.lint.model_sql.query import ModelQuery, start_of
@@ -54,6 +55,11 @@ def read_incremental(full: ModelQuery, incremental: ModelQuery, own_id: str) -> 
     limits_rows = bool(added) or own_reads[1] > own_reads[0]
     always_filters = not _row_filters(full).isdisjoint(_row_filters(incremental))
     return [limits_rows, list(cursors.items()), list(_hard_coded(incremental)), always_filters]
+
+
+def read_test(query: ModelQuery) -> list[Any]:
+    """The fields of DataTestSql."""
+    return [list(_hard_coded(query)), list(unique_keys(query)), list(required_columns(query))]
 
 
 def _row_filters(query: ModelQuery) -> set[exp.Expr]:

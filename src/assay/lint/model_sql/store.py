@@ -124,16 +124,15 @@ class Store:
 
     def _read(self, node: Node, renderings: list[Rendered], tables: dict[str, TableName]) -> Answer:
         from assay.lint.model_sql.query import ModelQuery
-        from assay.lint.model_sql.reading import read_facts, read_incremental
+        from assay.lint.model_sql.reading import read_facts, read_incremental, read_test
         from assay.warehouses import warehouse_for
 
         syntax = warehouse_for(self._project.target.adapter).syntax
         try:
             queries = [ModelQuery(rendered, syntax, tables) for rendered in renderings]
+            read = read_test if node.resource_type == "test" else read_facts
             facts = (
-                read_incremental(queries[0], queries[1], node.unique_id)
-                if queries[1:]
-                else read_facts(queries[0])
+                read_incremental(queries[0], queries[1], node.unique_id) if queries[1:] else read(queries[0])
             )
         except AssayError as error:
             return _problem(error, node)

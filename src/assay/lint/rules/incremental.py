@@ -113,7 +113,7 @@ def incremental_cursor_not_timestamp(lint: Lint) -> Iterator[Finding]:
             )
 
 
-@rule("W", "W", "-")
+@rule("W", "W", "-", default="W")
 def incremental_config_missing(lint: Lint) -> Iterator[Finding]:
     """A model calls `is_incremental()` but is not incremental.
 

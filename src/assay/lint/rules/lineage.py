@@ -13,7 +13,7 @@ from assay.lint.context import Lint
 from assay.lint.facts.source_calls import calls_of
 from assay.lint.layers import STAGING_LAYERS, Layer
 from assay.lint.model_sql.facts import HardCoded
-from assay.lint.model_sql.models import incremental_sql_of, sql_of
+from assay.lint.model_sql.models import data_test_sql_of, incremental_sql_of, sql_of
 from assay.lint.rule import Finding, Fix, rule
 from assay.project.model import REFABLE, Node
 from assay.project.selection import reach
@@ -22,23 +22,27 @@ from assay.project.selection import reach
 _NAME_IN_BRANCH = re.compile(
     r"(?is)is_incremental\b(?:(?!\bendif\b).)*?\b(?:from|join)\s+(?!\s|\(|{{-?\s*(?:this\s*-?}}|ref\b|source\b))"
 )
+_PART_OF_THIS = re.compile(r"\bthis\.(?:schema|dataset)\b")
 
 
-@rule("E", "E", "E", fix="unsafe")
+@rule("E", "E", "E", fix="unsafe", default="E")
 def hard_coded_relation(lint: Lint, *, allow: Sequence[str] = ()) -> Iterator[Finding]:
     """A table is named directly, and not through `ref()` or `source()`.
 
-    dbt then does not build it first, and every target reads the same table. The warehouse's own catalog, such
-    as `information_schema`, passes. List other names in `allow`, as patterns like `audit.*`.
+    dbt then does not build that table first, and every target reads the same one. The rule checks models and
+    singular tests. A name built from `this` passes, and so does the warehouse's own catalog, such as
+    `information_schema`. List other names in `allow`, as patterns like `audit.*`.
     """
-    for node in lint.models:
+    for node in (*lint.models, *lint.asked("test")):
         sql = sql_of(lint, node)
-        tables = list(sql.facts.hard_coded) if sql else []
+        facts = data_test_sql_of(lint, node) if node.resource_type == "test" else sql and sql.facts
+        tables = list(facts.hard_coded) if facts else []
         if sql and node.materialized == "incremental" and _NAME_IN_BRANCH.search(lint.places.text(node.path)):
             later = incremental_sql_of(lint, node, alone=True)
             tables += later.hard_coded if later else ()
         for table in dict.fromkeys(tables):
-            if not any(fnmatchcase(table.name.lower(), pattern.lower()) for pattern in allow):
+            is_allowed = any(fnmatchcase(table.name.lower(), pattern.lower()) for pattern in allow)
+            if not (is_allowed or table.is_looked_up or _is_built_from_this(lint, node, table)):
                 yield _hard_coded(lint, node, table)
 
 
@@ -157,6 +161,18 @@ def _by_identifier(lint: Lint) -> dict[str, list[Node]]:
         if node.resource_type in (*REFABLE, "source") and node.materialized != "ephemeral":
             nodes.setdefault(node.identifier.lower(), []).append(node)
     return nodes
+
+
+def _is_built_from_this(lint: Lint, node: Node, table: HardCoded) -> bool:
+    """Such a name follows the target. If it is another node's name, dbt still needs a ref() to order them."""
+    *place, name = table.name.lower().split(".")
+    if table.start is not None or any(each != node for each in lint.shared(_by_identifier).get(name, ())):
+        return False
+    if place and (node.schema or "").lower() not in place[-1]:
+        return False
+    return node.identifier.lower() in name or bool(
+        place and _PART_OF_THIS.search(lint.places.text(node.path))
+    )
 
 
 def _hard_coded(lint: Lint, node: Node, table: HardCoded) -> Finding:

@@ -91,13 +91,14 @@ def staging_not_view(
 def intermediate_not_view(
     lint: Lint,
     *,
-    allow: Sequence[str] = _UNSTORED,
+    allow: Sequence[str] = by_preset(ona=(*_UNSTORED, "incremental"), layered=_UNSTORED, dbt_labs=_UNSTORED),
     allow_json_tables: bool = True,
 ) -> Iterator[Finding]:
     """An intermediate model is stored.
 
     Only other models read it, so a table costs space and build time. Python models cannot be views, and a
-    model that extracts JSON may be a table, so that the extraction runs once.
+    model that extracts JSON may be a table, so that the extraction runs once. In `ona` a model may also be
+    incremental, which that guide recommends for large joins and JSON.
     """
     layers = [Layer.INTERMEDIATE]
     return _not_built_as(

@@ -26,17 +26,24 @@ _NOT_FOR_LINT = re.compile(r"(?<=\.sql):\d+| Override the macro [^.]*\.| or over
 _LINES_ABOVE = 2  # the first name in a calculation is often a line below its CASE or its call
 
 
-@rule("W", "W", "W")
+@rule("W", "W", "W", default="W")
 def sql_not_checked(lint: Lint) -> Iterator[Finding]:
     """A model's SQL could not be rendered or parsed, so the rules that read SQL skipped it.
 
-    The message gives the reason. Mend the model if it is at fault. If it needs the warehouse to render, or
+    The message gives the reason. Fix the model if it has an error. If it needs the warehouse to render, or
     has syntax that assay cannot read, review it by hand and suppress the finding.
     """
     for node in lint.models:
         if (problem := problem_of(lint, node)) and problem.position:
             reason = _NOT_FOR_LINT.sub("", " ".join(problem.message.split()))
             yield Finding(problem.position, f"The SQL of '{node.name}' was not checked. {reason}", node)
+        elif sql := sql_of(lint, node):
+            for table in (each for each in sql.facts.hard_coded if each.is_looked_up):
+                message = (
+                    f"'{node.name}' looks up a table in the warehouse, so that table was not checked. "
+                    "If its name is fixed, read it with source() or ref()."
+                )
+                yield Finding(sql.at(table.line), message, node)
 
 
 @rule("W", "W", "W", unless=("staging-multiple-sources", "staging-reads-model"))

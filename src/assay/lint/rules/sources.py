@@ -80,7 +80,7 @@ def manual_upload_schema(
             yield Finding(lint.places.setting(seed, "schema").position, message, seed)
 
 
-@rule("-", "-", "W")
+@rule("-", "-", "W", default="W")
 def source_duplicated(lint: Lint) -> Iterator[Finding]:
     """Two source tables are the same table in the warehouse.
 

@@ -142,9 +142,8 @@ def _is_first(lint: Lint, node: Node, column: Output) -> bool:
 
 
 def _is_sure(lint: Lint, node: Node, key: str) -> bool:
-    """dbt takes a column that is merely unique for the key, if there is no better one."""
+    """dbt also guesses a key from `unique` alone, or from the one `not_null` column of a combination."""
     own = (node.entry.get("columns") or {}).get(key) or {}
     constraints = [*(own.get("constraints") or ()), *(node.entry.get("constraints") or ())]
-    return any(each["type"] == "primary_key" for each in constraints) or any(
-        test.name == "not_null" and test.column == key for test in lint.tests_of(node)
-    )
+    tests = {test.name for test in lint.tests_of(node) if test.column == key}
+    return any(each["type"] == "primary_key" for each in constraints) or tests >= {"unique", "not_null"}

@@ -39,7 +39,7 @@ def alias_differs_from_name(lint: Lint) -> Iterator[Finding]:
             yield Finding(_where_named(lint, node), message, node)
 
 
-@rule("E", "-", "-")
+@rule("E", "-", "-", default="W")
 def duplicate_relation(lint: Lint) -> Iterator[Finding]:
     """Two models build objects whose names differ only in case.
 

@@ -140,7 +140,7 @@ def folder_not_database_schema(lint: Lint, *, check_names: bool = False) -> Iter
             yield Finding(lint.places.of_entry(table), message, table, _unsafe_move(path, new_path))
 
 
-@rule("W", "-", "-")
+@rule("W", "-", "-", default="W")
 def singular_test_misplaced(lint: Lint) -> Iterator[Finding]:
     """A test's query is outside the test paths, so `dbt test` never runs it.
 

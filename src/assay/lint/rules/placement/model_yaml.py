@@ -12,6 +12,7 @@ from assay.edit.changes import Move
 from assay.lint.context import Lint
 from assay.lint.fixes.yaml_moves import (
     add_model_entry,
+    asks_before_long_merges,
     is_safe_move,
     move_model_entry,
     sections,
@@ -46,6 +47,7 @@ def model_yaml_missing(lint: Lint) -> Iterator[Finding]:
 
 
 @rule("W", "W", "W", fix="safe", unless=["model-in-wrong-folder", "staging-not-grouped-by-source"])
+@asks_before_long_merges
 def model_yaml_misplaced(lint: Lint) -> Iterator[Finding]:
     """A model's YAML entry is not in the model's folder, or not in the file that the preset asks for.
 

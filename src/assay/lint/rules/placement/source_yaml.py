@@ -10,6 +10,7 @@ from assay.core.english import snake_case
 from assay.lint.context import Lint
 from assay.lint.facts.origins import stands_for, tables_behind
 from assay.lint.fixes.yaml_moves import (
+    asks_before_long_merges,
     folders_in_root,
     move_source_entry,
     root_of,
@@ -23,6 +24,7 @@ from assay.project.model import Node
 
 
 @rule("W", "E", "W", fix="safe")
+@asks_before_long_merges
 def source_yaml_misplaced(lint: Lint) -> Iterator[Finding]:
     """A source is declared outside the preset's place for it.
 

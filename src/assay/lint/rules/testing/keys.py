@@ -9,7 +9,9 @@ from typing import TypeAlias
 
 from assay.lint.context import Lint
 from assay.lint.facts.data_tests import add_tests, bare, declared, tests_disabled, with_arguments
+from assay.lint.model_sql.models import data_test_sql_of
 from assay.lint.rule import Finding, Fix, rule
+from assay.project.data_tests import DataTest, data_test_nodes
 from assay.project.model import Node
 
 Tests: TypeAlias = Sequence[tuple[str, str | None]]  # names and columns
@@ -22,22 +24,24 @@ _WHOLE_KEY = (
     "expect_compound_columns_to_be_unique",
     "valid_history",  # two rows with one id and start overlap
 )
+_KNOWN_PACKAGES = ("dbt_utils", "dbt_expectations", "elementary", "assay")
 _NAME = re.compile(r'[\w.$]+|"[^"]+"|`[^`]+`')
 
 
-@rule("E", "E", "E", fix="unsafe", unless=("model-yaml-missing",))
+@rule("E", "E", "E", remedy_varies=True, fix="unsafe", unless=("model-yaml-missing",))
 def primary_key_untested(lint: Lint, *, key_tests: Sequence[str] = ()) -> Iterator[Finding]:
     """No test shows that a model has a key.
 
     A join that multiplies rows then goes unseen. Put `unique` and `not_null` on one column, or test several
     with `dbt_utils.unique_combination_of_columns`. Their equivalents in dbt_expectations and dbt_constraints
-    count, and so do `assay.valid_history` and the tests that you name in `key_tests`. A `primary_key`
-    constraint is enough only where the warehouse enforces it.
+    count, and so does `assay.valid_history`. Your own generic or singular test counts if its SQL returns
+    repeated keys, as `having count(*) > 1` does. If assay does not recognise your generic test, name it in
+    `key_tests`. A `primary_key` constraint is enough only where the warehouse enforces it.
     """
     return _untested(lint, lint.latest_models, key_tests)
 
 
-@rule("-", "E", "o", fix="unsafe")
+@rule("-", "E", "o", remedy_varies=True, fix="unsafe")
 def source_key_untested(lint: Lint, *, key_tests: Sequence[str] = ()) -> Iterator[Finding]:
     """No test shows that a source table has a key.
 
@@ -53,6 +57,10 @@ def _untested(lint: Lint, nodes: Sequence[Node], key_tests: Sequence[str]) -> It
         tests = [(test.name, test.column) for test in lint.tests_of(node)]
         primary = _constrained(node, "primary_key")
         if _has_key(node, tests, whole) or (primary and _enforces_constraints(lint, node)):
+            continue
+        custom = [test for test in lint.tests_of(node) if _may_test_key(test)]
+        tests += [found for test in custom for found in _equivalents(lint, test)]
+        if _has_key(node, tests, whole):
             continue
         if not node.version and _has_key(node, declared(lint, node), whole):
             yield tests_disabled(lint, node)
@@ -72,9 +80,30 @@ def _untested(lint: Lint, nodes: Sequence[Node], key_tests: Sequence[str]) -> It
             if "dbt_utils" in lint.project.packages:
                 test = with_arguments(lint, name, {"combination_of_columns": list(key)})
                 fix = Fix(partial(add_tests, lint, node, [test]), False)
+        if any(test.name for test in custom):
+            remedy += " If a test of your own checks the key, name it in this rule's `key_tests`."
         yield Finding(
             lint.places.of_entry(node), f"The key of '{node.name}' is not tested. {remedy}", node, fix
         )
+
+
+def _may_test_key(test: DataTest) -> bool:
+    """Its name does not say what it does, and it reads just one table."""
+    is_known = test.name in (*_UNIQUE, *_NOT_NULL, "accepted_values") or test.namespace in _KNOWN_PACKAGES
+    return not is_known and len(set(test.reads)) == 1
+
+
+def _equivalents(lint: Lint, test: DataTest) -> Tests:
+    """The usual tests that do what its SQL does."""
+    node = lint.shared(_test_nodes)[test.entry["unique_id"]]
+    if node.package != lint.project.name or not (sql := data_test_sql_of(lint, node)):
+        return []
+    unique = [("primary_key", None) if key[1:] else ("unique", key[0]) for key in sql.unique_keys]
+    return [*unique, *(("not_null", column) for column in sql.required_columns)]
+
+
+def _test_nodes(lint: Lint) -> dict[str, Node]:
+    return {node.unique_id: node for node in data_test_nodes(lint.project)}
 
 
 def _has_key(node: Node, tests: Tests, whole: Collection[str]) -> bool:
