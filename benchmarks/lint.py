@@ -40,7 +40,7 @@ def main() -> int:
     options = parser.parse_args()
     folder, edits = options.project.resolve(), itertools.count()
     parse = [options.dbt, "parse", "--profiles-dir", "."]
-    lint = ["assay", "lint", "--dbt", options.dbt, "--format", "json"]
+    lint = ["assay", "lint", "--preset", "dbt-labs", "--dbt", options.dbt, "--format", "json"]
     timed(folder, parse, lint)
     model = middle_model(folder)
     original = model.read_bytes()

@@ -39,7 +39,7 @@ def folder_config_repeated(lint: Lint, *, ignore: Sequence[str] = _NOT_FOR_FOLDE
     """Every model in a folder sets the same config itself.
 
     Set it once for the folder in `dbt_project.yml`, so that the next model gets it too. Subfolders count,
-    since they inherit. Values that Jinja works out, lists, mappings and the keys in `ignore` are left alone.
+    since they inherit. Values that Jinja computes, lists, mappings and the keys in `ignore` are left alone.
     """
     by_folder = lint.shared(models_by_folder)
     hoisted: dict[Folder, dict[str, Any]] = {}
@@ -98,7 +98,7 @@ def _hoist(lint: Lint, folder: Folder, values: Mapping[str, Any]) -> list[Change
 def model_config_in_project_file(lint: Lint) -> Iterator[Finding]:
     """`dbt_project.yml` configures a single model.
 
-    A reader of the model cannot see it there, and a rename loses it without a word. Keep the project file for
+    A reader of the model cannot see it there, and a rename silently loses it. Keep the project file for
     folders, and write the rest in the model's `config()`. The models of packages are not checked.
     """
     for node in configured_models(lint):
@@ -144,8 +144,8 @@ def _move_to_model(
 def production_schema_name(lint: Lint, *, targets: Sequence[str] = _PRODUCTION) -> Iterator[Finding]:
     """The production target's schema is not the project's name.
 
-    People then find a project's tables by its name. Nothing is checked if there is no profile, or if Jinja
-    works out the schema.
+    If the two match, people can find the tables. Nothing is checked if there is no profile, or if Jinja
+    computes the schema.
     """
     project, folder = lint.project, lint.project.target.profiles_dir
     if folder is None:
@@ -178,8 +178,8 @@ def mart_schema_name(
 ) -> Iterator[Finding]:
     """Marts are not built in `<project>_reporting`.
 
-    A client's dashboards then need access to one schema. Write `+schema: reporting`: dbt puts the target's
-    schema in front. A project with its own `generate_schema_name` is checked only on one of `targets`.
+    With one schema, dashboard access is one grant. Write `+schema: reporting`: dbt puts the target's schema
+    in front. A project with its own `generate_schema_name` is checked only on one of `targets`.
     """
     project = lint.project
     marts = [

@@ -30,8 +30,8 @@ def model_has_no_parents(lint: Lint) -> Iterator[Finding]:
 def model_fanout(lint: Lint, *, threshold: int = 3) -> Iterator[Finding]:
     """Many final models read one model.
 
-    They may repeat logic that belongs in their parent, or be reports that belong in a BI tool. It takes
-    `threshold` models that no other model reads. Utilities and `dim_` models are for sharing, and pass.
+    They may repeat logic that belongs in their parent, or be reports that belong in a BI tool. The rule needs
+    `threshold` models that nothing else reads. Utilities and `dim_` models are for sharing, and pass.
     """
     for node in lint.models:
         if lint.layer(node) is Layer.UTILITY or node.name.lower().startswith("dim_"):
@@ -72,7 +72,7 @@ def upstream_rejoined(lint: Lint) -> Iterator[Finding]:
 
 @rule("-", "-", "W")
 def too_many_parents(lint: Lint, *, threshold: int = 7) -> Iterator[Finding]:
-    """A model reads too many others.
+    """A model reads too many other models.
 
     A query that joins `threshold` or more inputs is hard to follow. Move some of the joins into intermediate
     models. A union with few joins passes, however many inputs it has.

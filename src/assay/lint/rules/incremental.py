@@ -92,7 +92,7 @@ def incremental_cursor_not_timestamp(lint: Lint) -> Iterator[Finding]:
 
     A growing id misses the rows that changed. Use the time of loading, such as Airbyte's
     `_airbyte_extracted_at`. Types come from `data_type` in the YAML of the model or its parents; a column
-    with none is not judged.
+    with none is not checked.
     """
     for node in _incremental(lint):
         sql = incremental_sql_of(lint, node)
@@ -118,7 +118,7 @@ def incremental_config_missing(lint: Lint) -> Iterator[Finding]:
     """A model calls `is_incremental()` but is not incremental.
 
     The call is always false, so the model is rebuilt in full each time. Set `materialized='incremental'`, or
-    remove the branch. A materialization that Jinja works out is not judged.
+    remove the branch. A materialization that Jinja computes is not checked.
     """
     for node in lint.models:
         position = (

@@ -19,7 +19,7 @@ def unnest_in_staging(lint: Lint) -> Iterator[Finding]:
     """A staging model expands an array into rows.
 
     Staging keeps one row for each row of its source. Extract the array as a column, and expand it in a model
-    in `intermediate/unnested/`. A subquery that gives one value may expand what it likes.
+    in `intermediate/unnested/`. A subquery that returns one value may expand an array.
     """
     for node in lint.models:
         if (

@@ -63,7 +63,7 @@ def mart_not_table(lint: Lint, *, allow: Sequence[str] = _TABLES) -> Iterator[Fi
 def metric_not_table(lint: Lint, *, allow: Sequence[str] = _TABLES) -> Iterator[Finding]:
     """A model in `metrics` is not a table.
 
-    Dashboards read these models most, so work them out once. Write `+materialized: table` for the folder.
+    Dashboards read these models most, so compute them once. Write `+materialized: table` for the folder.
     """
     return _not_built_as(lint, [Layer.METRIC], "table", allow)
 
@@ -94,7 +94,7 @@ def intermediate_not_view(
     allow: Sequence[str] = by_preset(ona=(*_UNSTORED, "incremental"), layered=_UNSTORED, dbt_labs=_UNSTORED),
     allow_json_tables: bool = True,
 ) -> Iterator[Finding]:
-    """An intermediate model is stored.
+    """An intermediate model is stored as a table.
 
     Only other models read it, so a table costs space and build time. Python models cannot be views, and a
     model that extracts JSON may be a table, so that the extraction runs once. In `ona` a model may also be

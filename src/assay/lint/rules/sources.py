@@ -36,8 +36,8 @@ def source_unused(lint: Lint) -> Iterator[Finding]:
 def source_name_not_schema(lint: Lint) -> Iterator[Finding]:
     """A source's name is not its schema's.
 
-    With one name, a reader of `source('crm', 'people')` knows where the table is. A schema that Jinja works
-    out passes, and so does one whose name two sources would have to share.
+    With one name, a reader of `source('crm', 'people')` knows where the table is. A schema that Jinja
+    computes passes, and so does one whose name two sources would have to share.
     """
     claims: dict[str, set[str | None]] = {}
     for table in lint.project.nodes.values():
@@ -84,7 +84,7 @@ def manual_upload_schema(
 def source_duplicated(lint: Lint) -> Iterator[Finding]:
     """Two source tables are the same table in the warehouse.
 
-    The lineage then shows two origins where there is one. Keep one entry, and point its twin's readers at it.
+    The lineage then shows two origins where there is one. Keep one entry, and use it in every model.
     """
     first: dict[tuple[str, ...], Node] = {}
     for table in sorted(lint.every("source") if lint.sources else (), key=lambda each: each.path):

@@ -47,10 +47,10 @@ def column_name_case(lint: Lint) -> Iterator[Finding]:
 def column_name_inconsistent(
     lint: Lint, *, synonyms: Mapping[str, Sequence[str]] = _NONE
 ) -> Iterator[Finding]:
-    """A column has a synonym of the project's name for it.
+    """A column uses a synonym instead of the project's standard name.
 
-    One thing should have one name in every model. `synonyms` lists, under each standard name, the names
-    not to use. Only whole names match, so a role such as `sender_id` passes unless you list it.
+    One thing should have one name in every model. `synonyms` lists, under each standard name, the names not
+    to use. Only whole names match, so a role such as `sender_id` passes unless you list it.
     """
     standards = {
         str(other).lower(): standard

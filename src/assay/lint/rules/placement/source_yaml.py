@@ -29,7 +29,8 @@ def source_yaml_misplaced(lint: Lint) -> Iterator[Finding]:
     """A source is declared outside the preset's place for it.
 
     It goes beside the staging models that read it, so that the two change together; in the `layered` preset,
-    under `raw/`. The fix is safe unless folder config or a selector would apply differently afterwards.
+    under `raw/`. The fix is unsafe if folder config or a selector would apply differently afterwards, or if
+    it merges files into one of more than 500 lines.
     """
     declared: dict[tuple[str, str], list[Node]] = {}
     for table in lint.sources:

@@ -92,7 +92,7 @@ def _is_compared(lint: Lint, chain: Sequence[Node], names: Sequence[str]) -> boo
 
 @rule("o", "-", "-")
 def custom_tests_missing(lint: Lint) -> Iterator[Finding]:
-    """The project has no test of its own making.
+    """The project has no custom test.
 
     `unique` and `not_null` know nothing of your business. Write a query that finds rows which must not exist,
     as a singular test or a generic one.

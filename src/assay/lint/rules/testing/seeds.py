@@ -28,9 +28,9 @@ _PLAIN_REF = re.compile(r"""(?<![\w.])ref\s*\(\s*(['"])(\w+)\1\s*\)""")
 
 @rule("-", "E", "-")
 def test_seed_name(lint: Lint, *, macro: str = "custom_ref") -> Iterator[Finding]:
-    """A fixture seed is named after nothing, or lacks its prefix.
+    """A fixture seed's name matches no model or source, or lacks its prefix.
 
-    The name is what makes the test. Write `TEST_INPUT_<parent>` for the rows that stand in for a model or a
+    The name links it to a model. Write `TEST_INPUT_<parent>` for the rows that stand in for a model or a
     source table, and `TEST_OUTPUT_<model>` for those that the tested model must give.
     """
     fixtures, project = lint.shared(Fixtures), lint.project
