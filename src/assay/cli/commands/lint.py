@@ -68,7 +68,7 @@ def command(
     since: str | None,
     output_format: str,
 ) -> None:
-    """Check the project for likely mistakes, and for a preset's conventions.
+    """Check for likely mistakes, and for conventions.
 
     PATHS are files or folders. With none, it checks the whole project.
 
