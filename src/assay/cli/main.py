@@ -19,21 +19,22 @@ from assay.cli.parsing import Group
 from assay.core.errors import AssayError
 
 # Each is the function `command` of a module, which is imported only when it is called.
+# --help lists them in this order, which is the order in which a team comes to need them.
 _COMMANDS = (
+    "dry-run",
+    "diff",
+    "generate",
     "test",
     "show",
-    "diff",
-    "dry-run",
-    "lineage",
     "mutate",
     "lint",
-    "init",
-    "generate",
+    "lineage",
     "profile",
     "keys",
     "reconcile",
-    "prune",
     "report",
+    "prune",
+    "init",
 )
 
 
@@ -82,12 +83,12 @@ class _Commands(Group):
     epilog="""
     \b
     Exit status:
-      0  All is well.
-      1  A test did not pass, or a check found a fault.
-      2  The call, the configuration or the project is wrong.
+      0  Success.
+      1  A test did not pass, or a check found a problem.
+      2  The command line, the configuration or the project has a mistake.
 
     \b
-    Completion, for your shell's start-up file:
+    For tab completion, add one line to your shell's start-up file:
       bash  eval "$(_ASSAY_COMPLETE=bash_source assay)"
       zsh   eval "$(_ASSAY_COMPLETE=zsh_source assay)"
       fish  _ASSAY_COMPLETE=fish_source assay | source
@@ -99,9 +100,10 @@ def assay() -> None:
 
     \b
     Examples:
+      assay dry-run
+      assay diff
+      assay generate test orders
       assay test
-      assay lint --fix
-      assay init clinics
     """
 
 

@@ -43,15 +43,25 @@ def _one_state(_: click.Context, __: click.Parameter, given: tuple[Path, ...]) -
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _PROJECT_OPTIONS = (
     _dbt_option(
-        "--project-dir", type=_FOLDER, help="The project. Default: this folder or the nearest above it."
+        "--project-dir",
+        type=_FOLDER,
+        help="The dbt project's folder. Default: this folder, or the nearest project above it.",
     ),
     _dbt_option("--profiles-dir", type=_FOLDER, help="The folder of profiles.yml."),
-    _dbt_option("--profile", metavar="NAME", help="The profile, in place of the project's."),
-    _dbt_option("--target", "-t", metavar="NAME", help="The profile's target."),
+    _dbt_option("--profile", metavar="NAME", help="Use this profile, not the one in dbt_project.yml."),
+    _dbt_option("--target", "-t", metavar="NAME", help="Which target of the profile to use."),
     click.option("--vars", metavar="YAML", callback=_read_vars, help="Project variables, as '{key: value}'."),
-    click.option("--adapter", type=str.lower, metavar="NAME", help="The warehouse, if there is no profile."),
     click.option(
-        "--dbt", envvar="ASSAY_DBT", metavar="PROGRAM", help="The dbt to use. Default: the one on PATH."
+        "--adapter",
+        type=str.lower,
+        metavar="NAME",
+        help="Your warehouse's dbt adapter, if there is no profile.",
+    ),
+    click.option(
+        "--dbt",
+        envvar="ASSAY_DBT",
+        metavar="PROGRAM",
+        help="The dbt program to use. Default: the one on PATH.",
     ),
     click.option(
         "--manifest",
@@ -96,32 +106,34 @@ def selection_options(callback: Callback) -> Callback:
             arguments["select"] = (f"selector:{selector}",)
         return callback(**arguments)
 
-    named = click.option("--selector", metavar="NAME", help="A selector of selectors.yml.")
+    named = click.option("--selector", metavar="NAME", help="Use a named selector from selectors.yml.")
     state = _dbt_option(
         "--state",
         multiple=True,
         callback=_one_state,
         type=click.Path(path_type=Path),
         metavar="FOLDER",
-        help="Has the manifest.json for state:modified.",
+        help="The folder of the earlier manifest.json that state:modified compares with.",
     )
     option = functools.partial(
         click.option, multiple=True, metavar="SELECTOR", shell_complete=completion.selectors
     )
-    select = option("--select", "-s", help="As in dbt: a name, +model+, tag:name, path:folder or a glob.")
+    select = option(
+        "--select", "-s", help="What to select, as in dbt: a name, +model+, tag:name, path:folder or a glob."
+    )
     return select(option("--exclude", help="What to leave out of the selection.")(named(state(gathered))))
 
 
 def since_option(what: str = "what has changed, or can break,") -> Callable[[Callback], Callback]:
     """The command gets None without it, and an empty text for the main branch."""
-    described = f"Only {what} since this branch or commit. With no REF, since the main branch."
+    described = f"Check only {what} since REF, a branch or commit. Default REF: the main branch."
     return click.option("--since", is_flag=False, flag_value="", metavar="[REF]", help=described)
 
 
 def format_option(*names: str) -> Callable[[Callback], Callback]:
     choice = click.Choice(["text", *names])
     return click.option(
-        "--format", "output_format", type=choice, default="text", help="What to print. Default: text."
+        "--format", "output_format", type=choice, default="text", help="The output format. Default: text."
     )
 
 
@@ -132,7 +144,7 @@ def time_limit_option(default: int) -> Callable[[Callback], Callback]:
         type=click.FloatRange(0, min_open=True),
         default=default,
         metavar="SECONDS",
-        help=f"For the search of each model. Default: {default}.",
+        help=f"How long to search for rows, per model. Default: {default}.",
     )
 
 

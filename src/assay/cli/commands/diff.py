@@ -33,14 +33,14 @@ if TYPE_CHECKING:
 @selection_options
 @format_option("json", "markdown", "github")
 @click.option(
-    "--summary", type=click.Path(dir_okay=False, path_type=Path), help="Also write the Markdown to this file."
+    "--summary",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the result to this file, as Markdown.",
 )
-@click.option(
-    "--save", is_flag=True, help="Write each untested example as a unit test: the change was meant."
-)
+@click.option("--save", is_flag=True, help="Accept the changes: save each untested example as a unit test.")
 @click.option("--write-baseline", is_flag=True, help=f"Accept what cannot be compared, in {BASELINE_FILE}.")
 @time_limit_option(10)
-@click.option("--verbose", "-v", is_flag=True, help="Cut no list short.")
+@click.option("--verbose", "-v", is_flag=True, help="Print every list in full.")
 @project_options
 def command(
     options: ProjectOptions,
@@ -56,9 +56,11 @@ def command(
 ) -> None:
     """Show what a branch changes, with example rows.
 
-    It compares your files with the commit that they share with REF, by default the main branch. It needs no
-    tests and no warehouse. It exits 1 if a model is broken, cannot be compared, or gives other rows while no
-    unit test tells the old SQL from the new.
+    It runs the old and the new SQL of each changed model on the same rows. The old SQL comes from the last
+    commit that your branch shares with REF (default: the main branch). You need no tests and no warehouse.
+
+    It exits 1 if a model is broken, cannot be compared, or returns different rows and no unit test covers
+    that change.
 
     \b
     Examples:

@@ -33,9 +33,14 @@ from assay.unit.result import Status
 @selection_options
 @since_option()
 @format_option("json", "github")
-@click.option("--verbose", "-v", is_flag=True, help="List every result, and each column that was assumed.")
+@click.option(
+    "--verbose",
+    "-v",
+    is_flag=True,
+    help="List every result, and each undeclared column that assay assumed to exist.",
+)
 @click.option("--write-baseline", is_flag=True, help=f"Accept today's problems, in {BASELINE_FILE}.")
-@click.option("--no-baseline", is_flag=True, help="Show the problems that the baseline holds too.")
+@click.option("--no-baseline", is_flag=True, help="Also show the problems that are in the baseline.")
 @project_options
 def command(
     options: ProjectOptions,
@@ -49,8 +54,8 @@ def command(
 ) -> None:
     """Find broken columns before the warehouse does.
 
-    It renders, types and binds every model, snapshot and data test, with no warehouse. It also checks the
-    columns that YAML and configs name.
+    It compiles every model, snapshot and data test, and checks the column names and types in the SQL. It also
+    checks the columns named in YAML and configs. You need no tests and no warehouse.
 
     \b
     Examples:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 def command() -> None:
     """Write sources, staging models, YAML and unit tests.
 
-    It adds to the files that exist, and changes nothing that they say.
+    It may add to your existing files, but it keeps what you wrote in them.
 
     \b
     Examples:
@@ -68,7 +68,7 @@ def sources(
 ) -> None:
     """Declare the tables of a warehouse schema.
 
-    It connects, to read their columns, types and comments.
+    It connects to the warehouse to read their columns, types and comments.
 
     \b
     Examples:
@@ -117,7 +117,7 @@ def yaml(
 ) -> None:
     """Add the models and columns that YAML lacks, with no warehouse.
 
-    A column that passes through unchanged gets its description and its marks for personal data from upstream.
+    If a column passes through unchanged, its description and personal-data marks are copied from upstream.
 
     \b
     Examples:
@@ -140,7 +140,7 @@ def yaml(
 @command.command(cls=SelectingCommand)
 @click.argument("models", nargs=-1, metavar="[MODEL]...", shell_complete=completion.models)
 @selection_options
-@click.option("--blank", is_flag=True, help="Write a skeleton to fill in, and search for no rows.")
+@click.option("--blank", is_flag=True, help="Do not search for rows. Write an empty test for you to fill in.")
 @click.option("--name", metavar="NAME", callback=_word, help="Name the tests NAME, NAME_2 and so on.")
 @click.option(
     "--format",
@@ -150,7 +150,9 @@ def yaml(
     help="How to write the input rows. Default: yaml.",
 )
 @time_limit_option(60)
-@click.option("--verbose", "-v", is_flag=True, help="List every new test, and every gap that is left.")
+@click.option(
+    "--verbose", "-v", is_flag=True, help="List every new test, and everything that is still untested."
+)
 @_writing_options
 def test(
     models: tuple[str, ...],
@@ -167,8 +169,11 @@ def test(
 ) -> None:
     """Write the unit tests that models lack, with no warehouse.
 
-    It finds small input rows that reach each branch and catch each mutant, and records what the model gives
-    for them. Read the tests: they expect what the model does today, right or wrong.
+    It looks for a few input rows that reach each branch of the SQL and catch the mistakes that `assay mutate`
+    makes. The model's output on those rows becomes the expected rows.
+
+    Read the tests: they expect what the model does today, right or wrong.
+
     It exits 1 if a model cannot run, or has a test that fails.
 
     \b

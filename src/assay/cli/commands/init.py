@@ -33,7 +33,7 @@ DEPLOYMENTS = ("on-premises", "dbt-cloud")
 def command(folder: Path, preset: str, adapter: str, name: str | None, deployments: tuple[str, ...]) -> None:
     """Start a dbt project that follows a preset.
 
-    It builds, and passes its tests and lint. No file is ever overwritten.
+    The new project builds, and passes its tests and lint. No file is ever overwritten.
 
     \b
     Examples:

@@ -27,9 +27,13 @@ from assay.personal.masking import NOTHING
 @click.argument("column")
 @where_option
 @click.option(
-    "--max-depth", type=click.IntRange(1, 50), default=10, metavar="N", help="Levels to walk. Default: 10."
+    "--max-depth",
+    type=click.IntRange(1, 50),
+    default=10,
+    metavar="N",
+    help="How many levels of nesting to read. Default: 10.",
 )
-@click.option("--sql", "extract", is_flag=True, help="Print the select that gives each key a column.")
+@click.option("--sql", "extract", is_flag=True, help="Print a select statement with one column for each key.")
 @show_personal_option
 @table_format_option
 @project_options
@@ -38,7 +42,7 @@ def command(
 ) -> None:
     """Show the nested keys of a JSON column.
 
-    Each has its types and counts.
+    It prints the types and counts of each key.
     A TABLE is a model, a seed, a snapshot, SOURCE.TABLE or SCHEMA.TABLE.
 
     \b

@@ -40,11 +40,13 @@ from assay.workspace.base import Workspace
     shell_complete=completion.rules,
     help="Run only this rule. Repeat it for more.",
 )
-@click.option("--fix", is_flag=True, help="Make the fixes that change nothing that dbt builds.")
-@click.option("--unsafe-fixes", is_flag=True, help="Also make those that do, and show them.")
+@click.option("--fix", is_flag=True, help="Apply the safe fixes, which do not change what dbt builds.")
+@click.option(
+    "--unsafe-fixes", is_flag=True, help="Also apply the fixes that change what dbt builds, and show them."
+)
 @click.option("--diff", is_flag=True, help="Show the fixes, and write nothing.")
 @click.option("--write-baseline", is_flag=True, help=f"Accept today's findings, in {BASELINE_FILE}.")
-@click.option("--no-baseline", is_flag=True, help="Show the findings that the baseline holds too.")
+@click.option("--no-baseline", is_flag=True, help="Also show the findings that are in the baseline.")
 @click.option(
     "--explain", metavar="RULE", shell_complete=completion.rules, help="Describe a rule, with examples."
 )

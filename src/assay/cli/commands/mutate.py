@@ -53,8 +53,10 @@ def command(
 ) -> None:
     """List the mistakes that no unit test would notice.
 
-    It plants them in models, one at a time and in memory. No file is changed.
-    It exits 1 if a mutant is missed, or if no test reaches one.
+    It makes one small mistake in a model, such as > for >=, and runs the model's tests. Each mistake is
+    called a mutant. Your files are not changed.
+
+    It exits 1 if the tests miss a mutant, or if there is a mutant that no test reaches.
 
     \b
     Examples:

@@ -40,7 +40,7 @@ _HEADERS = {
 @where_option
 @click.option("--stats", is_flag=True, help="Add the median and standard deviation of numbers.")
 @click.option(
-    "--top", type=click.IntRange(0, 1000), default=0, metavar="N", help="Add the N commonest values."
+    "--top", type=click.IntRange(0, 1000), default=0, metavar="N", help="Add the N most common values."
 )
 @click.option(
     "--approximate", is_flag=True, help="Estimate distinct counts, which is quicker on a large table."
@@ -59,7 +59,7 @@ def command(
 ) -> None:
     """Describe the columns of real tables.
 
-    It also lists the tests that their data would pass.
+    It also lists the data tests that the tables would pass.
     A TABLE is a model, a seed, a snapshot, SOURCE.TABLE or SCHEMA.TABLE.
 
     \b

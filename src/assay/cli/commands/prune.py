@@ -32,7 +32,7 @@ _UNPROVEN = "not ours as far as we know"
     "chosen",
     multiple=True,
     metavar="NAME",
-    help="Drop NAME or SCHEMA.NAME, though nothing shows that the project built it.",
+    help="Drop NAME or SCHEMA.NAME, even with no evidence that the project built it.",
 )
 @click.option(
     "--state",
@@ -46,10 +46,15 @@ _UNPROVEN = "not ours as far as we know"
     "--schema-prefix",
     "prefix",
     metavar="TEXT",
-    help="Look in the project's schemas that start so. Default: the target's.",
+    help="Look in the project's schemas that start with this. Default: the target's schema.",
 )
 @click.option("--database", metavar="NAME", help="The database to look in. Default: the target's.")
-@click.option("--max-drops", type=click.IntRange(0), metavar="N", help="Drop nothing if the plan has more.")
+@click.option(
+    "--max-drops",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Drop nothing if the plan has more drops than this.",
+)
 @table_format_option
 @project_options
 def command(
@@ -62,8 +67,8 @@ def command(
 ) -> None:
     """Drop the tables and views that the project no longer builds.
 
-    The evidence comes from git, from --state and from the live models. It shows the plan and asks first.
-    With no terminal and no --yes, it only plans.
+    It drops a table or view only with evidence that the project built it: from git, from --state or from the
+    current models. It shows the plan and asks first. With no terminal and no --yes, it only shows the plan.
 
     \b
     Examples:

@@ -33,13 +33,15 @@ def _threshold(_: click.Context, option: click.Parameter, text: str | None) -> D
 @click.argument("a", shell_complete=completion.tables)
 @click.argument("b", required=False, shell_complete=completion.tables)
 @click.option(
-    "--against", metavar="TARGET", help="Find B under this target. B is then A, unless you name it."
+    "--against",
+    metavar="TARGET",
+    help="Look for B in this dbt target. If you leave out B, it has the same name as A.",
 )
 @columns_option("--key", "key", "Compare row by row, pairing rows by these columns.")
 @columns_option("--column", "only", "With --key: compare only these columns.")
 @columns_option("--by", "by", "Compare totals for each group of these columns.")
 @columns_option("--sum", "sums", "Add up these columns. Default: every number.")
-@columns_option("--match", "renamed", "Columns whose names differ, each as IN_A=IN_B.")
+@columns_option("--match", "renamed", "Pair columns that have different names. Write each pair as IN_A=IN_B.")
 @columns_option("--exclude-column", "without", "Leave these columns out.")
 @click.option(
     "--percent-threshold", "percent", callback=_threshold, metavar="N", help="Let a number differ by N%."

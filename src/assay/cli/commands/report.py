@@ -27,7 +27,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     type=click.IntRange(0, 10_000),
     default=100,
     metavar="N",
-    help="The most stored failures to include for each test. Default: 100. With 0, nothing connects.",
+    help="How many stored failures to include per test. Default: 100. With 0, assay does not connect.",
 )
 @click.option(
     "--results",

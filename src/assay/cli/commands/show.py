@@ -19,7 +19,7 @@ from assay.dbt.options import ProjectOptions
     "--test",
     metavar="NAME",
     shell_complete=completion.tests,
-    help="The test whose inputs to use. Default: the first that fails, or else the first.",
+    help="Use this test's inputs. Default: the first failing test, or else the first test.",
 )
 @click.option("--generated", is_flag=True, help="Use generated rows, even if the model has a test.")
 @click.option("--steps", is_flag=True, help="Count the rows of each input and CTE.")
@@ -36,7 +36,8 @@ def command(
 ) -> None:
     """Print the rows of a model or of one CTE.
 
-    It runs on a test's inputs, or on generated rows if there is no test. It needs no warehouse.
+    The model runs on the inputs of a unit test, or on generated rows if it has no test. You need no
+    warehouse.
 
     \b
     Examples:

@@ -31,7 +31,9 @@ if TYPE_CHECKING:
 @click.command("test", cls=SelectingCommand)
 @selection_options
 @since_option()
-@click.option("--watch", is_flag=True, help="Keep going: run the tests that each saved file affects.")
+@click.option(
+    "--watch", is_flag=True, help="Keep running. When you save a file, run the tests that it affects."
+)
 @click.option("--update", is_flag=True, help="Rewrite the expected rows of failing tests, and show the diff.")
 @click.option(
     "--engine",
@@ -39,12 +41,12 @@ if TYPE_CHECKING:
     default="local",
     help="Where the SQL runs: offline (the default), or as read-only queries on your dbt target.",
 )
-@click.option("--coverage", is_flag=True, help="Also say which branches of the SQL no test's rows reach.")
+@click.option("--coverage", is_flag=True, help="Also list the branches of the SQL that no test reaches.")
 @click.option(
     "--fail-under",
     type=click.FloatRange(0, 100),
     metavar="PERCENT",
-    help="Exit 1 if coverage is lower. Implies --coverage.",
+    help="Exit 1 if coverage is below this percentage. Implies --coverage.",
 )
 @click.option(
     "--cobertura", type=click.Path(dir_okay=False, path_type=Path), help="Write coverage to this XML file."
