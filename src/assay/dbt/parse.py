@@ -121,5 +121,5 @@ def _explain(output: str, program: Program, target: Target) -> AssayError:
 
 
 def _cannot_parse(output: str) -> AssayError:
-    advice = "dbt cannot parse the project. Mend what it reports, then run again."
+    advice = "dbt cannot parse the project. Fix the error that dbt reports, then run again."
     return AssayError(f"{advice}\n\n{quoted_output(output)}")

@@ -53,7 +53,7 @@ class StandInProfile:
         if self._output == before:
             raise AssayError(
                 f"dbt-{self._target.adapter} refuses the dummy profile that assay parses with. The fault is "
-                "assay's, not your project's: please report it. Until it is mended, run `dbt parse` "
+                "assay's, not your project's: please report it. Until it is fixed, run `dbt parse` "
                 f"yourself and pass --manifest target/manifest.json.\n\n{quoted_output(reason)}"
             )
         return True

@@ -96,14 +96,14 @@ def recorded_of(
             failure = failure or error
             continue
         if not tests.verdict(case_of(test, versions.now)):
-            return Problem(place, "As a test, it would not fail on the old SQL. Write one by hand.")
+            return Problem(place, "This example would pass on the old SQL too. Write a test by hand.")
         if scenario.model.package != versions.now.name or scenario.model.resource_type != "model":
-            test = replace(test, why_not_for_dbt="it is not of one of the project's own models")
+            test = replace(test, why_not_for_dbt="it does not test one of the project's own models")
         about = difference.columns[:3]
         name = simple_name(f"{scenario.model.name}_{'_'.join(about[:1]) or 'rows'}_as_intended", "test")
         other = f"other values of {listed(about)}" if about else "other rows"
         gave = f"gave {other}" if isinstance(difference.before, ResultSet) else "failed"
-        description = f"Keeps a change that was meant. On these rows, the SQL before it {gave}."
+        description = f"Records an intended change. On these rows, the old SQL {gave}."
         return replace(test, names=[shortened(name)], description=description)
     assert failure is not None
     return Problem(place, failure.message)

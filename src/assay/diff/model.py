@@ -155,7 +155,8 @@ class Comparer:
         faults = [each for each in self._bound(before, old).problems if each.is_error and each.about == "sql"]
         if faults and not outcome.problems:
             note = (
-                f"It is mended. The old SQL did not bind, so it has no rows to compare: {faults[0].message}"
+                "It is fixed. The old SQL had an error, so there are no old rows to compare: "
+                f"{faults[0].message}"
             )
             return replace(diff, status=Status.CHANGED, notes=[*diff.notes, note])
         problems = [Problem(error.position or diff.position, error.message)]

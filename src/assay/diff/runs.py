@@ -94,7 +94,7 @@ class Runs:
             yield reason
         is_hidden = any(run.is_guessed for run in runs) and not any(run.differs for run in runs)
         if is_hidden and (self._macros or skeleton(self.texts[0]) != skeleton(self.texts[1])):
-            yield "Its Jinja has changed, and writes SQL from rows in the warehouse."
+            yield "Its Jinja has changed, and it queries the warehouse to build its SQL."
 
     def _unshown(self, arms: Sequence[tuple[Taken, Taken]], *, are_alike: bool) -> str | None:
         taken = [frozenset().union(*side) for side in zip(*arms, strict=True)]

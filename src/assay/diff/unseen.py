@@ -104,7 +104,8 @@ class Unseen:
             for name in sorted(used & self.other_packages.keys()):
                 yield (
                     f"It uses the package {name}, which {self.other_packages[name]}. "
-                    "Only today's is installed, so assay cannot see what the old one wrote."
+                    "Only the current version is installed, "
+                    "so assay cannot see the SQL that the old one wrote."
                 )
 
     @cached_property

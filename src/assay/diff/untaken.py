@@ -44,10 +44,11 @@ def untaken_change(
     old, new = (dict(_missed(texts, arms)) for texts, arms in zip(templates, taken, strict=True))
     for key, (place, body, may_be_taken) in [*new.items(), *old.items()]:
         if key not in old or key not in new:
-            return f"What follows {place} has changed, and no run that assay can make takes it."
+            return f"The code after {place} has changed, but assay cannot make that Jinja branch run."
         if may_be_taken and is_reached(body):
             return (
-                f"What follows {place} uses a changed macro or var, and no run that assay can make takes it."
+                f"The code after {place} uses a changed macro or var, "
+                "but assay cannot make that Jinja branch run."
             )
     return None
 
@@ -66,7 +67,7 @@ def unshown_choice(templates: Sequence[Mapping[str, str]]) -> str | None:
     old, new = map(choices, templates)
     changed = (tag for key, tag in [*new.items(), *old.items()] if key not in old or key not in new)
     tag = next(changed, None)
-    return tag and f"`{' '.join(tag.text.split())}` has changed, and no run that assay can make shows how."
+    return tag and f"`{' '.join(tag.text.split())}` has changed, but assay cannot make the change run."
 
 
 def _missed(texts: Mapping[str, str], taken: Taken) -> Iterator[tuple[object, tuple[str, str, bool]]]:

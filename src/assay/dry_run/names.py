@@ -32,7 +32,7 @@ def no_such_column(subject: str, name: str, node: Node, schema: Schema, taken: C
     """`subject` starts the sentence, as in "The test reads". No `taken` name is suggested."""
     table = title(node)
     if other := column_of(schema, name):
-        return f"{subject} '{name}', but {table} spells it '{other.name}'. Write it so, in quotes."
+        return f"{subject} '{name}', but {table} spells it '{other.name}'. Use that spelling, in quotes."
     names = [column.name for column in schema.columns if column.name.lower() not in taken]
     return f"{subject} '{name}', which {table} does not have.{suggestion(name, names)}"
 

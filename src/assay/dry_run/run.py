@@ -139,7 +139,9 @@ class DryRun:
                     unknown.add((place, error.name.lower()))
                 if queries and not isinstance(error, Unsupported):
                     yield Problem(
-                        place, f"Its SQL depends on rows in the warehouse, and with none: {message}"
+                        place,
+                        "Its SQL depends on rows in the warehouse. assay tried it with no rows, "
+                        f"and got: {message}",
                     )
                     break
                 yield Problem(place, message, not isinstance(error, Unsupported))
@@ -167,13 +169,13 @@ class DryRun:
             if node.resource_type != "test" or not listing.assumed or isinstance(error, Unsupported):
                 raise
             # Many tests refuse a table that lacks a column, and an open table may have it.
-            cause = "A macro lists a table's columns, and with only those that are declared:"
+            cause = "A macro lists a table's columns. assay gave it only the declared ones, and got:"
             raise Unsupported(f"{cause} {error.message}", error.position) from error
 
     def _errors(self, model: Node, checked: _Checked, assumed: dict[str, list[str]]) -> Sequence[AssayError]:
         bound = checked.bound
         if checked.listing.was_empty and all(p.code is not Code.UNKNOWN_COLUMN for p in bound.problems):
-            cause = "A macro lists columns that nothing declares, and with none:"
+            cause = "A macro lists columns that nothing declares. assay gave it no columns, and got:"
             if errors := [p for p in bound.problems if not isinstance(p, Unsupported)]:
                 return [Unsupported(f"{cause} {p.message}", p.position) for p in errors]
         if bound.problems:

@@ -12,7 +12,7 @@ from assay.project.model import Node, Project
 from assay.schema.declared import overrules, yaml_entries
 from assay.sql.types import Kind, SqlType
 
-ONLY_STATED = "This rests on a data_type in an earlier model's YAML, which dbt does not enforce."
+ONLY_STATED = "This depends on a data_type in an upstream model's YAML, which dbt does not enforce."
 _NOT_UNDERSTOOD = frozenset({Kind.OTHER, Kind.UNKNOWN})
 _EXACT = frozenset({Kind.INTEGER, Kind.DECIMAL})
 _ANY_SCALE = ("number", "numeric", "decimal")

@@ -51,7 +51,7 @@ def recover(root: Path) -> list[str]:
         if not os.path.lexists(root / JOURNAL):
             return []
         cause = f"{error.strerror} ({error.filename})" if error.filename else error.strerror
-        message = f"The files of a stopped fix cannot be put back: {cause}. Mend that, and run this again."
+        message = f"The files of a stopped fix cannot be put back: {cause}. Fix that, and run this again."
         raise AssayError(message, Position(JOURNAL)) from None
 
 

@@ -117,9 +117,7 @@ class Converter:
         if text.lower().lstrip("+-") in ("infinity", "epoch"):
             return CastText(text)
         if not (parts := INSTANT.fullmatch(text)):
-            raise Misfit(
-                f"is not a {kind.value} in a form with one meaning. Write it as 2024-01-31 14:30:00."
-            )
+            raise Misfit(f"is not a {kind.value} in an unambiguous format. Write it as 2024-01-31 14:30:00.")
         try:
             day = date(int(parts["year"]), int(parts["month"]), int(parts["day"]))
             moment, zone = datetime.combine(day, self._clock(parts)), _zone(parts["zone"])

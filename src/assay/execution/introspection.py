@@ -34,7 +34,7 @@ class MockWarehouse:
         if columns == placeholder(dialect):
             remedy = "Give it a row that names them, or list them in YAML."
             raise AssayError(
-                f"A macro asks for the columns of {known.identifier}, which nothing names. {remedy}"
+                f"A macro asks for the columns of {known.identifier}, which are not declared. {remedy}"
             )
         text = dialect.type_of(Kind.TEXT)
         return [

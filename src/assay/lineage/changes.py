@@ -27,7 +27,7 @@ class Change(Enum):
 
 @dataclass(frozen=True)
 class ColumnChange:
-    name: str  # in lower case; "*" stands for the columns that nothing lists
+    name: str  # in lower case; "*" stands for the undeclared columns
     change: Change
     reach: Reach
     old_type: str | None = None

@@ -119,7 +119,9 @@ def _run(sample: Sample, job: Job, *, only_count: bool = False) -> Shown:
             return Shown(result, "The result differs each time, as with a random value or a running clock.")
         if doubt.is_a_bug or not doubt.answers[1:]:
             return Shown(result, f"{doubt.about} This is one possible result.")
-        return Shown(result, f"{doubt.about} This is the likeliest result, if {doubt.answers[0].label}.")
+        return Shown(
+            result, f"{doubt.about} This is the most likely result. It holds if {doubt.answers[0].label}."
+        )
     except AssayError as error:
         return Shown(result, f"The warehouse may give another result. {error.message}")
     return Shown(result)

@@ -178,7 +178,9 @@ class Attempt:
         if case.table_after_run:
             rendered = table_after(Build(self.inputs, case.query), rendered)
         if case.comparison.is_ordered and not is_sorted(rendered, self._dialect):
-            raise Failure("The test expects an order, but the query has no `order by`, so any order is luck.")
+            raise Failure(
+                "The test expects an order, but the query has no `order by`, so rows may come in any order."
+            )
         return rendered
 
     def _settle(
@@ -353,6 +355,6 @@ class Attempt:
             and _ASKS_IF_INCREMENTAL in case.model.entry["depends_on"]["macros"]
         ):
             raise AssayError(
-                "The model asks is_incremental(), so the test must say which run it is. "
+                "The model calls is_incremental(), so the test must say which run it is. "
                 "Add 'overrides: {macros: {is_incremental: false}}', or true."
             )

@@ -91,7 +91,9 @@ def explained(difference: Difference, runs: int, full: Ran) -> str:
             each.actual is None for each in mismatches
         ),
         "The runs left other values in {}, in {columns}. A changed row may not be selected again, "
-        "or be worked out from only the new part of its inputs.": sum(bool(m.differing) for m in mismatches),
+        "or may be computed from only the new part of its inputs.": sum(
+            bool(m.differing) for m in mismatches
+        ),
         "The runs loaded {} more than once. "
         + (
             "The unique_key may be NULL, which matches nothing."

@@ -23,7 +23,9 @@ def write_lock(root: Path) -> Iterator[None]:
     try:
         held = FileLock(root / LOCK).acquire(timeout=WAIT_SECONDS)
     except Timeout:
-        raise AssayError("Another assay is changing this project's files. Wait for it to end.") from None
+        raise AssayError(
+            "Another assay command is changing this project's files. Wait for it to end."
+        ) from None
     with held:
         try:
             yield

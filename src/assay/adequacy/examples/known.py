@@ -25,7 +25,7 @@ def known_of(project: Project, models: Sequence[Node], progress: Progress) -> di
     passed: set[str] = set()
     for each in Surveyor(Runner(project), models, in_full=False).run(tests, progress):
         if each.result and each.result.status is Status.FAIL:
-            message = f"The test {each.result.test.name} fails, so the model may be wrong. Mend that first."
+            message = f"The test {each.result.test.name} fails, so the model may be wrong. Fix that first."
             for reach in each.reaches:
                 failing.setdefault(reach.model, Known(problem=AssayError(message, each.result.position)))
         if not each.result or each.result.status is not Status.PASS:

@@ -38,7 +38,9 @@ if TYPE_CHECKING:
     help="Also write the result to this file, as Markdown.",
 )
 @click.option("--save", is_flag=True, help="Accept the changes: save each untested example as a unit test.")
-@click.option("--write-baseline", is_flag=True, help=f"Accept what cannot be compared, in {BASELINE_FILE}.")
+@click.option(
+    "--write-baseline", is_flag=True, help=f"Accept the models that cannot be compared, in {BASELINE_FILE}."
+)
 @time_limit_option(10)
 @click.option("--verbose", "-v", is_flag=True, help="Print every list in full.")
 @project_options

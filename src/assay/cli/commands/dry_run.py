@@ -39,7 +39,11 @@ from assay.unit.result import Status
     is_flag=True,
     help="List every result, and each undeclared column that assay assumed to exist.",
 )
-@click.option("--write-baseline", is_flag=True, help=f"Accept today's problems, in {BASELINE_FILE}.")
+@click.option(
+    "--write-baseline",
+    is_flag=True,
+    help=f"Save the current problems in {BASELINE_FILE}, so that only new ones fail.",
+)
 @click.option("--no-baseline", is_flag=True, help="Also show the problems that are in the baseline.")
 @project_options
 def command(

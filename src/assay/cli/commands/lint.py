@@ -45,7 +45,11 @@ from assay.workspace.base import Workspace
     "--unsafe-fixes", is_flag=True, help="Also apply the fixes that change what dbt builds, and show them."
 )
 @click.option("--diff", is_flag=True, help="Show the fixes, and write nothing.")
-@click.option("--write-baseline", is_flag=True, help=f"Accept today's findings, in {BASELINE_FILE}.")
+@click.option(
+    "--write-baseline",
+    is_flag=True,
+    help=f"Save the current findings in {BASELINE_FILE}, so that only new ones fail.",
+)
 @click.option("--no-baseline", is_flag=True, help="Also show the findings that are in the baseline.")
 @click.option(
     "--explain", metavar="RULE", shell_complete=completion.rules, help="Describe a rule, with examples."

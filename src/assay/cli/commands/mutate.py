@@ -76,7 +76,7 @@ def command(
         else:
             print_results(broken, project, time.perf_counter() - started, verbose=False)
         terminal.notice(
-            "Nothing was mutated. Mend these tests first, or leave their models out with --exclude."
+            "Nothing was mutated. Fix these tests first, or leave their models out with --exclude."
         )
         click.get_current_context().exit(1)
     outcomes = mutation.run(lines)

@@ -113,7 +113,7 @@ def suggest_target(target: Target, statuses: Sequence[Status]) -> None:
     if target.alternatives and failed > 1 and 3 * failed >= len(statuses):
         others = " or ".join(f"--target {name} ({adapter})" for adapter, name in target.alternatives.items())
         notice(
-            f"Many did not pass on the target '{target.name}', which is {target.adapter}. "
+            f"Many tests did not pass on the target '{target.name}', which is {target.adapter}. "
             f"If the project is written for another warehouse, try {others}."
         )
 

@@ -111,7 +111,7 @@ class Operations:
                 if late := [number for number, since in log.running.items() if now - since > self.seconds]:
                     return late
                 if not log.running and now - heard > _SILENCE_SECONDS:
-                    log.cause = f"dbt gave no sign of life for {_SILENCE_SECONDS} seconds."
+                    log.cause = f"dbt did not respond for {_SILENCE_SECONDS} seconds."
                     return []
         process.wait()
         return []

@@ -80,7 +80,7 @@ def _doubt(question: Question, probe: Job, condition: str, position: Position | 
     return Doubt(
         "plan",
         f"`{' '.join(condition.split())}` fails on a row that another filter or a join removes, "
-        "and the warehouse may work it out first.",
+        "and the warehouse may evaluate it first.",
         f"Put {remedy}",
         [Answer("the row is removed first"), Answer("it is worked out first", lambda _: probe)],
         position,

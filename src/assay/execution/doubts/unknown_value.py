@@ -19,7 +19,7 @@ def unknown_value_doubt(question: Question, stop: QueryProblem) -> Doubt:
     return Doubt(
         "unknown value",
         f"{stop.message} The result depends on it.",
-        "If only a column does, leave that column out of the expected rows.",
+        "If only one column depends on it, leave that column out of the expected rows.",
         [Answer("the value is not needed", partial(_needing, needed, question.engine.dialect))],
         stop.position,
     )

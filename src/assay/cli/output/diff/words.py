@@ -43,7 +43,7 @@ class Report:
         if any(each.failing for each in self.diffs):
             yield "Some unit tests now fail. `assay test` shows them."
         if any(each.is_untested for each in self.diffs):
-            yield "If a change was meant, `assay diff --save` writes its example as a unit test."
+            yield "If a change is intended, `assay diff --save` writes its example as a unit test."
         if any(each.fails and each.status is Status.UNSUPPORTED for each in self.diffs):
             yield "Check an unsupported model by hand. `assay diff --write-baseline` then accepts it."
 
@@ -56,7 +56,10 @@ class Report:
         if diff.through and (diff.example or diff.covered):
             yield f"It was compared as a chain, with {self.names(diff.through.values())} running first."
         if diff.example and diff.example.guessed:
-            yield f"Types were guessed, as nothing declares them: {self.names(diff.example.guessed)}."
+            yield (
+                "These columns have no data_type, so assay guessed their types: "
+                f"{self.names(diff.example.guessed)}."
+            )
         yield from self._columns(diff)
         if diff.covered and not diff.problems:
             yield from self._covered(diff)
@@ -65,7 +68,7 @@ class Report:
         elif diff.tested_by:
             yield f"Tested by {self.names(diff.tested_by)}."
         elif diff.example:
-            yield "No unit test tells the old SQL from the new."
+            yield "No unit test covers this change."
         if diff.in_baseline:
             yield "The baseline accepts that it cannot be compared."
 
@@ -109,13 +112,16 @@ class Report:
             text += " in the changed SQL"
         yield f"{text}."
         if missed := total("places") - total("places_reached"):
-            yield f"No input was seen to reach {missed:,} of the {total('places'):,} changed parts."
+            yield f"assay found no input that reaches {missed:,} of the {total('places'):,} changed parts."
         if uncompared := [name for each in diff.covered for name in each.uncompared]:
             yield f"Not compared, as their values cannot be known offline: {self.names(uncompared)}."
         if doubted := total("doubted"):
-            yield f"On {count_of(doubted, 'input')} they differed only by a tie or another doubt."
+            yield (
+                f"On {count_of(doubted, 'input')} they differed only because of tied rows, "
+                "or something else that cannot be known offline."
+            )
         if total("hit_limit"):
-            yield "The search ran out of time. --time-limit gives it more."
+            yield "The search ran out of time. Raise --time-limit to search for longer."
 
 
 def label(status: Status) -> str:
@@ -151,4 +157,4 @@ def gist(diff: ModelDiff) -> str:
 def _named(column: ColumnChange) -> str:
     if column.change is Change.RETYPED:
         return f"{column.name} (from {column.old_type} to {column.new_type})"
-    return "the columns that nothing lists" if column.name == "*" else column.name
+    return "the undeclared columns" if column.name == "*" else column.name
