@@ -1,4 +1,4 @@
 name: dbt_unit_testing
-version: "0.1.0"
+version: "0.2.0"
 require-dbt-version: [">=1.10.0", "<3.0.0"]
 macro-paths: [macros]
