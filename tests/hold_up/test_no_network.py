@@ -4,6 +4,7 @@ import select
 import socket
 
 import pytest
+from support.commands import commit_all
 from support.projects import write_files
 
 pytestmark = pytest.mark.slow
@@ -13,6 +14,9 @@ COMMANDS = (
     "test --coverage",
     "mutate -s sizes",
     "dry-run",
+    "diff HEAD",
+    "show sizes",
+    "lineage sizes",
     "lint",
     "generate test stg_sales",
     "generate yaml -s sizes",
@@ -82,6 +86,9 @@ def test_no_offline_command_connects(new_site, listener, adapter):
         "models/fetches.sql": f"select * from read_csv('http://127.0.0.1:{port}/rows.csv')",
     }
     write_files(site.folder, files)
+    commit_all(site.folder)
+    edited = {name: f"{files[name]} where 2 > 1" for name in ("models/asks.sql", "models/fetches.sql")}
+    write_files(site.folder, edited)  # so that diff has models to run
     for command in COMMANDS:
         process = site.start(command)
         errors = process.communicate(timeout=300)[1]
