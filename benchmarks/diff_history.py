@@ -72,7 +72,7 @@ def summarize(done: list[Replayed], unread: list[int]) -> bool:
         print(f"  {count:5} {status.value}")
     causes = (diff.problems[0].message for diff in diffs if diff.status is Status.UNSUPPORTED)
     print("Why unsupported")
-    for cause, count in Counter(re.sub(r"'.*?'", "_", each)[:100] for each in causes).most_common():
+    for cause, count in Counter(re.sub(r"\B'.*?'", "_", each)[:100] for each in causes).most_common():
         print(f"  {count:5} {cause.splitlines()[0]}")
     print(f"{len(unread)} more commits do not parse. Their {sum(unread)} models count as having no answer.")
     if not diffs:

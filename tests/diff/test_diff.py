@@ -17,6 +17,8 @@ WINDOW = "select id, n, min(n) over (partition by id) as first_n from {0} where 
 GROWING = f"""{{{{ config(materialized='incremental', unique_key='%s') }}}}
     select id, n from {EVENTS}
     {{%% if is_incremental() %%}} where n %s (select max(n) from {{{{ this }}}}) {{%% endif %%}}"""
+ALL_BUT = f"""select 1 as one {{%% for c in adapter.get_columns_in_relation({EVENTS[3:-3]})
+    if c.name not in ['%s'] %%}}, {{{{ c.name }}}} {{%% endfor %%}} from {EVENTS}"""
 EPHEMERAL = "{{ config(materialized='ephemeral') }}"
 
 
@@ -40,6 +42,7 @@ MODELS = {
     ),
     "wider": (f"select id from {EVENTS}", f"select id, n from {EVENTS}", "extended"),
     "less_distinct": (*(f"select distinct id{more} from {EVENTS}" for more in ("", ", n")), "changed"),
+    "skips_undeclared": (ALL_BUT % "n", ALL_BUT % "n', 'tier", "unsupported"),
     "narrower": (f"select id, n from {EVENTS}", f"select id from {EVENTS}", "changed"),
     "passes_on": (f"select * from {ref('narrower')}", ..., None),
     "reads_lost": (f"select n from {ref('passes_on')}", ..., "broken"),
@@ -209,6 +212,10 @@ def test_it_names_broken_data_tests_and_what_a_column_reaches(models):
 def test_a_selected_model_is_judged_with_its_whole_chain(project):
     code, models = diff(project, "-s", "takes_filter")
     assert (code, list(models)) == (0, ["takes_filter"])
+
+
+def test_an_undeclared_column_that_the_jinja_leaves_out_is_named(models):
+    assert any("'tier'" in each["message"] for each in models["skips_undeclared"]["problems"])
 
 
 def test_a_removed_column_alone_does_not_fail_the_run(project):

@@ -34,7 +34,7 @@ def example_of(found: Found) -> Example:
         for each in (difference.before, difference.after)
     )
     given = _given(found.pair, difference.given)
-    guessed = list(dict.fromkeys(column for _, column in difference.guessed))
+    guessed = list(dict.fromkeys(column.lower() for _, column in difference.guessed))
     return Example(given, before, after, difference.rows, found.run.words, difference.now, guessed)
 
 

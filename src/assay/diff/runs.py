@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from assay.core.errors import AssayError, Unsupported
 from assay.dbt.skeleton import skeleton
 from assay.diff.unseen import Unseen
-from assay.diff.untaken import MODEL, Taken, unshown_choice, untaken_change
+from assay.diff.untaken import MODEL, Taken, unlisted_column, unshown_choice, untaken_change
 from assay.diff.versions import Versions, text_of
 from assay.execution.context import RunContext
 from assay.project.model import Node
@@ -36,6 +36,7 @@ class Run:
     wording: tuple[object, object]
     arms: tuple[Taken, Taken]
     is_guessed: bool  # the Jinja asks the warehouse for rows, and was given made-up ones
+    listed: str  # the known columns of its inputs, if the Jinja lists columns and there may be more
     is_usual: bool = True  # no var or target was set, only to reach more of the Jinja
 
     @property
@@ -92,6 +93,9 @@ class Runs:
         """Why some of the change may not show in these runs."""
         if reason := self._unshown([run.arms for run in runs], are_alike=not any(r.differs for r in runs)):
             yield reason
+        shown = " ".join(text for run in runs for text in (*run.sql, run.listed))
+        if any(run.listed for run in runs) and (reason := unlisted_column(self._templates, shown)):
+            yield reason
         is_hidden = any(run.is_guessed for run in runs) and not any(run.differs for run in runs)
         if is_hidden and (self._macros or skeleton(self.texts[0]) != skeleton(self.texts[1])):
             yield "Its Jinja has changed, and it queries the warehouse to build its SQL."
@@ -147,6 +151,7 @@ class Runs:
             any(
                 each.queries or "dbt_utils.get_column_values" in each.overrides.macros for each in (old, new)
             ),
+            _listed(old) + _listed(new),
         )
 
     def _wording(self, probe: Probe, context: RunContext) -> object:
@@ -157,3 +162,10 @@ class Runs:
 
         labels = {probe.names[name]: label(name, node) for name, node in probe.nodes.items()}
         return wording_of(probe.rendered.sql, context.engine.dialect, labels), probe.rendered.session
+
+
+def _listed(probe: Probe) -> str:
+    schemas = probe.schemas.values()
+    if (probe.listed or "dbt_utils.star" in probe.overrides.macros) and any(s.is_open for s in schemas):
+        return " ".join(["", *(column.name for each in schemas for column in each.columns), ""])
+    return ""

@@ -70,6 +70,22 @@ def unshown_choice(templates: Sequence[Mapping[str, str]]) -> str | None:
     return tag and f"`{' '.join(tag.text.split())}` has changed, but assay cannot make the change run."
 
 
+def unlisted_column(templates: Sequence[Mapping[str, str]], shown: str) -> str | None:
+    """For Jinja that lists columns, where not all are known. `shown` has the SQL and the known ones."""
+
+    def names(texts: Mapping[str, str]) -> set[str]:
+        tags = (tag for text in texts.values() for tag in jinja_tags(text) if "config(" not in tag.text)
+        own = (re.sub(r"\b(?:ref|source|var|env_var)\s*\([^)]*\)", "", tag.text) for tag in tags)
+        return {name.lower() for text in own for name in re.findall(r"""['"](\w+)['"]""", text)}
+
+    old, new = map(names, templates)
+    name = min((old ^ new).difference(re.findall(r"\w+", shown.lower())), default=None)
+    return name and (
+        f"Only one version's Jinja names '{name}', and it lists a table whose columns are not all known. "
+        "If that is a column, declare it in the table's YAML."
+    )
+
+
 def _missed(texts: Mapping[str, str], taken: Taken) -> Iterator[tuple[object, tuple[str, str, bool]]]:
     """A macro's arm counts only if a real run may take it. Most are ruled out by the call's arguments."""
     varies = _varying(texts)
