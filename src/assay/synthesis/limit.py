@@ -11,7 +11,8 @@ from assay.project.model import Project
 
 _SECONDS_A_QUERY = 10
 _SHARE_FOR_SEEKING = 0.75  # the rest is for checking what was found
-_SHARE_FOR_REUSING = 0.9  # with the seeking, and less what is owed
+_SHARE_FOR_REUSING = 0.92  # with the seeking
+_SHARE_OF_THE_REST = 0.88  # for seeking, if much is owed
 
 
 def search_context(project: Project) -> RunContext:
@@ -39,11 +40,11 @@ class TimeLimit:
 
     def is_late(self) -> bool:
         """Whether to stop seeking."""
-        return self._is_past(min(self._late, _SHARE_FOR_REUSING * (self._seconds - self.owed)))
+        return self._is_past(min(self._late, _SHARE_OF_THE_REST * (self._seconds - self.owed)))
 
     def is_time_to_check(self) -> bool:
         """Whether to stop even trying the rows that have been found on other targets."""
-        return self._is_past(self._last - self.owed)
+        return self._is_past(min(self._last, self._seconds - self.owed))
 
     def is_over(self) -> bool:
         return self._is_past(self._seconds)

@@ -50,6 +50,7 @@ _MUCH_WORK = 100_000  # targets times characters of SQL
 _MANY_BRANCHES = 100  # to probe them all costs more than to run a mutant
 _RUNS_A_TEST = 100  # of a kept plan, which cost as much as to check and write one
 _MOST_IN_VAIN = 5  # targets of one topic, in one turn
+_A_FAILURE = 4  # successes that make up for one
 _IN_TWO_PASSES = (Effort(10, 0), Effort(16, 20))  # so that hard targets cannot use up the time of easy ones
 
 
@@ -117,11 +118,11 @@ class RenderingSearch:
         while targets:
             later, in_vain = [], Counter[Hashable]()
             for target in targets:
-                if in_vain[topic := self._topic(target)] == _MOST_IN_VAIN:
+                if in_vain[topic := self._topic(target)] >= _MOST_IN_VAIN * _A_FAILURE:
                     later.append(target)
                     continue
                 yield target
-                in_vain[topic] += target.name not in met
+                in_vain[topic] = max(in_vain[topic] + (-1 if target.name in met else _A_FAILURE), 0)
             targets = later
 
     def _reuse(self, mutants: Sequence[Target]) -> None:
