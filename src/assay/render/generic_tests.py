@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from ast import literal_eval
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from jinja2 import Undefined
@@ -27,22 +29,29 @@ def macro_call(test: Node) -> str:
 
 def arguments(rendering: Rendering) -> dict[str, Any]:
     written = rendering.node.entry["test_metadata"].get("kwargs") or {}
-    return {key: each if key == "column_name" else _value(each, rendering) for key, each in written.items()}
+    evaluate = partial(_value, rendering)
+    return {
+        key: each if key == "column_name" else argument(each, rendering.render_text, evaluate)
+        for key, each in written.items()
+    }
 
 
-def _value(written: Any, rendering: Rendering) -> Any:
+def argument(written: Any, render: Callable[[str], str], evaluate: Callable[[str], Any]) -> Any:
     """Text that is one Jinja expression gives its value, such as a relation. Other text gives text."""
     if isinstance(written, dict):
-        return {key: _value(each, rendering) for key, each in written.items()}
+        return {key: argument(each, render, evaluate) for key, each in written.items()}
     if isinstance(written, list):
-        return [_value(each, rendering) for each in written]
+        return [argument(each, render, evaluate) for each in written]
     if not isinstance(written, str):
         return written
     text = f"{{{{ {written} }}}}" if BARE_CALL.fullmatch(written) else written
-    if not (whole := _ONE_EXPRESSION.fullmatch(text)):
-        return rendering.render_text(text)
-    value = start(compile_plain(f"{{% set value = {whole[1]} %}}"), rendering.scope)[0].vars["value"]
-    if isinstance(value, str) and _CONVERTED.search(whole[1]):
+    whole = _ONE_EXPRESSION.fullmatch(text)
+    return evaluate(whole[1]) if whole else render(text)
+
+
+def _value(rendering: Rendering, expression: str) -> Any:
+    value = start(compile_plain(f"{{% set value = {expression} %}}"), rendering.scope)[0].vars["value"]
+    if isinstance(value, str) and _CONVERTED.search(expression):
         with suppress(ValueError, SyntaxError):
             return literal_eval(value)
     return str(value) if isinstance(value, Undefined) else value

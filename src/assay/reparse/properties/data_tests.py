@@ -11,6 +11,7 @@ from assay.dbt.manifest import distinct
 from assay.dbt.rendering import SettingRenderer
 from assay.project.build import node_of
 from assay.project.model import Node, Project
+from assay.render.generic_tests import argument
 from assay.reparse.folder_config import folder_layers
 from assay.reparse.properties.data_test_config import full_config, merged
 from assay.reparse.properties.declared_tests import DeclaredTest
@@ -18,13 +19,12 @@ from assay.reparse.properties.entries import Entry
 from assay.reparse.properties.texts import Texts
 from assay.reparse.properties.values import expect, optional, tags_of
 from assay.reparse.store import NeedsDbt
-from assay.templating import BARE_CALL, has_jinja
+from assay.templating import has_jinja
 
 if TYPE_CHECKING:
     from assay.reparse.registering import Parsing, Registrar
 
 _NOT_RENDERED = ("macro.dbt.test_not_null", "macro.dbt.test_unique")
-_ONE_EXPRESSION = re.compile(r"\{\{(?![-+])((?:(?!\}\}).)*)(?<!-)\}\}\n?", re.S)
 
 
 class DataTests:
@@ -186,20 +186,16 @@ class DataTests:
         }
 
 
-def _argument(parsing: Parsing, value: Any) -> Any:
-    """A text that is one expression gives its value, whatever the type."""
-    if isinstance(value, dict):
-        return {key: _argument(parsing, item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_argument(parsing, item) for item in value]
-    if not isinstance(value, str):
-        return value
-    text = f"{{{{ {value} }}}}" if BARE_CALL.fullmatch(value) else value
-    if re.search(r"\|\s*as_", text):
-        raise NeedsDbt("an argument is converted")
-    if not (whole := _ONE_EXPRESSION.fullmatch(text)):
+def _argument(parsing: Parsing, written: Any) -> Any:
+    def render(text: str) -> str:
+        if re.search(r"\|\s*as_", text):
+            raise NeedsDbt("an argument is converted")
         return parsing.render(text) if has_jinja(text) else text
-    kept: list[Any] = []
-    parsing.scope["_kept"] = kept
-    parsing.render(f"{{% do _kept.append(({whole[1]})) %}}")
-    return kept[0]
+
+    def evaluate(expression: str) -> Any:
+        kept: list[Any] = []
+        parsing.scope["_kept"] = kept
+        render(f"{{% do _kept.append(({expression})) %}}")
+        return kept[0]
+
+    return argument(written, render, evaluate)
