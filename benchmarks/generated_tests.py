@@ -1,23 +1,20 @@
 """Generates unit tests in memory for a project that you name, and measures their coverage and mutants."""
 
-import argparse
 import random
 import statistics
 import sys
 import textwrap
 import time
 from collections import Counter
-from pathlib import Path
 
+from named_project import named_project, project_parser
 from timing import at_least, at_most
 
 from assay.adequacy.coverage import chosen_models, measure, totals
 from assay.adequacy.examples.findings import Known
 from assay.adequacy.examples.model import SECONDS
 from assay.adequacy.mutation import MutantStatus, Mutation, score
-from assay.dbt.options import ProjectOptions
 from assay.generate.recorded.models import record_model
-from assay.reparse.load import load_project
 from assay.synthesis.limit import search_context
 from assay.unit.result import Status
 from assay.unit.runner import Runner
@@ -31,12 +28,7 @@ def quietly(items, *_):
 
 
 def arguments():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("project", type=Path)
-    parser.add_argument("--profiles-dir", type=Path)
-    parser.add_argument("--manifest", type=Path)
-    parser.add_argument("--target", "-t")
-    parser.add_argument("--dbt")
+    parser = project_parser(__doc__)
     parser.add_argument("--select", "-s", nargs="+", default=[])
     parser.add_argument("--sample", type=int, metavar="COUNT", help="only so many models, chosen at random")
     parser.add_argument("--seed", type=int, default=0)
@@ -117,8 +109,7 @@ def list_gaps(project, unreached, missed):
 
 def main() -> int:
     options = arguments()
-    chosen = {name: getattr(options, name) for name in ("profiles_dir", "manifest", "target", "dbt")}
-    project = load_project(ProjectOptions(options.project, **chosen))
+    project = named_project(options)
     models = [model for model in chosen_models(project, [], options.select) if model.resource_type == "model"]
     models.sort(key=lambda model: model.path)
     if options.sample:

@@ -1,17 +1,15 @@
 """Runs each incremental model of a project twice on generated rows, and counts those that ran."""
 
-import argparse
 import sys
 from dataclasses import replace
-from pathlib import Path
+
+from named_project import named_project, project_parser
 
 from assay.core.errors import AssayError
-from assay.dbt.options import ProjectOptions
 from assay.execution.materializations.build import Build, with_table
 from assay.execution.materializations.series import likeliest_table
 from assay.execution.materializations.step import table_after
 from assay.execution.run import inputs_for
-from assay.reparse.load import load_project
 from assay.synthesis.limit import search_context
 from assay.synthesis.renderings import subjects_of
 from assay.synthesis.search import Search
@@ -42,13 +40,7 @@ def row_counts(model, context):
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("project_dir", type=Path)
-    parser.add_argument("--profiles-dir", type=Path)
-    parser.add_argument("--manifest", type=Path)
-    parser.add_argument("--target", "-t")
-    parser.add_argument("--dbt")
-    project = load_project(ProjectOptions(**vars(parser.parse_args())))
+    project = named_project(project_parser(__doc__).parse_args())
     context = search_context(project)
     models = [node for node in project.nodes.values() if node.materialized == "incremental"]
     counts = []
