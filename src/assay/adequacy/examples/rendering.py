@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from time import thread_time
+from timeit import repeat
 
 from assay.adequacy.branches import branches_of
 from assay.adequacy.examples.branch_judge import BranchJudge
@@ -83,8 +84,9 @@ class RenderingSearch:
         start = thread_time()
         self._branch_judge.reached(self._plain)
         probed = thread_time()  # which is to translate, plan and run a query of twice the model's size
-        self._trials.run(self._plain.job)
-        self._a_test = max(0.7 * (probed - start), _RUNS_A_TEST * (thread_time() - probed))  # in seconds
+        # The faster of two, since one that collects garbage would leave no time for the search.
+        a_run = min(repeat(lambda: self._trials.run(self._plain.job), timer=thread_time, repeat=2, number=1))
+        self._a_test = max(0.7 * (probed - start), _RUNS_A_TEST * a_run)  # in seconds
         self.mutant_judge = self._mutant_judge(inputs, self._plain.job)
         self._drafter = Drafter(self.search, self._outputs, self._labels, limit.is_late)
         self.problem: AssayError | None = None  # why a draft could not be written
