@@ -71,6 +71,11 @@ def test_a_plain_cast_that_fails_depends_on_ansi_mode(expression):
     assert raised.value.code is Code.ANSI_MODE
 
 
+def test_qualify_needs_a_window_function():
+    with pytest.raises(SqlError, match="needs a window function"):
+        ENGINE.describe("select n from values (1) v(n) qualify true", [])
+
+
 def test_qualify_sees_aliases():
     sql = "select -n as m, n % 2 as odd from values (1), (2), (3) v(n) "
     sql += "qualify row_number() over (partition by odd order by m) = 1"

@@ -86,6 +86,8 @@ def bind_select(node: exp.Expr, outer: Scope) -> Relation:
     if args.get("qualify"):
         with located(args["qualify"]), scope.binding(Clause.QUALIFY, Role.AGGREGATE, Role.WINDOW):
             binder.allow(Construct.QUALIFY)
+            if not node.find(exp.Window):
+                raise SqlError("QUALIFY needs a window function, in its condition or in the select list.")
             conditions += f" QUALIFY {scope.condition(args['qualify'].this)}"
 
     if args.get("having") and not is_summary:
