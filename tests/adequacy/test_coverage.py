@@ -225,11 +225,12 @@ def test_a_pivot_has_the_branches_of_its_input(playground, sql):
     assert branches(playground, sql, given([{"k": 1, "n": 1}])) == [(1, "keeps", True), (1, "rejects", False)]
 
 
-def test_a_stopped_clock_doubles_no_branch(playground):
+@pytest.mark.parametrize("condition", ["{}", '{{{{\n"{}"\n}}}}'], ids=["in the file", "from a long tag"])
+def test_a_stopped_clock_doubles_no_branch(playground, condition):
     playground.write({"assay_tests/clock.yml": CLOCK_TESTS})
-    sql = f"select n from {SOURCE}\nwhere current_date > date '2001-01-01'"
+    sql = f"select n from {SOURCE}\nwhere " + condition.format("current_date > date '2001-01-01'")
     found = branches(playground, sql, given([{"n": 1}]))
-    assert found == [(2, "keeps", True), (2, "rejects", True)]
+    assert [each[1:] for each in found] == [("keeps", True), ("rejects", True)]
 
 
 def test_an_incremental_run_that_no_test_makes_is_uncovered_with_its_sql(playground):

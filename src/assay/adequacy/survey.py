@@ -193,6 +193,7 @@ class Surveyor:
         if taken and attempt and rendered is attempt.subject and not attempt.is_of_whole_model:
             taken &= _arms_in_cte(source, whole, places)
         found = dict(jinja_arms(source, taken))
+        whole, places = with_running_clock(whole, rendered, source)
         impossible = self._impossible(model, whole, places)
         for place, branch in branches_in(whole, places, source, reached, unmeasured, impossible):
             merge(found, place, branch)
@@ -203,6 +204,16 @@ class Surveyor:
         if (key := (model.unique_id, whole.sql)) not in self._proved:
             self._proved[key] = impossible_branches(self._runner.project, model, whole, places)
         return self._proved[key]
+
+
+def with_running_clock(whole: Query, rendered: Rendered, source: str) -> tuple[Query, SourceMap]:
+    """A branch that a macro wrote is known by its words, which a test's `now` must not change."""
+    if rendered.running:
+        other = parse(rendered.running.sql, whole.syntax).outline
+        own, theirs = ([branch.kind for branch in branches_of(each).found] for each in (whole, other))
+        if own == theirs:
+            return other, SourceMap(rendered.running, source)
+    return whole, SourceMap(rendered, source)
 
 
 def keys_of(branches: Branches, places: SourceMap) -> dict[int, Key]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import datetime, timezone
 
 from assay.core.zones import zone_of
@@ -34,4 +35,4 @@ def stop_clock(rendered: Rendered, now: datetime, dialect: Dialect, zone: str | 
         return f"cast('{text}' as {name})"
 
     with reading(rendered, dialect) as parsed:
-        return spliced(rendered, clock_edits(parsed, fixed))
+        return replace(spliced(rendered, clock_edits(parsed, fixed)), running=rendered)

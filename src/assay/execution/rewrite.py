@@ -32,7 +32,7 @@ def spliced(rendered: Rendered, edits: Iterable[Edit]) -> Rendered:
         own = [Span(start, line, None)] if (line := rendered.position(start).line) else []
         later = [replace(span, start=span.start + shift) for span in spans if span.start > end]
         spans = [*(span for span in spans if span.start < start), *own, *resumed, *later]
-    return replace(rendered, sql=edited(rendered.sql, edits), spans=tuple(spans))
+    return replace(rendered, sql=edited(rendered.sql, edits), spans=tuple(spans), running=None)
 
 
 def wrapped(rendered: Rendered, before: str, after: str) -> Rendered:

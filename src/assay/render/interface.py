@@ -73,6 +73,7 @@ class Rendered:
     session_after_start: Session | None = None  # if that differs where on-run-start reaches the model
     configured: Mapping[str, Any] = field(default_factory=dict)  # what config() said of the rows to replace
     reads_batch: bool = False  # more than its parents' filters may change from one batch to the next
+    running: Rendered | None = None  # the same before its clock was stopped
 
     def position(self, offset: int | None) -> Position:
         """The line that wrote the character at `offset`. A macro's output belongs to its call."""

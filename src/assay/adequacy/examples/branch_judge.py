@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from assay.adequacy.branches import branches_of
 from assay.adequacy.examples.targets import Target
 from assay.adequacy.probes import Prober
-from assay.adequacy.source_map import SourceMap
-from assay.adequacy.survey import Key, keys_of
+from assay.adequacy.survey import Key, keys_of, with_running_clock
 from assay.core.errors import AssayError
 from assay.engine.base import LIKELIEST
 from assay.render.interface import Rendered
@@ -23,7 +22,8 @@ class BranchJudge:
         whole = parse(rendered.sql, trials.subject.dialect).outline
         branches = branches_of(whole)
         self._trials, self._prober = trials, Prober(whole, branches.probes)
-        self._keys = keys_of(branches, SourceMap(rendered, source))
+        written, places = with_running_clock(whole, rendered, source)
+        self._keys = keys_of(branches_of(written), places)
         self._reached: dict[Trial, set[Key]] = {}
 
     def showing(self, target: Target, trial: Trial, among: Sequence[str]) -> Sequence[str] | None:
