@@ -118,6 +118,9 @@ QUERIES = {
         with sized as (select id, amount, case when status = 'paid' then customer_id + 3 else 7 end as size
             from orders)
         select id, amount > size * 10 as is_dear from sized""",
+    "a first day that only a left join reads": """
+        with firsts as (select customer_id, min(day) as first_day from orders group by 1)
+        select f.customer_id, o.id from firsts f left join orders o on o.day >= f.first_day""",
     "values": """
         select o.id, v.label from orders o
         join (values ('paid', 'x'), ('sent', 'y')) as v (status, label) on v.status = o.status""",
@@ -174,7 +177,24 @@ def test_every_mutant_is_exposed(name):
     assert [each for each in mutants if not tells_apart(subject, each, examples)] == []
 
 
+def a_step_farther(sql):
+    return sql.format(6), sql.format(7)
+
+
 VERSIONS = {
+    "a longer frame": a_step_farther(
+        "select max(amount) over (partition by status order by day rows {} preceding) from orders"
+    ),
+    "a longer frame of ids": a_step_farther(
+        "select max(id) over (order by day rows between current row and {} following) from orders"
+    ),
+    "a longer frame on a spine": a_step_farther(
+        "select max(coalesce(amount, 0)) over (order by n rows {} preceding)"
+        " from events left join orders on id = n"
+    ),
+    "a wider range": a_step_farther("select sum(n) over (order by user_id range {} preceding) from events"),
+    "a longer lag": a_step_farther("select lag(amount, {}) over (order by day) from orders"),
+    "a higher limit": a_step_farther("select amount from orders order by day limit {}"),
     "a filter moves before a window": (
         "with firsts as (select user_id, min(n) as first_n from events group by user_id)"
         " select e.user_id, e.n, f.first_n from events e left join firsts f"

@@ -10,6 +10,7 @@ from sqlglot import exp
 from assay.synthesis.build.aim import Aim, AimKind, Situation
 from assay.synthesis.build.attempts import example_for
 from assay.synthesis.build.conditions import situations_of_rows
+from assay.synthesis.build.frames import situations_of_frames
 from assay.synthesis.build.joins import situations_of_joins, situations_of_unions
 from assay.synthesis.build.layout import Layout
 from assay.synthesis.build.pairs import give_values, situations_of_pairs
@@ -53,6 +54,7 @@ def _situations(layout: Layout, query: exp.Expr) -> Iterator[Situation]:
     yield from situations_of_joins(layout, clauses)
     yield from situations_of_rows(layout, clauses)
     yield from situations_of_pairs(layout, clauses)
+    yield from situations_of_frames(clauses)
 
 
 def _span(layout: Layout, node: exp.Expr) -> tuple[int, int]:

@@ -121,6 +121,12 @@ def _attempt(
             return
         if isinstance(row, SelectRow) and row.step and row.step.use is not None:
             followed.append((row, row.step.use))
+            top = row.clauses.top_of.get(id(row.step.use))
+            for (
+                joined
+            ) in row.clauses.joined:  # a join's condition decides nothing unless it has a row to test
+                if any(each is top for each in joined.conditions):
+                    row.present[id(joined.node)] = True
         if aim and row.node is aim.query and not arranged:
             arranged.append(row)
             aim.situation.arrange(row)

@@ -112,7 +112,7 @@ def _partition(clauses: Clauses, partition: Partition, call: exp.Expr, rows: str
         )
 
 
-def _value_of(call: exp.Expr) -> exp.Expr | None:
+def gathered_by(call: exp.Expr) -> exp.Expr | None:
     """The argument that an aggregate or a window function gathers."""
     value = next(iter(arguments_of(call_in(call))), None)
     while isinstance(value, _AROUND_VALUES):
@@ -121,7 +121,7 @@ def _value_of(call: exp.Expr) -> exp.Expr | None:
 
 
 def _call(clauses: Clauses, call: exp.Expr, rows: str) -> Iterator[Situation]:
-    if (value := _value_of(call)) is None:
+    if (value := gathered_by(call)) is None:
         return
     name, inner = name_of(value), call_in(call)
     if any(isinstance(each, exp.Distinct) for each in inside(inner)):
@@ -147,7 +147,7 @@ def _together(
     deciding: int = 0,
 ) -> None:
     """Two rows for one call, or in one group."""
-    value = _value_of(call) if call else None
+    value = gathered_by(call) if call else None
     varied = [*filter(None, [value]), *(key for key, _ in order)]
     if isinstance(call, exp.Window):
         twin = _peer(row, row.clauses.partitions[id(call)], 0, varied)
@@ -206,7 +206,7 @@ def _apart(partition: Partition, key: Operand, row: SelectRow, shown: exp.Expr |
 
 
 def _values_in(call: exp.Expr | None) -> list[exp.Expr]:
-    value = _value_of(call) if isinstance(call, exp.Window) else None
+    value = gathered_by(call) if isinstance(call, exp.Window) else None
     return [] if value is None else [value]
 
 
