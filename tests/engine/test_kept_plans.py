@@ -127,3 +127,22 @@ def test_the_clock_is_not_kept(engines):
     first = engine.run(sql, tables).rows
     time.sleep(0.002)
     assert engine.run(sql, tables).rows > first
+
+
+@pytest.mark.parametrize(
+    ("sql", "rows"),
+    [
+        ("select count(*) from wide", [(2,)]),
+        ("select b.e from wide a join wide b on a.a = b.b", [(50,)]),
+        ("select count(*) from (select distinct * from wide)", [(2,)]),
+        (
+            "select connect_by_root d from wide start with b is null connect by b = prior a",
+            [(4,), (4,)],
+        ),
+    ],
+)
+def test_a_query_has_every_column_that_it_reads(sql, rows):
+    engine = TranslatingEngine(warehouse_for("snowflake").dialect, Limits())
+    columns = tuple(Column(name, engine.dialect.parse_type("int")) for name in "ABCDE")
+    wide = RowsTable(TableName(None, None, "WIDE"), columns, [(1, None, 3, 4, 5), (2, 1, 30, 40, 50)])
+    assert engine.run(sql, [wide]).rows == rows

@@ -121,7 +121,8 @@ class TranslatingEngine:
         from assay.engine.translate.readable import unused, with_names, written
 
         plan = self._plans(sql, tables)[0]
-        definitions, inputs = self._definitions(plan), dict[str, tuple[str | None, Sequence[str]]]()
+        definitions = self._definitions(plan, in_full=True)
+        inputs: dict[str, tuple[str | None, Sequence[str]]] = {}
         named = {}
         for index, content in plan.inputs.items():
             columns = [column.name for column in content.columns]
@@ -239,11 +240,19 @@ class TranslatingEngine:
                 read |= content.tables_read
         return _Plan(query, {index: contents[index] for index in sorted(read)})
 
-    def _definitions(self, plan: _Plan, arguments: dict[str, str] | None = None) -> dict[int, str]:
+    def _definitions(
+        self, plan: _Plan, arguments: dict[str, str] | None = None, *, in_full: bool = False
+    ) -> dict[int, str]:
+        queries = [each for each in (plan.query, *plan.inputs.values()) if isinstance(each, Translation)]
+        read = frozenset().union(*(each.columns_read for each in queries))
+
+        def places(index: int, table: RowsTable) -> list[int]:
+            return [at for at in range(len(table.columns)) if in_full or (index, at) in read]
+
         return {
             index: content.sql
             if isinstance(content, Translation)
-            else rows_sql(content, self._dialect, self._value, arguments)
+            else rows_sql(content, self._dialect, self._value, arguments, places(index, content))
             for index, content in plan.inputs.items()
         }
 

@@ -25,12 +25,23 @@ _Evaluate = Callable[[Expression, SqlType], Any]
 
 
 def rows_sql(
-    table: RowsTable, dialect: TranslatedDialect, evaluate: _Evaluate, arguments: dict[str, str] | None
+    table: RowsTable,
+    dialect: TranslatedDialect,
+    evaluate: _Evaluate,
+    arguments: dict[str, str] | None,
+    places: Sequence[int],
 ) -> str:
-    """Given `arguments`, it may read the rows from a parameter, which it adds to them."""
+    """Given `arguments`, it may read the rows from a parameter, which it adds to them.
+
+    It lists only the columns in `places`, since DuckDB can spend most of its planning on the rest.
+    """
     types = [column.type for column in table.columns]
+
+    def listing(value: Callable[[int], str]) -> str:
+        return ", ".join(f"{value(at)} AS c{at}" for at in places) or "NULL"
+
     if not table.rows and not (table.varied and arguments is not None):
-        return f"SELECT {select_list([constant(None, type_) for type_ in types]) or 'NULL'} WHERE false"
+        return f"SELECT {listing(lambda at: constant(None, types[at]))} WHERE false"
     if not types:
         return f"SELECT NULL FROM range({len(table.rows)})"
     texts, stops = [], {}
@@ -54,7 +65,7 @@ def rows_sql(
 
     is_parameter = arguments is not None and len(rows) <= MOST_ROWS
     if not is_parameter and len(rows) * len(types) > _MOST_LISTED_CELLS:
-        listed = select_list([read(index, f"cells[{index + 1}]") for index in range(len(types))])
+        listed = listing(lambda at: read(at, f"cells[{at + 1}]"))
         return f"SELECT {listed} FROM ({many_rows(rows)})"
     # Each cell costs DuckDB time, so the columns that are NULL throughout share one. A constant would not
     # do: DuckDB skips a call's other arguments if one is a constant NULL.
@@ -65,9 +76,9 @@ def rows_sql(
     if arguments is not None and is_parameter:
         parameter = f"rows{len(arguments)}"
         arguments[parameter] = as_argument(zip(*(texts[index] for index in kept), strict=True))
-        listed = select_list([read(at, f"cells[{kept.index(each) + 1}]") for at, each in enumerate(sources)])
+        listed = listing(lambda at: read(at, f"cells[{kept.index(sources[at]) + 1}]"))
         return f"SELECT {listed} FROM ({rows_of(parameter)})"
-    listed = select_list([read(at, f"c{each}") for at, each in enumerate(sources)])
+    listed = listing(lambda at: read(at, f"c{sources[at]}"))
     cells = [["NULL" if text is None else quoted(text) for text in texts[index]] for index in kept]
     values = ", ".join(f"({', '.join(row)})" for row in zip(*cells, strict=True))
     return f"SELECT {listed} FROM (VALUES {values}) AS v({', '.join(f'c{index}' for index in kept)})"

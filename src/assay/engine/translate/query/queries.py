@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from sqlglot import exp
 
@@ -16,7 +16,7 @@ from assay.engine.translate.nested import check_first_literal
 from assay.engine.translate.query.arranging import arranged, sorted_output
 from assay.engine.translate.query.recursion import check_step
 from assay.engine.translate.query.selects import MODIFIERS, bind_select
-from assay.engine.translate.query.sources import renamed
+from assay.engine.translate.query.sources import input_columns, renamed
 from assay.engine.translate.query.stored_ctes import every_cell, stored_among
 from assay.engine.translate.query.value_tables import gives_values, value_source
 from assay.engine.translate.runtime import not_volatile
@@ -42,7 +42,7 @@ from assay.sql.types import UNKNOWN, Column, Kind, SqlType, Unnamed
 _OPEN_STAR = "* over the fields of a value whose type is not known is not supported. Declare its type."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Translation:
     sql: str
     columns: tuple[Column, ...]
@@ -52,6 +52,10 @@ class Translation:
     reads_zone: bool
     names: Mapping[str, tuple[str | None, Sequence[str]]]  # as in `QueryBinder`
     whole_ctes: str = ""  # a query that works out every cell of the CTEs that the warehouse stores
+
+    @cached_property
+    def columns_read(self) -> frozenset[tuple[int, int]]:
+        return input_columns(self.sql + self.whole_ctes)
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -27,6 +29,18 @@ from assay.sql.types import UNKNOWN
 
 def input_name(index: int) -> str:
     return f"input{index}"
+
+
+def input_columns(sql: str) -> frozenset[tuple[int, int]]:
+    """The places of the inputs and columns that translated SQL may read. It names each through an alias.
+
+    One that is named in another way, as the row above in a hierarchy is, may be of any input.
+    """
+    named: dict[str, set[int]] = defaultdict(set)
+    for alias, column in set(re.findall(r"(t\d+)?\.c(\d{1,9})", sql)):
+        named[alias].add(int(column))
+    reads = re.findall(r"input(\d{1,9}) AS (t\d+)", sql)
+    return frozenset((int(index), column) for index, alias in reads for column in named[alias] | named[""])
 
 
 def bind_from(first: exp.Expr, joins: Sequence[exp.Expr], scope: Scope, before: Joined) -> Joined:
