@@ -40,7 +40,7 @@ def infer(sql: str, schemas: Mapping[TableName, Schema], engine: Engine) -> Sche
         return KnownColumn(name, type_, is_guess and output.cast is None, is_stated)
 
     if shape.is_opaque or not all(output.type or output.passes for output in outputs.values()):
-        described = _describe(sql, inputs, engine)
+        described = describe_probes(sql, inputs, engine)
         if answers := [each for each in described if each is not None]:
             is_sure = len(answers) == len(described)
             alikes = zip(*answers, strict=False)
@@ -50,7 +50,9 @@ def infer(sql: str, schemas: Mapping[TableName, Schema], engine: Engine) -> Sche
     return Schema(traced, is_open or shape.is_opaque, lacks)
 
 
-def _describe(sql: str, inputs: Mapping[TableName, Input], engine: Engine) -> list[tuple[Column, ...] | None]:
+def describe_probes(
+    sql: str, inputs: Mapping[TableName, Input], engine: Engine
+) -> list[tuple[Column, ...] | None]:
     """The query's columns under each choice of types for the unknown inputs; None where it has none."""
     probes = {
         column: probe_types(column, engine.dialect) for table in inputs.values() for column in table.columns

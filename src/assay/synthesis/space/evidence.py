@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from assay.sql.expressions import KEEP_TYPE
 from assay.sql.query import Resolved
-from assay.sql.shapes import InputColumn
+from assay.sql.shapes import InputColumn, Output
 from assay.sql.syntax.calls import kind_of, role_of
 from assay.sql.syntax.nodes import function_name, offset_of
 from assay.sql.types import Kind
@@ -50,7 +50,10 @@ class Evidence:
 
     def sources(self, node: exp.Column) -> list[InputColumn]:
         """The input columns that it is worked out from."""
-        output, inputs = self.query.meaning(node), self.query.inputs
+        return self.behind(self.query.meaning(node))
+
+    def behind(self, output: Output | None) -> list[InputColumn]:
+        inputs = self.query.inputs
         named = sorted((each for each in output.made_from if each.column), key=str) if output else ()
         found = (
             inputs[each.table].find(each.column or "")

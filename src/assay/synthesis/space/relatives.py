@@ -11,9 +11,12 @@ from assay.project.data_tests import DataTest, data_tests, tests_by_node
 from assay.project.model import Node
 from assay.render.interface import Overrides
 from assay.render.names import table_name
-from assay.schema.guess import choose_type
+from assay.schema.guess import choose_type, same_typed
+from assay.schema.infer import describe_probes
+from assay.sql.dialect import Dialect
 from assay.sql.query import Resolved
-from assay.sql.types import Kind
+from assay.sql.shapes import InputColumn
+from assay.sql.types import INSTANTS, NUMBERS, Column, Kind
 from assay.synthesis.space.evidence import Evidence
 
 _MOST_MODELS = 12  # for one column, the nearest first
@@ -24,6 +27,7 @@ class Relatives:
         self.context = context
         self._read: dict[str, Evidence | None] = {}
         self._kinds: dict[tuple[str, str], Kind | None] = {}
+        self._described: dict[str, list[tuple[Column, ...] | None]] = {}
 
     def tests_of(self, node: Node) -> Sequence[DataTest]:
         return [test for test in self._tests.get(node.unique_id, ()) if test.owner]
@@ -48,6 +52,7 @@ class Relatives:
                 each.type for each in self.context.schemas.of(table).columns if each.name.lower() == name
             )
             yield from (type_.kind for type_ in stated if type_)
+            yield from self._computed(table, name)
             pairs = [(table, project.nodes[key]) for key in table.parents]
             pairs += [(project.nodes[key], table) for key in project.children[table.unique_id]]
             for child, parent in pairs:
@@ -67,7 +72,7 @@ class Relatives:
                         False,
                     )
                 if read:
-                    if (used := choose_type(read, lambda _: (), dialect).kind) is not Kind.UNKNOWN:
+                    if (used := _kind_by_use(read, dialect)) is not Kind.UNKNOWN:
                         yield used
                     yield from evidence.read_as.get(read, ())
                 if child is table:
@@ -75,6 +80,22 @@ class Relatives:
                 else:
                     passed = [each.name.lower() for each in shape.columns if read and each.passes is read]
                     waiting += [(child, each) for each in passed + [name] * is_starred]
+
+    def _computed(self, model: Node, name: str) -> Iterator[Kind]:
+        """The SQL can show that `amount * 2` is a number, though not which kind."""
+        if (evidence := self.evidence(model)) is None:
+            return
+        query, engine = evidence.query, self.context.engine
+        output = next((each for each in query.shape.columns if each.name.lower() == name), None)
+        sources = evidence.behind(output) if output and not output.typed_like else []
+        if not sources or any(_kind_by_use(each, engine.dialect) is Kind.UNKNOWN for each in sources):
+            return
+        if model.unique_id not in self._described:
+            self._described[model.unique_id] = describe_probes(query.parsed.sql, query.inputs, engine)
+        answers = self._described[model.unique_id]
+        kinds = [c.type.kind for each in answers for c in each or () if c.name.lower() == name]
+        if len(kinds) == len(answers) and any({*kinds} <= each for each in (NUMBERS, INSTANTS, {kinds[0]})):
+            yield kinds[0]
 
     def _reading(self, model: Node) -> Evidence | None:
         project, schemas = self.context.project, self.context.schemas
@@ -91,6 +112,12 @@ class Relatives:
     @cached_property
     def _tests(self) -> Mapping[str, list[DataTest]]:
         return tests_by_node(data_tests(self.context.project))
+
+
+def _kind_by_use(column: InputColumn, dialect: Dialect) -> Kind:
+    """To be added says nothing: that is done to numbers and to dates."""
+    is_used = any(each.type or each.peer_types or each.uses or each.parts for each in same_typed(column))
+    return choose_type(column, lambda _: (), dialect).kind if is_used else Kind.UNKNOWN
 
 
 relatives_in = lru_cache(maxsize=2)(Relatives)  # a comparison has two projects

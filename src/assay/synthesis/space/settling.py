@@ -132,7 +132,7 @@ class Settling:
         # Its use leaves open which kind of number or of instant it is, and of a sum even which of the two.
         is_only_added = used.kind is Kind.INTEGER and not any(Use.NUMBER in each.uses for each in group)
         alike = NUMBERS | INSTANTS if is_only_added else NUMBERS if used.kind in NUMBERS else INSTANTS
-        hints = (kind for kind in self._hints(group, far=False) if kind in alike and used.kind in alike)
+        hints = (kind for kind in self._hints(group, far=is_only_added) if {kind, used.kind} <= alike)
         return self._usual(kind) if (kind := next(hints, None)) else used
 
     def _usual(self, kind: Kind) -> SqlType:
