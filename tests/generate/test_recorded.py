@@ -5,6 +5,7 @@ import yaml
 from support import cli
 from support.projects import write_files, write_project
 
+from assay.adequacy.mutants import Mutant
 from assay.generate.recorded.layout import yaml_rows
 from assay.generate.recorded.names import LONGEST_NAME, RECORDED, description_for, names_for
 
@@ -35,6 +36,11 @@ FILES = {
                   - {name: is_member, data_type: boolean}
                   - {name: code, data_type: varchar}
               - name: vague
+              - name: events
+                columns:
+                  - {name: userid, data_type: integer, data_tests: [not_null]}
+                  - {name: kind, data_type: varchar}
+                  - {name: sent_at, data_type: timestamp}
         """,
     "models/mine.yml": MINE,
     "models/fares.sql": f"""
@@ -49,6 +55,31 @@ FILES = {
         left join {{{{ source('raw', 'vague') }}}} as v on v.code = r.code
         """,
     "models/guessed.sql": "select amount from {{ source('raw', 'vague') }} where amount > 5",
+    "models/computed.sql": """
+        select amount * 2 as label, sum(n) over () as sent_on, seen - interval 2 day as start,
+            date_trunc('day', seen) as finish
+        from {{ source('raw', 'vague') }}
+        """,
+    "models/misnamed.sql": "select label, sent_on, finish - start as took from {{ ref('computed') }}",
+    "models/funnel.sql": """
+        with steps as (
+            select userid,
+                min(case when kind = 'view' then sent_at end) as viewed_at,
+                min(case when kind = 'cart' then sent_at end) as carted_at,
+                min(case when kind = 'buy' then sent_at end) as bought_at
+            from {{ source('raw', 'events') }} group by 1
+        )
+        select count(viewed_at) as viewed,
+            count(*) filter (where carted_at > viewed_at) as carted,
+            count(*) filter (where bought_at > carted_at and carted_at > viewed_at) as bought
+        from steps
+        """,
+    "models/known.sql": "select userid from {{ source('raw', 'events') }} where userid is not null",
+    "models/late.sql": """
+        select userid from {{ source('raw', 'events') }}
+        where date_diff('hour', sent_at, date '2024-02-01') > 3
+        """,
+    "models/spine.sql": "select n from range(1000) as t (n) where n > 5",
 }
 
 
@@ -120,6 +151,30 @@ def test_rows_have_their_required_columns_and_show_what_has_no_match(folder):
     assert any(None in row.values() for test in written(folder) for row in test["expect"]["rows"])
 
 
+def test_a_parents_sql_outweighs_the_name_of_a_column(folder):
+    generate(folder, "misnamed")
+    (row,) = written(folder)[0]["given"][0]["rows"]
+    assert type(row["label"]) is type(row["sent_on"]) is int
+    assert str(row["start"]).startswith("2024-")
+
+
+def test_grouped_rows_keep_their_required_key_and_a_second_run_counts_the_same(folder):
+    counts = generate(folder, "funnel").splitlines()[0].partition(", ")[2]
+    assert {row["userid"] for test in written(folder) for row in test["given"][0]["rows"]} <= {1, 2, 3}
+    assert f"no new test, {counts}" in generate(folder, "funnel")
+
+
+def test_a_name_says_what_the_rows_hold(folder):
+    generate(folder, "known", "late")
+    names = {test["model"]: test["name"] for test in written(folder)}
+    assert names["known"] == "userid_is_not_null"
+    assert names["late"].startswith("hours_apart_")
+
+
+def test_a_model_with_too_many_rows_is_told_so(folder):
+    assert "The model gives 994 rows" in generate(folder, "spine", status=1)
+
+
 def test_rows_are_sql_on_request(folder):
     assert "guessed types" not in generate(folder, "guessed", "--format", "sql")
     assert {given["format"] for test in written(folder) for given in test["given"]} == {"sql"}
@@ -150,6 +205,17 @@ def test_a_name_fits_a_table_on_postgres():
 def test_a_description_quotes_the_model(folder):
     generate(folder, "long")
     assert "a row that `minutes > 30` keeps and one that it rejects" in written(folder)[0]["description"]
-    assert description_for(["net"], ["id", "net"], [], ["  gross - tax as net,"]) == (
-        "Checks net. It guards `gross - tax as net`."
-    )
+
+
+@pytest.mark.parametrize(
+    ("line", "quote"),
+    [
+        ("  gross - tax as net,", "gross - tax as net"),
+        ("select id, ', ' as sep, round(gross - tax, 2) as net, tax", "round(gross - tax, 2) as net"),
+        ("and gross - tax > {{ var('least') }}", "gross - tax > var('least')"),
+        ("a + " * 30 + "gross - tax", "… a + a + a + a + a + a + gross - tax"),
+    ],
+)
+def test_a_description_quotes_the_part_of_a_line_that_it_guards(line, quote):
+    mutant = Mutant("name", "model", "arithmetic", 1, line, line.replace("-", "+"), None)
+    assert description_for(["net"], ["net"], [], [mutant]) == f"Checks net. It guards `{quote}`."

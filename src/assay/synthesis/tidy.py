@@ -37,6 +37,12 @@ def with_column(space: Space, example: Example, column: tuple[str, str]) -> Exam
     return filled(space, example, column, 0)
 
 
+def with_one_value(example: Example, column: tuple[str, str]) -> Example:
+    table, name = column
+    rows = example.rows(table)
+    return example.with_rows(table, [{**row, name: rows[0][name]} for row in rows])
+
+
 def renumbered(space: Space, example: Example) -> Iterator[Example]:
     """With no gaps among its ids: those of each column name, or else all together, as a join may need."""
     for group_of in (str.lower, lambda _: ""):

@@ -10,7 +10,7 @@ from assay.synthesis.columns import inputs_of, is_possible
 from assay.synthesis.space.believable import identifies
 from assay.synthesis.space.example import Example
 from assay.synthesis.stable import is_sure
-from assay.synthesis.tidy import lacking_columns, renumbered, with_column
+from assay.synthesis.tidy import lacking_columns, renumbered, with_column, with_one_value
 from assay.synthesis.trials import Trials
 
 _MOST_TRIED = 4  # output columns, for one that shows a NULL
@@ -37,7 +37,9 @@ def finish(draft: Draft, trials: Trials, outputs: Sequence[str], meets: Callable
     lacking = list(lacking_columns(space, draft.example))
     if lacking and not take(reduce(partial(with_column, space), lacking, draft.example), draft.shown):
         for column in lacking:
-            take(with_column(space, draft.example, column), draft.shown)
+            fuller = with_column(space, draft.example, column)
+            if not take(fuller, draft.shown):  # its NULLs may have kept the rows in one group
+                take(with_one_value(fuller, column), draft.shown)
     if lacking:  # a row that a new value points to may be missing
         take(space.repaired(draft.example), draft.shown)
 

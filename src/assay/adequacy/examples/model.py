@@ -64,7 +64,8 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
         before = len(ledger.found)
         for checked in search.checked():
             ledger.enter(subject, checked, [WHOLE_MODEL, *arms])
-        if any(map(ledger.is_open, [WHOLE_MODEL, *arms])) and (plain := search.plain()):
+        is_untested = not (ledger.found or known.branches or ledger.is_done)  # `plain` says why, if it fails
+        if (is_untested or any(map(ledger.is_open, [WHOLE_MODEL, *arms]))) and (plain := search.plain()):
             ledger.enter(subject, plain, [WHOLE_MODEL, *arms])
         ledger.leave_out(search.mutant_judge.unviable)
         problem = problem or (search.problem if len(ledger.found) == before else None)

@@ -50,6 +50,7 @@ _A_GLANCE = Effort(3, 0)
 _MUCH_WORK = 100_000  # targets times characters of SQL
 _MANY_BRANCHES = 100  # to probe them all costs more than to run a mutant
 _RUNS_A_TEST = 100  # of a kept plan, which cost as much as to check and write one
+_FEW_UNMET = 8  # mutants, which can be tried on every test
 _MOST_IN_VAIN = 5  # targets of one topic, in one turn
 _A_FAILURE = 4  # successes that make up for one
 _IN_TWO_PASSES = (Effort(10, 0), Effort(16, 20))  # so that hard targets cannot use up the time of easy ones
@@ -89,6 +90,7 @@ class RenderingSearch:
         self._a_test = max(0.7 * (probed - start), _RUNS_A_TEST * a_run)  # in seconds
         self.mutant_judge = self._mutant_judge(inputs, self._plain.job)
         self._drafter = Drafter(self.search, self._outputs, self._labels, limit.is_late)
+        self._unmet: Sequence[Target] = ()  # mutants that rows may still catch, once they are packed
         self.problem: AssayError | None = None  # why a draft could not be written
 
     def draft(self, wanted: Callable[[Name], bool], sought: Collection[Name] = ()) -> set[Name]:
@@ -111,8 +113,10 @@ class RenderingSearch:
             for target in self._hard_ones_last(waiting, met) if is_large else waiting:
                 if self._seek(target, _A_GLANCE if target.name in sought else effort):
                     met.add(target.name)
+        unmet = [target for target in mutants if target.name not in met]
         if self._limit.was_hit:
-            self._reuse([target for target in mutants if target.name not in met])
+            self._reuse(unmet)
+        self._unmet = unmet if len(unmet) <= _FEW_UNMET and not is_large else []
         return {target.name for target in targets}
 
     def _hard_ones_last(self, targets: Sequence[Target], met: Collection[Name]) -> Iterator[Target]:
@@ -322,6 +326,7 @@ class RenderingSearch:
         """A test's types are guessed from its rows. Where they are the space's own, the kept plans serve."""
         shown, trial = names_of(written.expected), self._trials.of(draft.example)
         mutants = [target for target in draft.targets if self._is_mutant(target)]
+        mutants += (each for each in self._unmet if each not in mutants and self._can_be_met(each))
         branch_judge, mutant_judge = self._branch_judge, self.mutant_judge
         if trial is None or not _is_alike(trial, written):
             trial = Trial(draft.example, written.job, self._trials.run(written.job))

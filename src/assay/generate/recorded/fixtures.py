@@ -105,6 +105,8 @@ class FixtureWriter:
         elif type_.kind is Kind.INTEGER and isinstance(value, int):
             is_plain = not is_first or type_.name == dialect.type_of(Kind.INTEGER, 32).name
             return str(value) if is_plain else f"cast({value} as {warehouse.cast_name(type_)})"
+        elif type_.kind is Kind.DECIMAL and isinstance(value, Decimal) and "." in (digits := f"{value:f}"):
+            value = Decimal(digits.rstrip("0").rstrip("."))
         sql = RowWriter(dialect, self._text).typed(value, type_)
         return sql.replace(" without time zone", "") if type_.kind is Kind.TIMESTAMP else sql
 

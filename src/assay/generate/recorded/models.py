@@ -128,18 +128,19 @@ def _recorded(found: Found, context: RunContext, in_sql: bool, is_hurried: bool)
     in_name, in_words = _run_words(scenario)
     places = [at for at, name in enumerate(shown) if name.lower() in found.about[:1]]
     gives = ["null" if row[at] is None else str(row[at]) for at in places for row in found.result.rows]
-    source = context.project.read(scenario.model.path).split("\n")
-    lines = [source[mutant.line - 1] for mutant in found.mutants]
-    description = description_for(about, shown if found.result.rows else [], found.cases, lines, in_words)
+    shown = shown if found.result.rows else []
+    description = description_for(about, shown, found.cases, found.mutants, in_words)
     if found.subject.reads_clock and (
         far := re.search(rf"\b({CLOCKS[-1].year - 1}|{CLOCKS[-1].year})-", test.body)
     ):
         description += f" A date in {far[1]} stands for a recent one: it will not grow old."
-    return replace(
-        test,
-        names=names_for(found.words or [f"{scenario.model.name}_on_a_typical_row"], about, in_name, gives),
-        description=description,
-    )
+    if found.words and found.example.size:
+        names = names_for(found.words, about, in_name, gives)
+    elif about:  # with no input rows, there is no situation to name
+        names = names_for([f"computes_{about[0]}".lower()], about, in_name)
+    else:
+        names = names_for([f"{scenario.model.name}_{in_name or 'on_a_typical_row'}"], about)
+    return replace(test, names=names, description=description)
 
 
 def _reading_order(row: Sequence[Value]) -> list[tuple[bool, int, str]]:

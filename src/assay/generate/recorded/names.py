@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 
+from assay.adequacy.mutants import Mutant
 from assay.adequacy.words import quoted
 from assay.core.english import listed
 from assay.generate.naming import simple_name
@@ -14,6 +15,7 @@ RECORDED = "The expected rows were recorded from the model. Read them, then dele
 LONGEST_NAME = 56  # dbt names a table after the test and its version, and Postgres allows 63 letters
 _MOST_COLUMNS_NAMED = 4
 _MOST_CASES, _MOST_LINES = 3, 2
+_MOST_BEFORE = 64  # characters of a quote, before the part that matters
 _AMONG_OTHERS = re.compile(
     r", (and no earlier `when` applies|among those that the conditions before it keep)$"
 )
@@ -50,15 +52,15 @@ def shortened(name: str, length: int = LONGEST_NAME) -> str:
 
 
 def description_for(
-    about: Sequence[str], shown: Sequence[str], cases: Sequence[str], lines: Sequence[str], run: str = ""
+    about: Sequence[str], shown: Sequence[str], cases: Sequence[str], guarded: Sequence[Mutant], run: str = ""
 ) -> str:
-    """`cases` are its rows for some branches, in words. With none, it quotes `lines` that it guards.
+    """`cases` are its rows for some branches, in words. With none, it quotes the SQL of `guarded`.
 
     `shown` has the columns of the expected rows, if there are any.
     """
     columns = _listed(about or shown or [""], _MOST_COLUMNS_NAMED, "more columns")
     subject = columns if about else f"which rows come out, and their {columns}"
-    if not (about or cases or lines):
+    if not (about or cases or guarded):
         subject = f"{columns} on a typical row"
     subject = subject if shown else "that no row comes out"
     text = f"{run[:1].upper()}{run[1:]}, checks {subject}." if run else f"Checks {subject}."
@@ -66,14 +68,30 @@ def description_for(
         told = _paired([_AMONG_OTHERS.sub("", case) for case in cases])
         lead = "The cases include" if told[_MOST_CASES:] else "The cases are" if cases[1:] else "The case is"
         return f"{text} {lead} {_in_series(told[:_MOST_CASES])}."
-    quotes = list(dict.fromkeys(quoted(_bare(line)) for line in lines))[:_MOST_LINES]
+    quotes = list(dict.fromkeys(quoted(_bare(_changed_part(each))) for each in guarded))[:_MOST_LINES]
     return f"{text} It guards {' and '.join(quotes)}." if quotes else text
+
+
+def _changed_part(mutant: Mutant) -> str:
+    """Of a line with several columns, only the one that the mutant changes. A long one loses its start."""
+    line, start, end, depth = mutant.before, 0, len(mutant.before), 0
+    changed = next((at for at, each in enumerate(line) if each != mutant.after[at : at + 1]), end)
+    for mark in re.finditer(r"'[^']*'|[][(){},]", line):
+        depth += (mark[0] in "([{") - (mark[0] in ")]}")
+        if mark[0] == "," and depth <= 0:
+            if mark.start() >= changed:
+                end = mark.start()
+                break
+            start = mark.end()
+    if changed - start > _MOST_BEFORE and (space := line.find(" ", changed - _MOST_BEFORE // 2, changed)) > 0:
+        return f"…{line[space:end]}"
+    return line[start:end]
 
 
 def _bare(line: str) -> str:
     """Without what ties it to the lines around it, and with an input's name for its `ref` or `source`."""
     line = re.sub(r"""{{\s*(?:ref|source)\([^}]*?(\w+)['"]\s*\)\s*}}""", r"\1", line.strip(" \t\r,"))
-    return re.sub(r"(?i)^(and|or)\s+", "", line)
+    return re.sub(r"(?i)^(and|or)\s+", "", re.sub(r"{{-?\s*(.*?)\s*-?}}", r"\1", line))
 
 
 def _paired(cases: Sequence[str]) -> list[str]:

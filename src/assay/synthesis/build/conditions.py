@@ -105,10 +105,12 @@ def _is(
 
 def _outcomes(node: exp.Expr, make: _Make, *, is_tie: bool) -> Iterator[Situation]:
     if not is_tie:  # the join has situations of its own
-        yield make(AimKind.TRUE, said(node), _is(node, Want.TRUE))
-        yield make(
+        true = make(AimKind.TRUE, said(node), _is(node, Want.TRUE))
+        false = make(
             AimKind.FALSE, said(node, False), _is(node, Want.NOT_TRUE), _is(node, Want.FALSE, None, Need.SOFT)
         )
+        # A NULL that a rule forbids is filled in, and must not give its name to the row that has a value.
+        yield from (false, true) if true.words.endswith("_is_null") else (true, false)
     left = node.this if isinstance(node, exp.Predicate) and isinstance(node.this, exp.Expr) else node
     name, bounds = name_of(left), []
     if isinstance(node, INEQUALITIES):

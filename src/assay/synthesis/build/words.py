@@ -8,14 +8,23 @@ from sqlglot import exp
 
 from assay.core.english import is_plural, singular, snake_case
 from assay.sql.syntax.nodes import MARK, is_named, unbracketed
+from assay.sql.types import INSTANTS
 from assay.synthesis.build.clauses import Clauses, Joined, Operand, inside
 from assay.synthesis.build.layout import name_at
+from assay.synthesis.space.names import kind_by_name
 
 # Names of CTEs and aliases that tell of a step, or of nothing, and not of what a row is.
 _MEANINGLESS = re.compile(
-    r".{0,2}|base|cte\d*|data|final|src|source|source_data|tmp|\w*[^e]ed|(add|calc\w*|compute|get|join|with)_.*"
+    r".{0,2}|base|cte\d*|data|final|src|source|source_data|table|tmp|paid|\w*[^e]ed"
+    r"|(add|calc\w*|compute|get|join|with)_.*"
 )
-_OF_A_STEP = re.compile(r"^(.*__|(stg|int|dim|fct|fact|base|raw)_)+|_(agg|cte|data|summary|tmp)$")
+_OF_A_STEP = re.compile(
+    r"^(.*__|(stg|int|dim|fct|fact|base|raw)_)+|_(agg|cte|data|dim|snapshot|summary|table|tmp|with_.*)$"
+)
+_UNITS = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
+_OF_TIMES = {"above": "after", "below": "before", "at_least": "not_before", "at_most": "not_after"}
+_OF_TIMES |= {"not_above": "not_after", "not_below": "not_before"}
+_OF_TIMES |= {"just_above": "just_after", "just_below": "just_before"}
 _LONGEST = 5  # words of a literal
 # What a comparison says if it is true, and if it is false.
 _SAYS: dict[type[exp.Expr], tuple[str, str]] = {
@@ -34,6 +43,8 @@ _SAYS: dict[type[exp.Expr], tuple[str, str]] = {
 
 
 def phrase(*parts: str) -> str:
+    if parts[2:] and parts[1] in _OF_TIMES and kind_by_name(parts[0]) in INSTANTS and not parts[2].isdigit():
+        parts = (parts[0], _OF_TIMES[parts[1]], *parts[2:])
     return re.sub(r"_+", "_", snake_case("_".join(filter(None, parts)))).strip("_")
 
 
@@ -43,7 +54,8 @@ def name_of(node: exp.Expr) -> str:
     if isinstance(node, exp.Null | exp.Boolean):
         return "null" if isinstance(node, exp.Null) else str(node.this).lower()
     if isinstance(node, exp.Literal):
-        return "_".join(phrase(node.name).split("_")[:_LONGEST]) or ("blank" if node.is_string else "0")
+        wordless = "0" if node.is_number else "the_text" if node.name.strip() else "blank"
+        return "_".join(phrase(node.name).split("_")[:_LONGEST]) or wordless
     if isinstance(node, exp.Neg):
         return f"minus_{name_of(node.this)}"
     if isinstance(node, exp.Query) and any(
@@ -51,6 +63,9 @@ def name_of(node: exp.Expr) -> str:
     ):
         return "the_max"
     for each in inside(node):
+        if isinstance(each, exp.Func) and re.fullmatch(r"(date|time)\w*diff", _call_name(each).lower()):
+            units = (part.name.lower().removesuffix("s") for part in each.iter_expressions())
+            return f"{next((unit for unit in units if unit in _UNITS), 'day')}s_apart"
         if isinstance(each, exp.Column | exp.Identifier):
             return each.name
         if isinstance(each, exp.Window | exp.Count) or each.name.lower() == f"count{MARK}":
@@ -124,7 +139,7 @@ def item_name(clauses: Clauses, node: exp.Expr) -> str:
     """The column that the node helps to work out, if it is in the select list."""
     place = clauses.items.get(id(clauses.top_of.get(id(node))))
     name = "" if place is None else name_at(clauses.shape, place)
-    calls = clauses.top_of[id(node)].find_all(exp.Func) if name else ()
+    calls = clauses.top_of[id(node)].find_all(exp.Func, exp.Binary) if name else ()
     return "" if any(_call_name(call).lower() == name.lower() for call in calls) else name  # it has no alias
 
 

@@ -33,7 +33,10 @@ _WORDS = {
     r"(.*_)?time_?zone": "UTC Europe/Paris Asia/Tokyo",
     r"(.*_)?version": " ".join(f"{major}.{major + 1}.{major + 2}" for major in range(1, 9)),
 }
-_IDENTIFIES = re.compile(r"id_.*|(.*_)?(id|key|[pfs]k|number|no|index|position|rank|seq|sequence)")
+_IDENTIFIES = re.compile(
+    r"id_.*|(.*_)?(id|key|[pfs]k|number|no|index|position|rank|seq|sequence)"
+    r"|(?!.*(pa|val|vo|dro|qu|br|gr|sol|b|u)id$).*[a-z]{3}(id|key)"  # `userid`, but not `pricepaid`
+)
 _FROM = {"year": 2024, "month": 1, "quarter": 1, "week": 1, "day": 1, "hour": 1, "age": 30}
 _IS_SMALL = re.compile(r"(num|n)_.*|(.*_)?(count|quantity|qty|days|months|type|status|code|level|version)")
 _IS_A_PART = re.compile(r"(.*_)?(tax|vat|fees?|discount|tip|shipping|commission|refund)(_.*)?")
