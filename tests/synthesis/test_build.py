@@ -150,10 +150,26 @@ NESTED = """
         union all
         select c.value from items join lateral jsonb_array_elements(item -> 'item') as c (value) on true)
     select item ->> 'text' as text from items"""
+KEYED = """
+    with settings as (
+        select c.id, max(case when e ->> 'key' = 'size' then e ->> 'value' end) as size,
+            max(case when e ->> 'key' = 'hue' then e ->> 'value' end) as hue
+        from (select distinct boss_id as id from customers) c join events on user_id = c.id,
+            jsonb_array_elements(doc) as e
+        group by 1)
+    select o.id, s.hue from orders o join settings s on s.size = o.status where s.hue is not null"""
 CASES = {name: (sql, "duckdb") for name, sql in QUERIES.items()}
 CASES |= {f"array in {name}": (sql, name) for name, sql in ARRAYS.items()}
 CASES |= {"spine": (SPINE, "postgres"), "nested items": (NESTED, "postgres")}
-ONLY_BRANCHES = ("nested items", "recursion", "spine", "two arms in one group", "values")
+CASES |= {"two keys of one list": (KEYED, "postgres")}
+ONLY_BRANCHES = (
+    "two keys of one list",
+    "nested items",
+    "recursion",
+    "spine",
+    "two arms in one group",
+    "values",
+)
 
 
 @pytest.mark.parametrize("name", CASES)

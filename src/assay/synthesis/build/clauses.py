@@ -19,6 +19,7 @@ from assay.sql.syntax.nodes import conjuncts, function_name, unbracketed
 
 Operand: TypeAlias = exp.Expr | int  # a number is the place of one of the select's own columns
 _AROUND_CALLS = (exp.Filter, exp.WithinGroup, exp.IgnoreNulls, exp.RespectNulls)
+_AROUND_VALUES = (exp.Distinct, exp.Order, exp.Limit, exp.IgnoreNulls, exp.RespectNulls, exp.HavingMax)
 _TOTALS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren)
 
 
@@ -185,6 +186,14 @@ def call_in(node: exp.Expr) -> exp.Expr:
 
 def arguments_of(call: exp.Expr) -> list[exp.Expr]:
     return list(call.expressions if isinstance(call, exp.Anonymous) else call.iter_expressions())
+
+
+def gathered_by(call: exp.Expr) -> exp.Expr | None:
+    """The argument that an aggregate or a window function gathers."""
+    value = next(iter(arguments_of(call_in(call))), None)
+    while isinstance(value, _AROUND_VALUES):
+        value = value.this or next(iter(value.expressions), None)
+    return value if value is not None and reads_columns(value) else None
 
 
 def is_aggregate(node: exp.Expr, syntax: Syntax) -> bool:

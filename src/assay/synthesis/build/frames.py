@@ -10,9 +10,8 @@ from sqlglot import exp
 
 from assay.sql.syntax.calls import kind_of
 from assay.synthesis.build.aim import AimKind, Situation
-from assay.synthesis.build.clauses import Clauses, Partition, arguments_of, call_in
+from assay.synthesis.build.clauses import Clauses, Partition, arguments_of, call_in, gathered_by
 from assay.synthesis.build.draft import Need
-from assay.synthesis.build.pairs import gathered_by
 from assay.synthesis.build.select import SelectRow
 from assay.synthesis.build.twins import compare, put_in_order, twin_of
 from assay.synthesis.build.words import noun_of, phrase, plural

@@ -17,8 +17,8 @@ from assay.synthesis.build.clauses import (
     Joined,
     Operand,
     Partition,
-    arguments_of,
     call_in,
+    gathered_by,
     inside,
     order_keys,
     reads_columns,
@@ -34,7 +34,6 @@ from assay.synthesis.solve.terms import Const, Term, Want
 _TELLING_COLUMNS = 3  # in which two rows differ, so that the output shows which of them it has
 _MOST_KEYS = 12
 _EXTREMES = (exp.Min, exp.Max, exp.LogicalOr, exp.LogicalAnd)
-_AROUND_VALUES = (exp.Distinct, exp.Order, exp.Limit, exp.IgnoreNulls, exp.RespectNulls, exp.HavingMax)
 
 
 def shown_of(layout: Layout, clauses: Clauses, joined: Joined) -> exp.Expr | int | None:
@@ -110,14 +109,6 @@ def _partition(clauses: Clauses, partition: Partition, call: exp.Expr, rows: str
         yield Situation(
             AimKind.TIE, call, words, partial(_ordered, partition, len(partition.order), shown), shown
         )
-
-
-def gathered_by(call: exp.Expr) -> exp.Expr | None:
-    """The argument that an aggregate or a window function gathers."""
-    value = next(iter(arguments_of(call_in(call))), None)
-    while isinstance(value, _AROUND_VALUES):
-        value = value.this or next(iter(value.expressions), None)
-    return value if value is not None and reads_columns(value) else None
 
 
 def _call(clauses: Clauses, call: exp.Expr, rows: str) -> Iterator[Situation]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
+from sqlglot import exp
+
 from assay.synthesis.build.choices import About
-from assay.synthesis.build.clauses import Operand, Partition
+from assay.synthesis.build.clauses import Operand, Partition, gathered_by
 from assay.synthesis.build.draft import Need, Slot, World
 from assay.synthesis.build.select import SelectRow
 from assay.synthesis.solve.terms import Want, same
@@ -46,7 +48,7 @@ def twin_of(
     is_driver_free = bool(free) and free[0] == every[0]
     driver = [each for each in every if isinstance(each.name, str)][:1] or every[:1]
     needed = (_slots_of(row, [operand]) for operand in varied)
-    fewest = [slot for own in needed for slot in [each for each in own if each not in kept] or own]
+    fewest = [slot for own in needed for slot in _cheapest([each for each in own if each not in kept]) or own]
     fewest = fewest or (free if is_driver_free else driver)
     choice = row.choice(About.TWIN, row.node, 3)
     with row.draft.because_of(choice):
@@ -61,6 +63,11 @@ def twin_of(
     for key in alike[:_KEYS_OF_DISTINCT]:
         row.want(key, Want.NOT_NULL, need=Need.SOFT)
     return twin
+
+
+def _cheapest(slots: list[Slot]) -> list[Slot]:
+    """One more element of an array takes no other row, and so breaks no key."""
+    return [each for each in slots if isinstance(each.name, int)] or slots
 
 
 def _slots_of(row: SelectRow, operands: Sequence[Operand]) -> list[Slot]:
@@ -88,12 +95,14 @@ def put_in_order(
         )
 
 
-def members_of(row: SelectRow) -> list[SelectRow]:
+def members_of(row: SelectRow, call: exp.Expr) -> list[SelectRow]:
+    """They are free to differ in what the first aggregate to ask for them gathers."""
     if row.members is None:
         row.members, choice = [row], row.choice(About.SIZE, row.node, _LARGEST_GROUP)
         with row.draft.because_of(choice):
             for _ in range(row.draft.choose(choice)):
-                row.members.append(twin_of(row, row.clauses.group_keys, in_group=True))
+                varied = list(filter(None, [gathered_by(call)]))
+                row.members.append(twin_of(row, row.clauses.group_keys, varied, in_group=True))
     row.draft.choose(row.choice(About.SIZE, row.node, _LARGEST_GROUP))
     return row.members or [row]
 

@@ -111,7 +111,7 @@ class _ReadRow(SelectRow):
             row = self.subquery(node)
             return row.value(0) if row and row.shape.items else Const(0) if self._counts(node) else NULL
         if is_aggregate(node, syntax):
-            return aggregate_of(node, syntax, [each.leaf for each in twins.members_of(self)])
+            return aggregate_of(node, syntax, [each.leaf for each in twins.members_of(self, node)])
         if gives_rows(node) and id(self.clauses.top_of.get(id(node))) in self.clauses.items:
             if not isinstance(node.parent, exp.In) and id(node) not in self._rows:
                 self._rows[id(node)] = made = ElementRow(self.draft, node, self.world, self.term, self.node)
