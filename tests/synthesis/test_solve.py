@@ -92,7 +92,7 @@ class Bench:
         fields = tuple(
             Field(
                 dialect.fold(column),
-                dialect.parse_type(TYPES[name].get(type_, type_)),
+                dialect.parse_type(TYPES[name.replace("databricks", "spark")].get(type_, type_)),
                 **rules.get(column, {}),
             )
             for column, type_ in map(str.split, COLUMNS.split(", "))
@@ -287,3 +287,8 @@ def test_values_that_pass_through_another_type(condition):
 def test_filters_in_json_paths_add_up():
     answer = """jsonb_path_query_first(j, '$.**.item[*] ? (@.id == "{}").answer[0].is_yes')::boolean"""
     assert Bench("postgres").meets(f"{answer.format('one')} and not {answer.format('two')}")
+
+
+@pytest.mark.parametrize("condition", ["j:is_set::boolean", "j:a.b[1] = 'x' and j:['c d']::int > 3"])
+def test_paths_after_a_colon(condition):
+    assert Bench("databricks").meets(condition)

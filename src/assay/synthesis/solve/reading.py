@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from decimal import Decimal
 from typing import TypeAlias
@@ -193,7 +194,9 @@ class _Reader:
                 ]
                 return Op("object", *(part for pair in pairs for part in pair))
             case exp.JSONExtract() if isinstance(node.expression, exp.Var):
-                return path_of(self.term(node.this), Const(node.expression.name))
+                signed = json.loads(node.expression.name)  # as the reader of Spark's `doc:a.b[0]` lists them
+                path = (int(name or 0) if sign in "#*" else name for sign, name in signed)
+                return path_of(self.term(node.this), Const(tuple(path)))
         return None
 
     def _subscript(self, node: exp.Bracket) -> Term:
