@@ -121,6 +121,12 @@ QUERIES = {
     "a first day that only a left join reads": """
         with firsts as (select customer_id, min(day) as first_day from orders group by 1)
         select f.customer_id, o.id from firsts f left join orders o on o.day >= f.first_day""",
+    "a fallback in a left join": """
+        select o.id, name from orders o left join customers c on coalesce(customer_id, amount) = c.id""",
+    "the latest row gives a key": """
+        with latest as (
+            select user_id, kind from events qualify rank() over (partition by user_id order by n) = 1)
+        select l.user_id, c.name from latest l left join customers c on c.tier = l.kind""",
     "values": """
         select o.id, v.label from orders o
         join (values ('paid', 'x'), ('sent', 'y')) as v (status, label) on v.status = o.status""",

@@ -12,8 +12,9 @@ from assay.engine.values import Value
 from assay.synthesis.build.aim import Aim, AimKind
 from assay.synthesis.build.choices import About, Choice, Choices
 from assay.synthesis.build.draft import Causes, Draft, Need, Row, World
-from assay.synthesis.build.guards import bring_to_limit, let_decide, show
+from assay.synthesis.build.guards import bring_out, bring_to_limit, show_match
 from assay.synthesis.build.layout import Layout, Step
+from assay.synthesis.build.pairs import shown_of
 from assay.synthesis.build.select import SelectRow
 from assay.synthesis.build.walk import row_of
 from assay.synthesis.solve.solver import solve
@@ -121,17 +122,13 @@ def _attempt(
             return
         if isinstance(row, SelectRow) and row.step and row.step.use is not None:
             followed.append((row, row.step.use))
-            top = row.clauses.top_of.get(id(row.step.use))
-            for (
-                joined
-            ) in row.clauses.joined:  # a join's condition decides nothing unless it has a row to test
-                if any(each is top for each in joined.conditions):
-                    row.present[id(joined.node)] = True
+            if joined := row.clauses.join_around(row.step.use):  # it decides nothing without a row to test
+                row.present[id(joined.node)] = True
         if aim and row.node is aim.query and not arranged:
             arranged.append(row)
             aim.situation.arrange(row)
             if isinstance(row, SelectRow) and aim.kind in _OF_JOINS:
-                _show(row, aim.situation.shown)
+                show_match(row, aim.situation.shown)
 
     draft = Draft(layout, choices, {id(step.reader): step for step in steps}, arrange, first_row)
     assert layout.root is not None
@@ -139,7 +136,9 @@ def _attempt(
     for row, use in reversed(followed):
         if aim and aim.kind in (AimKind.ARM, AimKind.VALUE):  # between them, they try both directions
             bring_to_limit(row, use, is_rising=aim.kind is AimKind.ARM)
-        _show(row, use)
+        bring_out(row, use)
+        if joined := row.clauses.join_around(use):
+            show_match(row, shown_of(layout, row.clauses, joined))
     _avoid_errors(draft, list(selects))
     for forbid in list(draft.deferred):
         forbid()
@@ -185,14 +184,6 @@ def _contrasted(demand: Demand, term: Term, other: Term) -> Demand:
     if not demand.is_hard or demand.want is not Want.TRUE or replaced(demand.term) == demand.term:
         return demand
     return Demand(is_true(demand.term), Want.DIFFERENT, is_true(replaced(demand.term)))
-
-
-def _show(row: SelectRow, shown: exp.Expr | int | None) -> None:
-    if isinstance(shown, exp.Expr):
-        let_decide(row, shown, Need.SOFT)
-        show(row, shown)
-    if shown is not None:
-        row.want(shown, Want.NOT_NULL, need=Need.SOFT)
 
 
 def _avoid_errors(draft: Draft, rows: Sequence[SelectRow]) -> None:

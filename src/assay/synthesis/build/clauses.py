@@ -128,6 +128,11 @@ class Clauses:
         around = self.node.parent
         return isinstance(around.parent if isinstance(around, exp.Subquery) else around, exp.SetOperation)
 
+    def join_around(self, node: exp.Expr) -> Joined | None:
+        """The one in whose condition it stands."""
+        top = self.top_of.get(id(node))
+        return next((each for each in self.joined if any(tie is top for tie in each.conditions)), None)
+
     def is_condition(self, top: exp.Expr) -> bool:
         ties = (each for joined in self.joined for each in joined.conditions)
         return any(top is each for each in (*ties, *self.where, *self.having, *self.qualify))

@@ -21,6 +21,7 @@ from assay.synthesis.build.guards import (
     comparison_around,
     let_decide,
     show,
+    show_match,
 )
 from assay.synthesis.build.layout import Layout
 from assay.synthesis.build.pairs import shown_of
@@ -44,7 +45,7 @@ def situations_of_rows(layout: Layout, clauses: Clauses) -> Iterator[Situation]:
         make = partial(_situation, node, shown)
         if arms := arms_in(node, clauses.syntax):
             tests.update(id(test) for test in arms.tests if arms.taken is Want.TRUE)
-            yield from _arms(clauses, node, arms)
+            yield from _arms(clauses, node, arms, make)
         elif isinstance(node, exp.Where):
             tests.add(id(node.this))
         elif kind_of(node, clauses.syntax) is exp.CountIf:
@@ -81,9 +82,8 @@ def _situation(
     def arrange(row: SelectRow) -> None:
         top = row.clauses.top_of[id(node)]
         row.waived.add(id(top))
-        for joined in row.clauses.joined:
-            if any(each is top for each in joined.conditions):
-                row.present[id(joined.node)] = True
+        if joined := row.clauses.join_around(node):
+            row.present[id(joined.node)] = True
         for demand in demands:
             demand(row)
         let_decide(row, node)
@@ -93,6 +93,8 @@ def _situation(
                 row.want(top, need=Need.SOFT)
             if test := comparison_around(row.clauses, node):
                 row.want(test, need=Need.SOFT)
+        if joined:
+            show_match(row, shown)
 
     return Situation(kind, at or node, words, arrange, shown)
 
@@ -143,7 +145,7 @@ def _null_in(query: exp.Expr) -> Callable[[SelectRow], None]:
     return demand
 
 
-def _arms(clauses: Clauses, node: exp.Expr, arms: Arms) -> Iterator[Situation]:
+def _arms(clauses: Clauses, node: exp.Expr, arms: Arms, make: _Make) -> Iterator[Situation]:
     item = item_name(clauses, node)
     for at, result in enumerate(arms.results):
         demands = [_is(test, want) for test, want in arms.reaching(at, and_taking=True)]
@@ -158,12 +160,12 @@ def _arms(clauses: Clauses, node: exp.Expr, arms: Arms) -> Iterator[Situation]:
             is_named = isinstance(result, exp.Literal)
             words = phrase(item, f"is_{name_of(result)}" if result and is_named else "falls_to_else")
         place = arms.tests[at] if at < len(arms.tests) else result or arms.results[-2]
-        yield _situation(node, node, AimKind.ARM, words, *demands, at=place)
+        yield make(AimKind.ARM, words, *demands, at=place)
         test = comparison_around(clauses, node)
         if result is not None and result.is_number and isinstance(test, INEQUALITIES):
             edge = phrase(words, "at_the_limit_of", name_of(test.expression))
             at_limit = partial(bring_to_limit, node=node, is_rising=True)
-            yield _situation(node, node, AimKind.BOUNDARY, edge, *demands, at_limit, at=result)
+            yield make(AimKind.BOUNDARY, edge, *demands, at_limit, at=result)
 
 
 def _calculation(clauses: Clauses, node: exp.Expr, make: _Make) -> Iterator[Situation]:

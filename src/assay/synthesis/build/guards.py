@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from assay.sql.dialect import Syntax
 from assay.sql.syntax.calls import kind_of
-from assay.synthesis.build.clauses import Clauses, arguments_of, inside
+from assay.synthesis.build.clauses import Clauses, Operand, arguments_of, inside
 from assay.synthesis.build.draft import Need
 from assay.synthesis.build.select import SelectRow
 from assay.synthesis.solve.terms import Want
@@ -99,3 +99,19 @@ def show(row: SelectRow, node: exp.Expr) -> None:
     top = row.clauses.top_of.get(id(node))
     if top is not None and id(top) in row.clauses.items:
         row.want(top, Want.NOT_NULL, need=Need.SOFT)
+
+
+def bring_out(row: SelectRow, shown: Operand) -> None:
+    """Gives it a value, and lets that decide what holds it."""
+    if isinstance(shown, exp.Expr):
+        let_decide(row, shown, Need.SOFT)
+        show(row, shown)
+    row.want(shown, Want.NOT_NULL, need=Need.SOFT)
+
+
+def show_match(row: SelectRow, shown: Operand | None) -> None:
+    """For a column of a joined table, so that the output would differ if it had no row."""
+    if shown is not None:
+        bring_out(row, shown)
+    if isinstance(shown, exp.Expr) and (test := comparison_around(row.clauses, shown)):
+        row.want(test, need=Need.SOFT)

@@ -51,12 +51,18 @@ def shown_of(layout: Layout, clauses: Clauses, joined: Joined) -> exp.Expr | int
     return next((shown for _, shown, at in candidates if layout.is_shown(clauses.node, at)), None)
 
 
-def differ(one: SelectRow, other: SelectRow, alike: Sequence[Operand] = ()) -> None:
-    """In a few columns that reach the output."""
-    clauses, keys = one.clauses, {one.term(key) for key in alike}
+def _telling(layout: Layout, clauses: Clauses) -> list[int]:
+    """The columns that may tell two rows apart: those that reach the output, then those that decide."""
     computed = {id(clauses.top_of[id(each)]) for each in clauses.windows}
     plain = (at for at in clauses.columns if id(clauses.makers[at]) not in computed)
-    shown = (at for at in plain if one.layout.is_shown(one.node, at) and one.term(at) not in keys)
+    routes = {at: route for at in plain if (route := layout.route(clauses.node, at))}
+    return sorted(routes, key=lambda at: routes[at].is_lost)
+
+
+def differ(one: SelectRow, other: SelectRow, alike: Sequence[Operand] = ()) -> None:
+    """In a few columns that matter."""
+    keys = {one.term(key) for key in alike}
+    shown = (at for at in _telling(one.layout, one.clauses) if one.term(at) not in keys)
     for at in islice((at for at in shown if one.term(at) != other.term(at)), _TELLING_COLUMNS):
         compare(one, Want.DIFFERENT, other, at, Need.SOFT)
 
@@ -67,7 +73,7 @@ def situations_of_pairs(layout: Layout, clauses: Clauses) -> Iterator[Situation]
         yield from _groups(clauses, rows)
     for partition in dict.fromkeys(filter(None, (*clauses.partitions.values(), clauses.first_only))):
         for call in partition.calls:
-            yield from _partition(clauses, partition, call, rows)
+            yield from _partition(layout, clauses, partition, call, rows)
     for call in (*clauses.aggregates, *clauses.windows):
         yield from _call(clauses, call, rows)
     is_arm = clauses.is_arm or clauses.node is layout.root
@@ -93,12 +99,17 @@ def _groups(clauses: Clauses, rows: str) -> Iterator[Situation]:
         yield Situation(AimKind.APART, at, words, partial(_apart, Partition(keys, []), key))
 
 
-def _partition(clauses: Clauses, partition: Partition, call: exp.Expr, rows: str) -> Iterator[Situation]:
+def _partition(
+    layout: Layout, clauses: Clauses, partition: Partition, call: exp.Expr, rows: str
+) -> Iterator[Situation]:
     together, shown = _same(clauses, partition.keys, rows), call if item_name(clauses, call) else None
+    keys = {key_name(clauses, k).lower() for k in (*partition.keys, *(k for k, _ in partition.order))}
+    others = (at for at in _telling(layout, clauses) if key_name(clauses, at).lower() not in keys)
+    followed = shown or next(others, None)  # a call that only filters shows in the row that it keeps
     for at, (key, _) in enumerate(partition.order):
         words = phrase(together, "ordered_by", key_name(clauses, key)) if at else together
         place = key if isinstance(key, exp.Expr) and call is partition.calls[0] else call
-        yield Situation(AimKind.ORDER, place, words, partial(_ordered, partition, at, shown), shown)
+        yield Situation(AimKind.ORDER, place, words, partial(_ordered, partition, at, followed), followed)
     yield Situation(AimKind.TOGETHER, call, together, partial(_ordered, partition, 0, shown), shown)
     for key in partition.keys[:_MOST_KEYS]:
         words = phrase("two", rows, "that_differ_in", key_name(clauses, key))
@@ -180,7 +191,7 @@ def _peer(row: SelectRow, partition: Partition, deciding: int, varied: Sequence[
     return twin
 
 
-def _ordered(partition: Partition, deciding: int, shown: exp.Expr | None, row: SelectRow) -> None:
+def _ordered(partition: Partition, deciding: int, shown: Operand | None, row: SelectRow) -> None:
     _tell_apart(row, _peer(row, partition, deciding, _values_in(shown)), partition, shown)
 
 
@@ -196,15 +207,15 @@ def _apart(partition: Partition, key: Operand, row: SelectRow, shown: exp.Expr |
     _tell_apart(row, twin, partition, shown)
 
 
-def _values_in(call: exp.Expr | None) -> list[exp.Expr]:
-    value = gathered_by(call) if isinstance(call, exp.Window) else None
+def _values_in(shown: Operand | None) -> list[Operand]:
+    value = gathered_by(shown) if isinstance(shown, exp.Window) else shown if isinstance(shown, int) else None
     return [] if value is None else [value]
 
 
-def _tell_apart(row: SelectRow, twin: SelectRow, partition: Partition, shown: exp.Expr | None) -> None:
+def _tell_apart(row: SelectRow, twin: SelectRow, partition: Partition, shown: Operand | None) -> None:
     for value in _values_in(shown):
         compare(row, Want.DIFFERENT, twin, value, Need.SOFT)
-    if shown is not None:
+    if isinstance(shown, exp.Expr):
         let_decide(row, shown, Need.SOFT)
     differ(row, twin, partition.keys)
 
