@@ -7,6 +7,8 @@ import duckdb
 import pytest
 
 from assay.adequacy.branches import branches_of
+from assay.adequacy.operators import edits_of
+from assay.adequacy.unreachable.changes import IdleChanges
 from assay.adequacy.unreachable.promises import Promises, _promises
 from assay.adequacy.unreachable.proofs import unreachable_branches
 from assay.adequacy.unreachable.rows import Setting
@@ -120,6 +122,59 @@ def test_no_arm_that_duckdb_takes_is_left_out():
         never = {at for at, number in enumerate(numbers) if number in left_out(sql)}
         assert never.isdisjoint(arm for (arm,) in database.execute(sql).fetchall()), sql
         proved += len(never)
+    assert proved > 50
+
+
+def idle_mutants(sql):
+    """Each as its operator and its SQL."""
+    whole = parse(sql, warehouse_for("duckdb").syntax).outline
+    idle = IdleChanges(whole, Setting(lambda path: PROMISED.get(tuple(path), Promises()), lambda _: True))
+    for operator, edit in edits_of(whole):
+        if idle.has(operator, edit.start - (edit.start == edit.end and edit.text.startswith(" "))):
+            yield operator, f"{sql[: edit.start]}{edit.text}{whole.text(edit.kept)}{sql[edit.end :]}"
+
+
+@pytest.mark.parametrize(
+    ("sql", "operators"),
+    [
+        ("select mail from people where id is not null", "dropped_condition"),
+        ("select id from people where mail is not null", ""),
+        ("select id from people where id is not null or mail = ''", ""),
+        ("select case when id is not null and mail = kind then id end from people", "dropped_condition"),
+        ("select coalesce(id, 0) from people", "changed_constant dropped_coalesce"),
+        ("select coalesce(mail, kind) from people", ""),
+        ("select p.id from orders o left join people p on p.id = o.buyer", "join_type"),
+        ("select p.id from orders o join people p on p.id = o.buyer", "join_type"),
+        ("select p.id from orders o join people p on p.id = o.seller", ""),
+        ("select distinct id, kind from people", "dropped_distinct"),
+        ("select distinct mail, kind from people", ""),
+        ("select distinct on (kind) id, kind from people", ""),
+        (
+            "select min(mail), count(distinct kind) from people group by id",
+            "dropped_distinct swapped_aggregate",
+        ),
+        ("select max(id) over (), count(distinct id) over () from people group by id", ""),
+        ("select lag(kind) over (partition by id order by mail) from people", "reversed_order"),
+        ("select lag(id) over (partition by kind order by mail) from people", ""),
+    ],
+)
+def test_mutants_that_no_possible_rows_catch(sql, operators):
+    assert " ".join(sorted(operator for operator, _ in idle_mutants(sql))) == operators
+
+
+def test_no_mutant_that_duckdb_tells_apart_is_called_idle():
+    rng, database, proved = random.Random(5), duckdb.connect(), 0
+    rows = ", ".join(f"({a}, {b})" for a, b in product(["null", 0, 1, 1.5, 2, 3], repeat=2))
+    database.execute(f"create table t as select * from (values {rows}) as v(a, b)")
+    for _ in range(40):
+        first, second, third, fourth = (condition(rng, 1) for _ in range(4))
+        sql = f"select a, b, case when {first} then 0"
+        sql += f" when {second} and {condition(rng, 0)} then {value(rng, 1)} end"
+        sql += f" from t where {third} and {fourth} order by all"
+        wanted = database.execute(sql).fetchall()
+        for _, mutant in idle_mutants(sql):
+            assert database.execute(mutant).fetchall() == wanted, (sql, mutant)
+            proved += 1
     assert proved > 50
 
 

@@ -247,12 +247,15 @@ def branches_in(
 
 def impossible_branches(project: Project, model: Node, whole: Query, places: SourceMap) -> set[int]:
     """The numbers of those that no possible rows reach."""
+    return unreachable_branches(whole, branches_of(whole), setting_of(project, model, places))
 
+
+def setting_of(project: Project, model: Node, places: SourceMap) -> Setting:
     def is_fixed(literal: Element) -> bool:
         own = places.own_range(literal.start, literal.end)
         return own is not None and not has_jinja(project.read(model.path)[own[0] : own[1]])
 
-    return unreachable_branches(whole, branches_of(whole), Setting(promises_to(project, model), is_fixed))
+    return Setting(promises_to(project, model), is_fixed)
 
 
 def _tables_read(sql: str, syntax: Syntax) -> set[str]:

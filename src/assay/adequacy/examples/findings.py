@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from assay.adequacy.hopeless import Hopeless
 from assay.adequacy.mutants import Mutant
 from assay.adequacy.survey import Branch, Key
 from assay.core.errors import AssayError
@@ -59,6 +60,7 @@ class Findings:
     mutants: int = 0  # likewise, without those that cannot run
     unreached: Sequence[Branch] = ()
     missed: Sequence[Mutant] = ()
+    hopeless: Mapping[str, Hopeless] = field(default_factory=dict)  # some of the missed, by name
     problem: AssayError | None = None  # why the model, or one rendering of it, cannot run
     is_cut_short: bool = False  # by the time limit, so another run may find more
     seconds_left: float = math.inf  # to write the tests

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from assay.adequacy.coverage import named_branches
 from assay.adequacy.examples.failures import failures_in
 from assay.adequacy.examples.findings import Findings, Found, Known, Raised
 from assay.adequacy.examples.rendering import Checked, RenderingSearch
 from assay.adequacy.examples.targets import Name
+from assay.adequacy.hopeless import hopeless_among
 from assay.adequacy.mutants import Mutant, mutants_of
 from assay.adequacy.source_map import SourceMap
 from assay.adequacy.survey import (
@@ -74,9 +76,12 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
         for each in () if limit.is_over() or subject.is_timed else failures_in(search.search, context):
             raised.setdefault((each.error.position, each.error.message), each)
     problem = problem or (None if ledger.found or ledger.is_done else refusal)
-    findings = Findings(model, ledger.found, list(raised.values()), problem=problem)
+    findings = ledger.counted(Findings(model, ledger.found, list(raised.values()), problem=problem))
+    renderings = [each.rendered for each in subjects if each.query.parsed.tree]
+    missed = takewhile(lambda _: limit.left() > 0, findings.missed)
     return replace(
-        ledger.counted(findings),
+        findings,
+        hopeless=hopeless_among(missed, project, model, renderings, context.engine.dialect),
         is_cut_short=limit.was_hit,
         seconds_left=limit.left(),
         seconds_a_test=limit.spent / max(len(ledger.found), 1),

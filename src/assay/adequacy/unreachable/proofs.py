@@ -22,7 +22,7 @@ _BIND_NAMES = frozenset({"->", "LAMBDA", "FOR"})
 
 def unreachable_branches(whole: Query, branches: Branches, setting: Setting) -> set[int]:
     """Their numbers."""
-    usage, prover = usage_of(whole), _Prover(setting)
+    usage, prover = usage_of(whole), Prover(setting)
     found = {number for number, each in enumerate(branches.found, 1) if usage.is_never_run(each.offset)}
     for choice, numbers in branches.choices:
         with suppress(TooHard, RecursionError):
@@ -40,7 +40,7 @@ def unreachable_branches(whole: Query, branches: Branches, setting: Setting) -> 
     return found
 
 
-class _Prover:
+class Prover:
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
         self._row = cache(lambda select, is_blind: Row(select, setting, is_blind=is_blind))
@@ -52,17 +52,19 @@ class _Prover:
             return self._row(select, True), []
         return row, [] if clause == "WHERE" else row.conditions("WHERE")
 
+    def _row_at(self, site: Site) -> tuple[Row, list[Formula]]:
+        around = (each for each in site.ancestors() if not choosing(each))
+        if any(_BIND_NAMES.intersection(words_of(each.element.inner)) for each in around):
+            raise TooHard
+        row, passed = self._row_in(site.select, site.clause)
+        return row, [*passed, *_guards(row, site)]
+
     def _never(self, row: Row, passed: Sequence[Formula], goals: Sequence[Formula]) -> list[bool]:
         facts = [*passed, *row.facts(row.select.sources)]
         return [is_impossible(goal, facts) for goal in goals]
 
     def arms(self, choice: Choice, numbers: Sequence[int]) -> Iterator[int]:
-        site = choice.site
-        around = (each for each in site.ancestors() if not choosing(each))
-        if any(_BIND_NAMES.intersection(words_of(each.element.inner)) for each in around):
-            return
-        row, passed = self._row_in(site.select, site.clause)
-        passed += _guards(row, site)
+        row, passed = self._row_at(choice.site)
         never = self._never(row, passed, _ways(row, choice))
         yield from (number for number, is_never in zip(numbers, never, strict=True) if is_never)
 
@@ -73,6 +75,18 @@ class _Prover:
         passed += map(row.holds, earlier)
         never = self._never(row, passed, [row.holds(condition), negated(row.holds(condition))])
         yield from (number for number, is_never in zip(numbers, never, strict=True) if is_never)
+
+    def is_implied_in_filter(self, select: Select, clause: str, term: Phrase) -> bool:
+        return self._follows(*self._row_in(select, clause), term, select.clauses[clause])
+
+    def is_implied_in_arm(self, choice: Choice, at: int, term: Phrase) -> bool:
+        row, passed = self._row_at(choice.site)
+        passed += [negated(true) for true, _ in row.reader.tests(choice)[:at]]
+        return self._follows(row, passed, term, choice.tests[at])
+
+    def _follows(self, row: Row, passed: Sequence[Formula], term: Phrase, condition: Phrase) -> bool:
+        others = [row.holds(each) for each in conjuncts(condition) if each[0] is not term[0]]
+        return self._never(row, [*passed, *others], [negated(row.holds(term))])[0]
 
     def gives_nothing(self, select: Select) -> bool:
         row, passed = self._row_in(select, "SELECT")

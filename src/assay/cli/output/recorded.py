@@ -75,7 +75,9 @@ def _gaps(outcome: Outcome, model: Node) -> Iterator[str]:
     for branch in sorted(outcome.unreached, key=lambda each: each.line):
         yield gap(branch.line, branch.message)
     for mutant in sorted(outcome.missed, key=lambda each: each.line):
-        yield gap(mutant.line, f"no test notices if this line becomes: {mutant.after.strip() or '(nothing)'}")
+        why, after = outcome.hopeless.get(mutant.name), mutant.after.strip() or "(nothing)"
+        notices = f"{why.value} can show it" if why else "no test notices"
+        yield gap(mutant.line, f"{notices} if this line becomes: {after}")
 
 
 def _raised(problem: Problem) -> str:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from assay.adequacy.examples.findings import Findings, Found, Known, Raised
 from assay.adequacy.examples.known import known_of
 from assay.adequacy.examples.model import examples_for
+from assay.adequacy.hopeless import Hopeless
 from assay.adequacy.mutants import Mutant
 from assay.adequacy.survey import Branch, Progress
 from assay.core.errors import AssayError, Position, own_fault
@@ -46,6 +47,7 @@ class Outcome:
     mutants: int = 0
     unreached: list[Branch] = field(default_factory=list)
     missed: list[Mutant] = field(default_factory=list)
+    hopeless: Mapping[str, Hopeless] = field(default_factory=dict)  # some of the missed, by name
     raised: list[Problem] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)  # why it, or a part of it, has no tests
     is_cut_short: bool = False
@@ -79,6 +81,7 @@ def _outcome(findings: Findings, context: RunContext, in_sql: bool) -> Outcome:
         return Outcome(model.unique_id, problems=[_problem(findings.problem, model)])
     outcome = Outcome(model.unique_id, [], findings.branches, findings.mutants)
     outcome.unreached, outcome.missed = list(findings.unreached), list(findings.missed)
+    outcome.hopeless = findings.hopeless
     outcome.raised = [_raised(each, model, context) for each in findings.raised]
     outcome.problems = [_problem(findings.problem, model)] if findings.problem else []
     limit, slowest = TimeLimit(findings.seconds_left), _SLOW * findings.seconds_a_test

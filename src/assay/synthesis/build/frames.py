@@ -27,7 +27,7 @@ def situations_of_frames(clauses: Clauses) -> Iterator[Situation]:
     for window in clauses.windows:
         partition, spec = clauses.partitions[id(window)], window.args.get("spec")
         for edge, looks_back in _edges(clauses, window):
-            count, is_range = int(edge.name), bool(spec) and spec.text("kind").lower() == "range"
+            count, is_range = int(edge.name), spec is not None and spec.text("kind").lower() == "range"
             if is_range and len(partition.order) == 1:
                 arrange = partial(_apart_by, partition, window, count + 1, looks_back)
                 words = phrase("two", rows, f"{count + 1}_apart")
@@ -38,18 +38,17 @@ def situations_of_frames(clauses: Clauses) -> Iterator[Situation]:
                     words = phrase(f"a_run_of_{count + 2}", rows)
                     yield Situation(AimKind.BOUNDARY, edge, words, arrange, window)
     limit = clauses.node.args.get("limit")
-    edge = limit and (limit.args.get("expression") or limit.args.get("count"))
-    if clauses.first_only and edge and edge.is_int and 1 < (count := int(edge.name)) <= _FARTHEST:
-        arrange = partial(_run, clauses.first_only, count, True)
-        yield Situation(AimKind.BOUNDARY, edge, phrase(f"a_run_of_{count + 1}", rows), arrange)
+    most = limit and (limit.args.get("expression") or limit.args.get("count"))
+    if clauses.first_only and most and most.is_int and 1 < (count := int(most.name)) <= _FARTHEST:
+        words = phrase(f"a_run_of_{count + 1}", rows)
+        yield Situation(AimKind.BOUNDARY, most, words, partial(_run, clauses.first_only, count, True))
 
 
 def _edges(clauses: Clauses, window: exp.Expr) -> Iterator[tuple[exp.Expr, bool]]:
     """Each number of rows that it reaches, and whether those are earlier ones."""
-    spec, call = window.args.get("spec"), call_in(window)
+    spec, call = window.args.get("spec") or exp.WindowSpec(), call_in(window)
     found = [
-        (spec.args.get(end), spec.text(f"{end}_side").lower() == "preceding")
-        for end in (("start", "end") if spec else ())
+        (spec.args.get(end), spec.text(f"{end}_side").lower() == "preceding") for end in ("start", "end")
     ]
     if (kind := kind_of(call, clauses.syntax)) in (exp.Lag, exp.Lead):
         found += [(each, kind is exp.Lag) for each in arguments_of(call)[1:2] if each.name != "1"]
