@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from assay.engine.base import UNSETTLED, Limits, QueryTable, ResultSet, RowsTable, Session, Table
 from assay.engine.needed_columns import fetch_needed
 from assay.engine.plans import can_keep
-from assay.engine.switch import with_switch
+from assay.engine.switch import SWITCH, for_each_setting, is_ranging, is_switched, with_switch
 from assay.engine.translate.dialect import TranslatedDialect
 from assay.engine.translate.expression.user_calls import body_of
 from assay.engine.translate.query.queries import Translation, translate
@@ -155,7 +155,11 @@ class TranslatingEngine:
         definitions = self._definitions(plan, arguments if keeps_plan else None)
         fetch = partial(self._fetch, arguments=arguments)
         columns = tuple(Column(column.name, real_type(column.type)) for column in plan.query.columns)
-        statement, left_out = partial(self._statement, definitions=definitions), set[int]()
+        left_out = set[int]()
+
+        def statement(query: str) -> str:
+            return for_each_setting(self._statement(query, definitions))
+
         try:
             if needed := self._dialect.session.needed:
                 rows, left_out = fetch_needed(plan.query, needed.columns, statement, fetch)
@@ -165,11 +169,12 @@ class TranslatingEngine:
             self._blame_query_tables(tables, definitions, problem, fetch)
             raise
         self._check_constants(plan.query)
-        if plan.query.whole_ctes:
-            self._check_whole_ctes(self._statement(plan.query.whole_ctes, definitions), fetch)
+        if plan.query.whole_ctes and not is_switched():  # a switch is only for finding rows
+            self._check_whole_ctes(statement(plan.query.whole_ctes), fetch)
         for index, content in plan.inputs.items():
             if isinstance(content, Translation):
                 self._check_constants(content, tables[index].name)
+        columns += (Column(SWITCH, UNKNOWN),) * is_ranging()
         read = canonical_rows(rows, columns, self._dialect.has_infinities)
         if any(column.type.kind is Kind.JSON for column in columns):
             shown = self._dialect.json_result

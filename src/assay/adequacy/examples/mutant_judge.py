@@ -8,7 +8,7 @@ such batches, several share a query too, and a switch says which is on.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 
 from assay.adequacy.examples.switchboard import Switchboard, Variant
@@ -16,7 +16,7 @@ from assay.adequacy.examples.targets import Name, Target
 from assay.adequacy.mutants import Mutant
 from assay.core.errors import AssayError, Position
 from assay.engine.base import ResultSet
-from assay.engine.switch import switched_to
+from assay.engine.switch import by_setting, switched_to
 from assay.execution.given import Query
 from assay.execution.inputs import Inputs
 from assay.render.interface import Rendered
@@ -26,7 +26,8 @@ from assay.synthesis.trials import Trial, Trials
 
 _MOST_TOGETHER = 250
 _FEWEST_SWITCHED = 3  # batches in one query
-_MOST_SWITCHED = 48
+_MOST_SWITCHED = 150
+_MOST_FAILURES = 3  # in a row, to run all of one query's batches at once
 _ROOM = 2_000  # characters that they may add, or as many as the model has. Each makes every run slower
 
 
@@ -38,6 +39,7 @@ class _Batch:
     results: dict[Trial, ResultSet | AssayError] = field(default_factory=dict)
     variants: Sequence[Variant] = ()
     sharing: Sequence[_Batch] = ()  # those in its query, by their settings of the switch. The first is empty
+    failures: int = 0  # of the first: to run them all at once
 
 
 class MutantJudge:
@@ -175,6 +177,10 @@ class MutantJudge:
     def _result(self, batch: _Batch, trial: Trial) -> ResultSet | AssayError:
         if batch.endless:  # each further run would take as long
             return batch.endless
+        if trial not in batch.results and sum(trial in each.results for each in batch.sharing[1:]) == 1:
+            self._run_at_once(
+                batch.sharing, trial
+            )  # rows that a second one asks about are of interest to all
         if trial not in batch.results:
             assert batch.rendered is not None
             try:
@@ -186,6 +192,20 @@ class MutantJudge:
                 batch.results[trial] = error
                 batch.endless = error if isinstance(error, LimitExceeded) else None
         return batch.results[trial]
+
+    def _run_at_once(self, sharing: Sequence[_Batch], trial: Trial) -> None:
+        """If one fails on these rows, they all get no result."""
+        first, settings = sharing[0], range(len(sharing))
+        assert first.rendered is not None
+        first.failures += 1
+        if first.failures > _MOST_FAILURES:
+            return
+        with suppress(AssayError), switched_to(settings):
+            results = by_setting(self._trials.run(replace(trial.job, rendered=first.rendered)), settings)
+            if bag_of(results[0]) == bag_of(trial.result):
+                first.failures = 0
+                for batch, result in zip(sharing, results, strict=True):
+                    batch.results[trial] = result
 
 
 def _put_together(batches: Sequence[_Batch]) -> None:

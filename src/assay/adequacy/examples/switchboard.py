@@ -88,5 +88,6 @@ def _switchable(select: Select) -> Iterator[Phrase]:
     for item in (each for each in select.items if usage_of(select.query).alias_of(each)):
         yield item[:-2] if words_of(item[-2:-1]) == ["AS"] else item[:-1]
     for choice in choices_of(select):
-        if choice.site.clause in ("SELECT", *FILTERS) and not choice.is_fallback:
-            yield from (*choice.tests, *choice.results)
+        if choice.site.clause in ("SELECT", *FILTERS):
+            whole = [choice.site.near(-1), choice.site.element]
+            yield from [whole] if choice.is_fallback else (*choice.tests, *choice.results)
