@@ -12,7 +12,7 @@ from assay.engine.values import Value
 from assay.synthesis.build.aim import Aim, AimKind
 from assay.synthesis.build.choices import About, Choice, Choices
 from assay.synthesis.build.draft import Causes, Draft, Need, Row, World
-from assay.synthesis.build.guards import bring_out, bring_to_limit, show_match
+from assay.synthesis.build.guards import bring_out, bring_to_limit, comparison_around, show_match
 from assay.synthesis.build.layout import Layout, Step
 from assay.synthesis.build.pairs import shown_of
 from assay.synthesis.build.select import SelectRow
@@ -137,6 +137,8 @@ def _attempt(
         if aim and aim.kind in (AimKind.ARM, AimKind.VALUE):  # between them, they try both directions
             bring_to_limit(row, use, is_rising=aim.kind is AimKind.ARM)
         bring_out(row, use)
+        if draft.contrast and (test := comparison_around(row.clauses, use)):
+            row.want(test)  # which is then to come out the other way with the mistaken value
         if joined := row.clauses.join_around(use):
             show_match(row, shown_of(layout, row.clauses, joined))
     _avoid_errors(draft, list(selects))

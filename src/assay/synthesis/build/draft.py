@@ -71,7 +71,7 @@ class Draft:
     deferred: list[Callable[[], None]] = field(default_factory=list)
     twins: int = 0
     is_copying: bool = False  # twins are to be like their originals in every column that is not set
-    contrast: tuple[Term, Term] | None = None  # an aggregate that only filters, and one of its values
+    contrast: tuple[Term, Term] | None = None  # an aggregate that is only compared, and one of its values
     _counts: Counter[Hashable] = field(default_factory=Counter)
     _keys: dict[Hashable, list[Sequence[Term]]] = field(default_factory=dict)
     _causes: Causes = field(default_factory=dict)  # since the last demand

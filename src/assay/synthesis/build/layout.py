@@ -198,9 +198,10 @@ class Layout:
         return self._uses[id(clauses)]
 
 
-def _cost(route: Route) -> tuple[bool, int, int]:
-    changes = sum(step.use is not None and not _is_item(step.use) for step in route.steps)
-    return route.is_lost, changes, len(route.steps)
+def _cost(route: Route) -> tuple[bool, bool, int, int]:
+    uses = [step.use for step in route.steps if step.use is not None]
+    is_counted = any(isinstance(use.parent, exp.Count) for use in uses)  # which hides its value
+    return route.is_lost, is_counted, sum(not _is_item(use) for use in uses), len(route.steps)
 
 
 def _is_item(use: exp.Expr) -> bool:

@@ -24,10 +24,10 @@ from assay.synthesis.build.clauses import (
     reads_columns,
 )
 from assay.synthesis.build.draft import Need
-from assay.synthesis.build.guards import let_decide, show
-from assay.synthesis.build.layout import Layout
+from assay.synthesis.build.guards import comparison_around, let_decide, show
+from assay.synthesis.build.layout import Layout, Route
 from assay.synthesis.build.select import SelectRow
-from assay.synthesis.build.twins import AROUND, compare, put_in_order, twin_of
+from assay.synthesis.build.twins import AROUND, compare, more_members, put_in_order, twin_of
 from assay.synthesis.build.words import item_name, key_name, name_of, noun_of, phrase, plural, said
 from assay.synthesis.solve.terms import Const, Term, Want
 
@@ -155,7 +155,7 @@ def _together(
         twin = _peer(row, row.clauses.partitions[id(call)], 0, varied)
     else:
         twin = twin_of(row, row.clauses.group_keys, varied, in_group=True)
-        row.members = [row, twin]
+        row.members = [row, twin, *more_members(row, varied)]
         put_in_order(row, twin, order, deciding)
     if call and value is not None and want:
         is_sum = kind_of(call_in(call), row.layout.syntax) in (exp.Sum, exp.Avg)
@@ -172,13 +172,18 @@ def _together(
 
 
 def _contrast(row: SelectRow, call: exp.Expr, mistaken: Term) -> None:
-    """A call that only filters shows only if a mistaken value would pass where the right one does not."""
+    """A call that is only compared shows only if a mistaken value would pass where the right one does not."""
     top, term = row.clauses.top_of[id(call)], row.term(call)
     place = row.clauses.items.get(id(top))
     if isinstance(term, Const):
         row.waived.add(id(top))
-    elif place is None or not row.layout.is_shown(row.node, place):
+    elif place is None or not (route := row.layout.route(row.node, place)) or _hides(row.layout, route):
         row.draft.contrast = term, mistaken
+
+
+def _hides(layout: Layout, route: Route) -> bool:
+    uses = ((step.reader, step.use) for step in route.steps if step.use is not None)
+    return route.is_lost or any(comparison_around(layout.clauses(reader), use) for reader, use in uses)
 
 
 def _peer(row: SelectRow, partition: Partition, deciding: int, varied: Sequence[Operand] = ()) -> SelectRow:

@@ -98,13 +98,17 @@ def put_in_order(
 def members_of(row: SelectRow, call: exp.Expr) -> list[SelectRow]:
     """They are free to differ in what the first aggregate to ask for them gathers."""
     if row.members is None:
-        row.members, choice = [row], row.choice(About.SIZE, row.node, _LARGEST_GROUP)
-        with row.draft.because_of(choice):
-            for _ in range(row.draft.choose(choice)):
-                varied = list(filter(None, [gathered_by(call)]))
-                row.members.append(twin_of(row, row.clauses.group_keys, varied, in_group=True))
+        row.members = [row]
+        row.members += more_members(row, list(filter(None, [gathered_by(call)])))
     row.draft.choose(row.choice(About.SIZE, row.node, _LARGEST_GROUP))
     return row.members or [row]
+
+
+def more_members(row: SelectRow, varied: Sequence[Operand]) -> list[SelectRow]:
+    """None at first. A demand that the group cannot meet asks for more."""
+    with row.draft.because_of(choice := row.choice(About.SIZE, row.node, _LARGEST_GROUP)):
+        count = row.draft.choose(choice)
+        return [twin_of(row, row.clauses.group_keys, varied, in_group=True) for _ in range(count)]
 
 
 def peers_of(row: SelectRow, partition: Partition) -> list[SelectRow]:
