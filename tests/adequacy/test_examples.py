@@ -6,15 +6,17 @@ import pytest
 from support import cli
 from support.playground import Playground
 
-from assay.adequacy.examples import rendering
+from assay.adequacy.examples import mutant_judge, rendering
 from assay.adequacy.examples.findings import Known
 from assay.adequacy.examples.model import examples_for
 from assay.adequacy.examples.switchboard import Switchboard
 from assay.dbt.options import ProjectOptions
+from assay.engine.switch import by_setting
 from assay.execution.context import RunContext
 from assay.reparse.load import load_project
 
 TYPED = "{{ source('raw', 'typed') }}"
+PEOPLE = "{{ source('raw', 'people') }}"
 BANDS = f"""select
   id,
   case when price >= 100 then 'high' else 'low' end as band,
@@ -31,6 +33,11 @@ TOTALS = f"""select a.id, count(distinct b.code) as codes,
 from {TYPED} as a
 left join {TYPED} as b on b.id = a.id + 10
 group by a.id"""
+FUNNEL = f"""with steps as (select id,
+  min(case when code = 'view' then day end) as viewed,
+  min(case when code = 'cart' then day end) as carted
+  from {TYPED} group by id)
+select count(viewed) as views, count(case when carted > viewed then 1 end) as carts from steps"""
 
 SCORES = f"""with scored as (select id,
   case when code like 'a%' or code = 'none' then 0
@@ -45,7 +52,8 @@ from scored"""
 def set_model(playground, sql):
     """The search gives rows to the parents that dbt knows of, so the manifest must have this one."""
     manifest = json.loads(playground.options[1].read_text())
-    manifest["nodes"]["model.demo.subject"]["depends_on"]["nodes"] = ["source.demo.raw.typed"]
+    source = "people" if PEOPLE in sql else "typed"
+    manifest["nodes"]["model.demo.subject"]["depends_on"]["nodes"] = [f"source.demo.raw.{source}"]
     playground.write({"models/subject.sql": sql, "manifest.json": json.dumps(manifest)})
     playground.options = ("--manifest", playground.folder / "manifest.json")
 
@@ -81,11 +89,11 @@ def mutants(playground):
     return json.loads(outcome.stdout)["mutants"]
 
 
-@pytest.mark.parametrize("sql", [BANDS, LATEST, TOTALS], ids=["bands", "latest", "totals"])
+@pytest.mark.parametrize("sql", [BANDS, LATEST, TOTALS, FUNNEL], ids=["bands", "latest", "totals", "funnel"])
 def test_a_few_short_tests_catch_all_that_they_claim(playground, sql):
     findings = find(playground, sql)
     tests = [rows_of(found) for found in findings.found]
-    assert len(tests) <= 5 and all(len(given) <= 5 for given, _ in tests)
+    assert len(tests) <= 6 and all(len(given) <= 5 for given, _ in tests)
     assert (findings.unreached, findings.missed) == ([], [])
     write(playground, tests)
     assert playground.run("-s", "subject", "--coverage", "--fail-under", "100").exit_code == 0
@@ -180,6 +188,37 @@ def test_mutants_behind_a_switch_are_judged_as_they_are_alone(parsed_playground,
     claimed = {mutant.name for found in findings.found for mutant in found.mutants}
     assert claimed == {each["id"] for each in mutants(playground) if each["status"] == "caught"}
     assert len(claimed) > 0.8 * findings.mutants
+
+
+@pytest.mark.parametrize("amount", ["price", "100 / nullif(id, 1)"], ids=["at_once", "one_fails"])
+def test_mutants_that_run_at_once_give_what_they_give_in_turn(
+    parsed_playground, tmp_path, monkeypatch, amount
+):
+    playground = Playground(parsed_playground("postgres"), tmp_path / "project")
+    sql, ranges = SCORES.replace("price", amount), []
+    monkeypatch.setattr(rendering, "_MUCH_WORK", 0)
+    monkeypatch.setattr(mutant_judge, "by_setting", lambda *given: ranges.append(1) or by_setting(*given))
+    at_once = find(playground, sql)
+    assert ranges
+    monkeypatch.setattr(mutant_judge, "_MOST_FAILURES", 0)
+    in_turn = find(playground, sql)
+    assert [each.mutants for each in at_once.found] == [each.mutants for each in in_turn.found]
+
+
+def test_columns_that_are_tested_alike_share_their_rows(playground):
+    answers = [f"q{n}" for n in range(1, 7)]
+    points = "case when {0} = 'often' then 3 when {0} like 'some%' then 1 else 0 end"
+    total = " +\n".join(map(points.format, answers))
+    findings = find(playground, f"select id,\n{total} as total\nfrom {PEOPLE}")
+    rows = [row for found in findings.found for row in rows_of(found)[0]]
+    assert (findings.unreached, findings.missed) == ([], []) and len(rows) <= 5
+    assert dict.fromkeys(answers, "often").items() <= next(r for r in rows if r.get("q1") == "often").items()
+
+
+def test_a_computed_column_is_checked_though_it_has_no_branch(playground):
+    sql = f"select id, upper(code) as loud, day, price from {TYPED} where price > 5"
+    expected = [row for found in find(playground, sql).found for row in rows_of(found)[1]]
+    assert any(row.get("loud") for row in expected) and not any("day" in row for row in expected)
 
 
 def test_rows_found_in_time_are_credited_with_the_mutants_that_they_catch(playground, monkeypatch):

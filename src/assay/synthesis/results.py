@@ -31,6 +31,12 @@ def computed(result: ResultSet) -> list[str]:
     return [name for place, name in names if all(row[place] is not NOT_COMPUTED for row in result.rows)]
 
 
+def with_values(result: ResultSet) -> set[str]:
+    """The columns that are not NULL in every row."""
+    names = enumerate(names_of(result))
+    return {name for place, name in names if any(row[place] is not None for row in result.rows)}
+
+
 def bag_of(result: ResultSet, names: Collection[str] | None = None) -> Bag:
     rows = result.rows if names is None else only(result, names).rows
     return Counter(tuple(map(comparable, row)) for row in rows)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 from random import Random
 
 from assay.synthesis.build.aim import Aim, AimKind
 from assay.synthesis.build.aims import aims_of, build
 from assay.synthesis.goal import Goal
+from assay.synthesis.likeness import Likeness
 from assay.synthesis.shrink import shrunk
 from assay.synthesis.space.example import Example
 from assay.synthesis.subject import Subject
@@ -27,6 +28,8 @@ class Candidate:
     aim: Aim | None = None  # with none, each table has a plain row
     seed: int = 0
     changes: tuple[tuple[int | None, int], ...] = ()  # each a place and a seed
+    is_spread: bool = False  # columns that the query treats like the aim's own have that one's values
+    is_thinned: bool = False  # without the other tables' rows that it can spare, which may hide the aim's own
 
     @property
     def words(self) -> str:
@@ -48,6 +51,7 @@ class Search:
         self.subject, self.trials = subject, Trials(subject)
         self.aims = list(aims_of(subject))
         self.surroundings = Surroundings(subject)
+        self._likeness = Likeness(subject)
         self._made: dict[tuple[Candidate, int], Example | None] = {}
 
     def smallest(self, goal: Goal, effort: Effort) -> Example | None:
@@ -67,12 +71,17 @@ class Search:
                     seen.add(example)
                     yield candidate, example
 
-        near = [Candidate(aim) for aim in self._near(place)[: 2 * effort.aims]]
+        near = [
+            Candidate(aim, is_spread=is_spread)
+            for aim in self._near(place)[: 2 * effort.aims]
+            for is_spread in ((True, False) if self._likeness.within(aim.start, aim.end) else (False,))
+        ]
+        near[1:1] = [replace(each, is_thinned=True) for each in near[:1]]
         built: list[Candidate] = []
         for candidate, example in islice(new(iter(near)), effort.aims):
             built.append(candidate)
             yield candidate, example
-        again = [Candidate(each.aim, seed) for seed in (1, 2) for each in near[: effort.aims // 4]]
+        again = [replace(each, seed=seed) for seed in (1, 2) for each in near[: effort.aims // 4]]
         for candidate, example in new(iter([*self.plain(), *again])):
             built.append(candidate)
             yield candidate, example
@@ -83,7 +92,7 @@ class Search:
         def children() -> Iterator[Candidate]:
             for seed in range(3 * effort.variations if parents else 0):
                 parent = rng.choice(parents)
-                yield Candidate(parent.aim, parent.seed, (*parent.changes, (place, seed)))
+                yield replace(parent, changes=(*parent.changes, (place, seed)))
 
         for candidate, example in islice(new(children()), effort.variations):
             yield candidate, example
@@ -104,13 +113,26 @@ class Search:
         space = self.subject.space
         if candidate.changes:
             *earlier, (place, seed) = candidate.changes
-            parent = self.made(Candidate(candidate.aim, candidate.seed, tuple(earlier)), first_id)
+            parent = self.made(replace(candidate, changes=tuple(earlier)), first_id)
             return parent and varied(
                 parent, space, self.surroundings.focus(place), Random(seed), first_id - 1
             )
         if candidate.aim is None:
             return space.repaired(Example({t: [space.plain_row(t, first_id - 1)] for t in space.tables}))
+        if candidate.is_thinned:
+            own = self.made(replace(candidate, is_thinned=False), first_id)
+            return own and self._thinned(own, candidate.aim.layout.tables_under(candidate.aim.query))
+        if candidate.is_spread:
+            own = self.made(replace(candidate, is_spread=False), first_id)
+            return own and self._likeness.spread(own, candidate.aim.start, candidate.aim.end)
         return build(candidate.aim, Random(candidate.seed), first_id)
+
+    def _thinned(self, example: Example, kept: Collection[str]) -> Example:
+        for table in [name for name in reversed(list(example.tables)) if name not in kept]:
+            fewer = example.with_rows(table, ())
+            if self.subject.space.allows(fewer) and (trial := self.trials.of(fewer)) and trial.result.rows:
+                example = fewer
+        return example
 
     def _gives_rows(self, candidate: Candidate) -> bool:
         trial = (example := self.made(candidate)) and self.trials.of(example)

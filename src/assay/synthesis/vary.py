@@ -45,6 +45,10 @@ class Surroundings:
         weighted = [each for rank, listed in enumerate(behind) for each in listed * max(3 - rank, 1)]
         return Focus(weighted, [value for _, value in literals])
 
+    def literal_after(self, place: int) -> Value:
+        following = (each for each in self._literals if each[0] >= place)
+        return min(following, key=lambda each: each[0], default=(0, None))[1]
+
 
 def _value(literal: exp.Literal) -> Value:
     with suppress(ArithmeticError):

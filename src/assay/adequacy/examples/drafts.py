@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from assay.adequacy.examples.targets import Judge, Target
 from assay.synthesis.columns import (
@@ -159,7 +159,7 @@ class Drafter:
             return self._trials.bag(other, shown) == wanted and is_met(other)
 
         if candidate.changes:
-            parent = self._search.made(Candidate(candidate.aim, candidate.seed), first_id)
+            parent = self._search.made(replace(candidate, changes=()), first_id)
             example = with_fewer_rows(
                 with_plainer_values(example, self._space, is_met, parent), self._space, is_met
             )

@@ -29,10 +29,11 @@ from assay.execution.context import RunContext
 from assay.project.model import Node, Project
 from assay.synthesis.limit import TimeLimit
 from assay.synthesis.renderings import subjects_of
+from assay.synthesis.results import with_values
 from assay.synthesis.spines import with_short_spines
 from assay.synthesis.subject import Subject
 
-SECONDS = 60  # for one model
+SECONDS = 120  # for one model
 
 
 def examples_for(model: Node, context: RunContext, known: Known, seconds: float = SECONDS) -> Findings:
@@ -73,6 +74,9 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
         problem = problem or (search.problem if len(ledger.found) == before else None)
         refusal = refusal or search.refusal
     for subject, search in searches.items():
+        is_wanted = ledger.found and not (known.branches or subject.is_timed or limit.is_over())
+        if is_wanted and (about := search.unchecked(ledger.columns)) and (plain := search.plain(about)):
+            ledger.enter(subject, plain, [], is_for_columns=True)
         for each in () if limit.is_over() or subject.is_timed else failures_in(search.search, context):
             raised.setdefault((each.error.position, each.error.message), each)
     problem = problem or (None if ledger.found or ledger.is_done else refusal)
@@ -136,14 +140,21 @@ class _Ledger:
     def is_done(self) -> bool:
         return not self._branches and not self._mutants
 
+    @property
+    def columns(self) -> set[str]:
+        """Those in which a test expects a value."""
+        return set().union(*(with_values(each.result) for each in self.found))
+
     def is_open(self, name: Name) -> bool:
         return name in self._branches or name in self._mutants
 
-    def enter(self, subject: Subject, test: Checked, also: Sequence[Name]) -> None:
+    def enter(
+        self, subject: Subject, test: Checked, also: Sequence[Name], *, is_for_columns: bool = False
+    ) -> None:
         """Unless it adds nothing."""
         branches = [self._branches.pop(name) for name in (*test.met, *also) if name in self._branches]
         mutants = [self._mutants.pop(name) for name in test.met if name in self._mutants]
-        if branches or mutants:
+        if branches or mutants or (is_for_columns and with_values(test.expected) - self.columns):
             self.found.append(
                 Found(
                     subject,

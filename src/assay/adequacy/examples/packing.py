@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from assay.adequacy.examples.drafts import MOST_ROWS, Draft, Drafter
 from assay.synthesis.columns import Columns, is_possible, most_rows
 from assay.synthesis.space.example import Example, Row
-from assay.synthesis.stable import is_sure
 from assay.synthesis.trials import Trials
 
 # The more tests there still are, the larger each may grow: tests, then rows of an input, then output columns.
 _STEPS = ((4, MOST_ROWS, 6), (8, MOST_ROWS, 12), (12, 2 * MOST_ROWS, 20), (20, 4 * MOST_ROWS, 30))
 _MOST_TRIED = 3  # of the drafts before one
+_Meets = Callable[[Draft, Example], bool]  # whether other rows meet all its targets, and are as sure
 
 
-def packed(drafter: Drafter, trials: Trials, is_over: Callable[[], bool]) -> list[Draft]:
+def packed(drafter: Drafter, trials: Trials, meets: _Meets, is_over: Callable[[], bool]) -> list[Draft]:
     drafts = sorted(drafter.drafts, key=lambda draft: draft.targets[0].place)
     for most, rows, columns in _STEPS:
         kept: list[Draft] = []
@@ -24,7 +25,8 @@ def packed(drafter: Drafter, trials: Trials, is_over: Callable[[], bool]) -> lis
             hosts = [each for each in has_room if _is_of_rows(each) == _is_of_rows(draft)][-_MOST_TRIED:]
             is_crowded = len(kept) + len(drafts) - at > most and not is_over()
             if not (
-                is_crowded and any(_fold(drafter, trials, host, draft, rows) for host in reversed(hosts))
+                is_crowded
+                and any(_fold(drafter, trials, meets, host, draft, rows) for host in reversed(hosts))
             ):
                 kept.append(draft)
         drafts = kept
@@ -35,7 +37,7 @@ def _is_of_rows(draft: Draft) -> bool:
     return draft.targets[0].effect.decides_rows
 
 
-def _fold(drafter: Drafter, trials: Trials, host: Draft, guest: Draft, rows: int) -> bool:
+def _fold(drafter: Drafter, trials: Trials, meets: _Meets, host: Draft, guest: Draft, rows: int) -> bool:
     stated = drafter.stated_by(host), drafter.stated_by(guest)
     both = _overlaid(host.example, guest.example, stated[0] & stated[1])
     if most_rows(trials.subject.space, both) > rows:
@@ -47,7 +49,7 @@ def _fold(drafter: Drafter, trials: Trials, host: Draft, guest: Draft, rows: int
         if own is None or together is None or not own <= together:
             return False
     shown = list(dict.fromkeys([*host.shown, *guest.shown]))
-    if not is_sure(trials, both, shown):
+    if not meets(replace(host, shown=shown, targets=[*host.targets, *guest.targets]), both):
         return False
     host.example, host.shown = both, shown
     host.words += guest.words

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from time import thread_time
 from timeit import repeat
@@ -16,7 +16,7 @@ from assay.adequacy.examples.drafts import MOST_EXPECTED, Draft, Drafter
 from assay.adequacy.examples.finishing import finish
 from assay.adequacy.examples.mutant_judge import MutantJudge
 from assay.adequacy.examples.packing import packed
-from assay.adequacy.examples.sweep import Sweeper
+from assay.adequacy.examples.sweep import MOST_SHOWN, Sweeper
 from assay.adequacy.examples.switchboard import Switchboard
 from assay.adequacy.examples.targets import Judge, Name, Target
 from assay.adequacy.mutants import Mutant
@@ -34,7 +34,7 @@ from assay.sql.outline.elements import holds_offset
 from assay.sql.rewrites.clock import clock_edits
 from assay.synthesis.columns import columns_behind, inputs_of
 from assay.synthesis.limit import TimeLimit
-from assay.synthesis.results import bag_of, computed, names_of
+from assay.synthesis.results import bag_of, computed, names_of, with_values
 from assay.synthesis.search import Effort, Search
 from assay.synthesis.shrink import with_fewer_columns
 from assay.synthesis.space.believable import identifies
@@ -52,6 +52,7 @@ _MANY_BRANCHES = 100  # to probe them all costs more than to run a mutant
 _RUNS_A_TEST = 100  # of a kept plan, which cost as much as to check and write one
 _FEW_UNMET = 8  # mutants, which can be tried on every test
 _MOST_IN_VAIN = 5  # targets of one topic, in one turn
+_MOST_ALIKE_IN_VAIN = 1
 _A_FAILURE = 4  # successes that make up for one
 _IN_TWO_PASSES = (Effort(10, 0), Effort(16, 20))  # so that hard targets cannot use up the time of easy ones
 
@@ -120,16 +121,25 @@ class RenderingSearch:
         return {target.name for target in targets}
 
     def _hard_ones_last(self, targets: Sequence[Target], met: Collection[Name]) -> Iterator[Target]:
-        """`met` grows as they are sought. After a few failures, the rest of a topic waits for a turn."""
+        """`met` grows as they are sought. After a few failures, the rest of a family waits for a turn."""
         while targets:
             later, in_vain = [], Counter[Hashable]()
             for target in targets:
-                if in_vain[topic := self._topic(target)] >= _MOST_IN_VAIN * _A_FAILURE:
+                families = {self._topic(target): _MOST_IN_VAIN, self._pattern(target): _MOST_ALIKE_IN_VAIN}
+                if any(in_vain[family] >= most * _A_FAILURE for family, most in families.items()):
                     later.append(target)
                     continue
                 yield target
-                in_vain[topic] = max(in_vain[topic] + (-1 if target.name in met else _A_FAILURE), 0)
+                for family in families:
+                    in_vain[family] = max(in_vain[family] + (-1 if target.name in met else _A_FAILURE), 0)
             targets = later
+
+    def _pattern(self, target: Target) -> Hashable:
+        """The same for each copy of an expression that is repeated with other columns."""
+        mutant = self._mutants.get(target.name)
+        return mutant.operator if mutant else target.kind, self.search.surroundings.literal_after(
+            target.place
+        )
 
     def _reuse(self, mutants: Sequence[Target]) -> None:
         """With no time to seek them, the rows that were found for others may still catch them."""
@@ -152,7 +162,7 @@ class RenderingSearch:
 
     def checked(self) -> Iterator[Checked]:
         self._limit.owed = 0
-        drafts = packed(self._drafter, self._trials, self._limit.is_over)
+        drafts = packed(self._drafter, self._trials, self._meets, self._limit.is_over)
         if self._limit.was_hit:  # there may not be time for all
             drafts.sort(key=lambda draft: -len(draft.targets))
         for at, draft in enumerate(drafts):
@@ -167,14 +177,23 @@ class RenderingSearch:
         self.draft(lambda name: name == mutant.name)
         return next((test for test in self.checked() if mutant.name in test.met), None)
 
-    def plain(self) -> Checked | None:
-        """For a rendering that needs a test, though nothing in its SQL asks for one."""
+    def unchecked(self, checked: Collection[str]) -> list[str]:
+        """The other outputs that the model works out, and that a plain row gives a value."""
+        shape, valued = self._subject.query.shape, with_values(self._plain.result)
+        others = (name for name in self._outputs if name in valued and name not in checked)
+        return [name for name in others if (each := shape.find(name)) and each.made_from and not each.passes][
+            :MOST_SHOWN
+        ]
+
+    def plain(self, about: Sequence[str] = ()) -> Checked | None:
+        """For a rendering or for columns that need a test, though nothing in their SQL asks for one."""
         if (count := len(self._plain.result.rows)) > MOST_EXPECTED:
             self.problem = AssayError(
                 f"The model gives {count:,} rows, which is too many for a test to list."
             )
             return None
-        shown = list(self._outputs[:_MOST_PLAIN_COLUMNS])
+        first = self._labels if about else self._outputs[:_MOST_PLAIN_COLUMNS]
+        shown = list(dict.fromkeys([*first, *about]))
         wanted = bag_of(self._plain.result, shown)
         example = with_fewer_columns(
             self._plain.example,
@@ -278,20 +297,11 @@ class RenderingSearch:
     def _narrowed(self, draft: Draft) -> Draft:
         """Some columns that might decide on rows do not, such as most keys of a long `group by`."""
         wanted = self._trials.bag(draft.example, draft.shown)
+        meets = partial(self._meets, draft)
 
         def holds(other: Example) -> bool:
             return (
                 not self._limit.is_late() and self._trials.bag(other, draft.shown) == wanted and meets(other)
-            )
-
-        def meets(other: Example) -> bool:
-            trial = self._trials.of(other)
-            return (
-                trial is not None
-                and all(
-                    self._judge(each).showing(each, trial, draft.shown) is not None for each in draft.targets
-                )
-                and is_sure(self._trials, other, draft.shown)
             )
 
         kept = inputs_of(self._subject, draft.shown) | self._drafter.columns_near(draft)
@@ -299,6 +309,14 @@ class RenderingSearch:
         # The time that is left is for the check, which tries each target again anyway.
         finish(draft, self._trials, self._outputs, lambda other: self._limit.is_late() or meets(other))
         return draft
+
+    def _meets(self, draft: Draft, example: Example) -> bool:
+        trial = self._trials.of(example)
+        return (
+            trial is not None
+            and all(self._judge(each).showing(each, trial, draft.shown) is not None for each in draft.targets)
+            and is_sure(self._trials, example, draft.shown)
+        )
 
     def _check(self, draft: Draft) -> Checked | None:
         try:

@@ -11,14 +11,14 @@ from collections.abc import Callable, Iterator, Sequence
 from assay.adequacy.examples.drafts import Draft, Drafter
 from assay.adequacy.examples.targets import Judge, Name, Target
 from assay.synthesis.columns import Columns, columns_in, inputs_of, is_possible, restricted
-from assay.synthesis.results import names_of
+from assay.synthesis.results import with_values
 from assay.synthesis.space.example import Example
 from assay.synthesis.stable import is_sure
 from assay.synthesis.trials import Trials
 
 _WIDE = 24  # output columns with a target still open
 _WORTHWHILE = 6  # output columns that one example serves
-_MOST_SHOWN = 40  # in one test, as a rule
+MOST_SHOWN = 40  # in one test, as a rule
 _MOST_PARTS = 2  # tests of one example. Each costs a run of the whole model under every doubt
 _MOST_IN_VAIN = 4  # sweeps in a row
 
@@ -46,15 +46,14 @@ class Sweeper:
         example, added = self._filled(model)
         if (trial := self._trials.of(example)) is None:
             return
-        cells = (each for row in trial.result.rows for each in zip(names_of(trial.result), row, strict=True))
-        has_value = {name for name, value in cells if value is not None}
+        has_value = with_values(trial.result)
         met: dict[tuple[str, ...], list[Target]] = {}
         for target in (each for each in waiting if has_value.intersection(each.effect.outputs)):
             if shown := self._drafter.showing(target, self._judge_of(target), example):
                 met.setdefault(tuple(shown), []).append(target)
         if len(met) < _WORTHWHILE:
             return
-        count, groups = min(-(-len(met) // _MOST_SHOWN), _MOST_PARTS), list(met)
+        count, groups = min(-(-len(met) // MOST_SHOWN), _MOST_PARTS), list(met)
         for at in range(count):
             part = groups[at * len(met) // count : (at + 1) * len(met) // count]
             draft = Draft(None, example, list(self._drafter.labels), [])

@@ -149,7 +149,7 @@ def yaml(
     default="yaml",
     help="How to write the input rows. Default: yaml.",
 )
-@time_limit_option(60)
+@time_limit_option(120)
 @click.option(
     "--verbose", "-v", is_flag=True, help="List every new test, and everything that is still untested."
 )
