@@ -30,6 +30,7 @@ def quietly(items, *_):
 def arguments():
     parser = project_parser(__doc__)
     parser.add_argument("--select", "-s", nargs="+", default=[])
+    parser.add_argument("--exclude", nargs="+", default=[])
     parser.add_argument("--sample", type=int, metavar="COUNT", help="only so many models, chosen at random")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--time-limit", type=float, default=SECONDS, help="seconds for each model")
@@ -110,7 +111,11 @@ def list_gaps(project, unreached, missed):
 def main() -> int:
     options = arguments()
     project = named_project(options)
-    models = [model for model in chosen_models(project, [], options.select) if model.resource_type == "model"]
+    models = [
+        model
+        for model in chosen_models(project, [], options.select, options.exclude)
+        if model.resource_type == "model"
+    ]
     models.sort(key=lambda model: model.path)
     if options.sample:
         models = random.Random(options.seed).sample(models, min(options.sample, len(models)))

@@ -13,6 +13,7 @@ from assay.synthesis.trials import Trials
 # The more tests there still are, the larger each may grow: tests, then rows of an input, then output columns.
 _STEPS = ((4, MOST_ROWS, 6), (8, MOST_ROWS, 12), (12, 2 * MOST_ROWS, 20), (20, 4 * MOST_ROWS, 30))
 _MOST_TRIED = 3  # of the drafts before one
+_MOST_ASKED = 4  # of a draft's targets, whether the other's rows hide them
 _Meets = Callable[[Draft, Example], bool]  # whether other rows meet all its targets, and are as sure
 
 
@@ -49,7 +50,8 @@ def _fold(drafter: Drafter, trials: Trials, meets: _Meets, host: Draft, guest: D
         if own is None or together is None or not own <= together:
             return False
     shown = list(dict.fromkeys([*host.shown, *guest.shown]))
-    if not meets(replace(host, shown=shown, targets=[*host.targets, *guest.targets]), both):
+    asked = [each for own in (host.targets, guest.targets) for each in own[:: len(own) // _MOST_ASKED + 1]]
+    if not meets(replace(host, shown=shown, targets=asked), both):
         return False
     host.example, host.shown = both, shown
     host.words += guest.words

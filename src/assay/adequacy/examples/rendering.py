@@ -161,8 +161,9 @@ class RenderingSearch:
         return None if self._plain.example.size else next(iter(self._trials.failed.values()), None)
 
     def checked(self) -> Iterator[Checked]:
+        self._limit.owed /= 2  # since packing leaves fewer to check
+        drafts = packed(self._drafter, self._trials, self._meets, self._limit.is_time_to_check)
         self._limit.owed = 0
-        drafts = packed(self._drafter, self._trials, self._meets, self._limit.is_over)
         if self._limit.was_hit:  # there may not be time for all
             drafts.sort(key=lambda draft: -len(draft.targets))
         for at, draft in enumerate(drafts):
@@ -307,7 +308,8 @@ class RenderingSearch:
         kept = inputs_of(self._subject, draft.shown) | self._drafter.columns_near(draft)
         draft.example = with_fewer_columns(draft.example, self._subject.space, holds, kept)
         # The time that is left is for the check, which tries each target again anyway.
-        finish(draft, self._trials, self._outputs, lambda other: self._limit.is_late() or meets(other))
+        spare = () if self._limit.is_late() else self._outputs
+        finish(draft, self._trials, spare, lambda other: self._limit.is_late() or meets(other))
         return draft
 
     def _meets(self, draft: Draft, example: Example) -> bool:
