@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import takewhile
 from time import thread_time
 from timeit import repeat
 
-from assay.adequacy.branches import branches_of
+from assay.adequacy.examples.agenda import Agenda
 from assay.adequacy.examples.branch_judge import BranchJudge
 from assay.adequacy.examples.drafts import MOST_EXPECTED, Draft, Drafter
 from assay.adequacy.examples.finishing import finish
@@ -20,8 +19,6 @@ from assay.adequacy.examples.sweep import MOST_SHOWN, Sweeper
 from assay.adequacy.examples.switchboard import Switchboard
 from assay.adequacy.examples.targets import Judge, Name, Target
 from assay.adequacy.mutants import Mutant
-from assay.adequacy.source_map import SourceMap
-from assay.adequacy.survey import keys_of
 from assay.core.errors import AssayError
 from assay.engine.base import ResultSet, RowsTable
 from assay.engine.translated import TranslatingEngine
@@ -29,9 +26,6 @@ from assay.execution.context import RunContext
 from assay.execution.inputs import Inputs
 from assay.execution.job import Job
 from assay.execution.run import inputs_for
-from assay.sql.influence import Effect, Influence
-from assay.sql.outline.elements import holds_offset
-from assay.sql.rewrites.clock import clock_edits
 from assay.synthesis.columns import columns_behind, inputs_of
 from assay.synthesis.limit import TimeLimit
 from assay.synthesis.results import bag_of, computed, names_of, with_values
@@ -43,7 +37,6 @@ from assay.synthesis.stable import Written, as_written, is_sure, sure_among
 from assay.synthesis.subject import CLOCKS, Subject
 from assay.synthesis.trials import Trial
 
-_GIVES_NO_ROW = ("rejects", "left", "right")
 _MOST_PLAIN_COLUMNS = 8
 _USUAL_MOST_TESTS = 20  # once drafts are packed
 _A_GLANCE = Effort(3, 0)
@@ -51,9 +44,6 @@ _MUCH_WORK = 100_000  # targets times characters of SQL
 _MANY_BRANCHES = 100  # to probe them all costs more than to run a mutant
 _RUNS_A_TEST = 100  # of a kept plan, which cost as much as to check and write one
 _FEW_UNMET = 8  # mutants, which can be tried on every test
-_MOST_IN_VAIN = 5  # targets of one topic, in one turn
-_MOST_ALIKE_IN_VAIN = 1
-_A_FAILURE = 4  # successes that make up for one
 _IN_TWO_PASSES = (Effort(10, 0), Effort(16, 20))  # so that hard targets cannot use up the time of easy ones
 
 
@@ -77,10 +67,8 @@ class RenderingSearch:
         self.search, self._context, self._limit = Search(subject), context, limit
         self._subject, self._trials = subject, self.search.trials
         self._source = context.project.read(subject.model.path)
-        self._places = SourceMap(subject.rendered, self._source)
         self._mutants: Mapping[Name, Mutant] = {mutant.name: mutant for mutant in mutants}
         self._plain = self._plain_trial()
-        self._influence = Influence(subject.query.parsed, names_of(self._plain.result))
         inputs = inputs_for(subject.scenario(Example(), self._trials.now), context)
         self._branch_judge = BranchJudge(self._trials, self._plain.job.rendered, self._source)
         start = thread_time()
@@ -90,6 +78,8 @@ class RenderingSearch:
         a_run = min(repeat(lambda: self._trials.run(self._plain.job), timer=thread_time, repeat=2, number=1))
         self._a_test = max(0.7 * (probed - start), _RUNS_A_TEST * a_run)  # in seconds
         self.mutant_judge = self._mutant_judge(inputs, self._plain.job)
+        columns = names_of(self._plain.result)
+        self._agenda = Agenda(self.search, self._source, self._mutants, columns, self._outputs)
         self._drafter = Drafter(self.search, self._outputs, self._labels, limit.is_late)
         self._unmet: Sequence[Target] = ()  # mutants that rows may still catch, once they are packed
         self.problem: AssayError | None = None  # why a draft could not be written
@@ -100,8 +90,8 @@ class RenderingSearch:
         Branches come first while they are cheap, since their rows catch most mutants.
         """
         self._drafter.drafts.clear()
-        branches = [each for each in self._branches if wanted(each.name)]
-        mutants = self.mutant_judge.planned([each for each in self._mutant_targets if wanted(each.name)])
+        branches = [each for each in self._agenda.branches if wanted(each.name)]
+        mutants = self.mutant_judge.planned([each for each in self._agenda.mutants if wanted(each.name)])
         is_large = (len(branches) + len(mutants)) * len(self._subject.sql) > _MUCH_WORK
         targets = [*mutants, *branches] if len(branches) > _MANY_BRANCHES else [*branches, *mutants]
         targets.sort(key=lambda each: each.name in sought)
@@ -111,7 +101,7 @@ class RenderingSearch:
         met = sweeper.sweep(fresh, lambda target: self._seek(target, efforts[0]))
         for effort in efforts:
             waiting = [target for target in targets if target.name not in met]
-            for target in self._hard_ones_last(waiting, met) if is_large else waiting:
+            for target in self._agenda.hard_ones_last(waiting, met) if is_large else waiting:
                 if self._seek(target, _A_GLANCE if target.name in sought else effort):
                     met.add(target.name)
         unmet = [target for target in mutants if target.name not in met]
@@ -120,40 +110,19 @@ class RenderingSearch:
         self._unmet = unmet if len(unmet) <= _FEW_UNMET and not is_large else []
         return {target.name for target in targets}
 
-    def _hard_ones_last(self, targets: Sequence[Target], met: Collection[Name]) -> Iterator[Target]:
-        """`met` grows as they are sought. After a few failures, the rest of a family waits for a turn."""
-        while targets:
-            later, in_vain = [], Counter[Hashable]()
-            for target in targets:
-                families = {self._topic(target): _MOST_IN_VAIN, self._pattern(target): _MOST_ALIKE_IN_VAIN}
-                if any(in_vain[family] >= most * _A_FAILURE for family, most in families.items()):
-                    later.append(target)
-                    continue
-                yield target
-                for family in families:
-                    in_vain[family] = max(in_vain[family] + (-1 if target.name in met else _A_FAILURE), 0)
-            targets = later
-
-    def _pattern(self, target: Target) -> Hashable:
-        """The same for each copy of an expression that is repeated with other columns."""
-        mutant = self._mutants.get(target.name)
-        return mutant.operator if mutant else target.kind, self.search.surroundings.literal_after(
-            target.place
-        )
-
     def _reuse(self, mutants: Sequence[Target]) -> None:
         """With no time to seek them, the rows that were found for others may still catch them."""
         for target in mutants if self._drafter.drafts else ():
             if self._limit.is_time_to_check():
                 return
             if self._can_be_met(target):
-                self._drafter.is_met_already(target, self._topic(target), self.mutant_judge)
+                self._drafter.is_met_already(target, self._agenda.topic(target), self.mutant_judge)
 
     def _seek(self, target: Target, effort: Effort) -> bool:
         self._limit.owed = self._a_test * min(len(self._drafter.drafts), _USUAL_MOST_TESTS)
         if self._limit.is_late() or not self._can_be_met(target):
             return False
-        return self._drafter.seek(target, self._topic(target), self._judge(target), effort)
+        return self._drafter.seek(target, self._agenda.topic(target), self._judge(target), effort)
 
     @property
     def refusal(self) -> AssayError | None:
@@ -181,10 +150,9 @@ class RenderingSearch:
     def unchecked(self, checked: Collection[str]) -> list[str]:
         """The other outputs that the model works out, and that a plain row gives a value."""
         shape, valued = self._subject.query.shape, with_values(self._plain.result)
-        others = (name for name in self._outputs if name in valued and name not in checked)
-        return [name for name in others if (each := shape.find(name)) and each.made_from and not each.passes][
-            :MOST_SHOWN
-        ]
+        others = (shape.find(name) for name in self._outputs if name in valued and name not in checked)
+        names = [each.name.lower() for each in others if each and each.made_from and not each.passes]
+        return names[:MOST_SHOWN]
 
     def plain(self, about: Sequence[str] = ()) -> Checked | None:
         """For a rendering or for columns that need a test, though nothing in their SQL asks for one."""
@@ -238,62 +206,16 @@ class RenderingSearch:
 
         return sorted(self._outputs, key=cost)[:1]
 
-    @cached_property
-    def _branches(self) -> Sequence[Target]:
-        branches, targets = branches_of(self._subject.query.outline), []
-        for number, key in keys_of(branches, self._places).items():
-            each = branches.found[number - 1]
-            effect, needs_rows = self._effect(each.offset), each.kind not in _GIVES_NO_ROW
-            targets.append(Target(key, each.offset, effect, needs_rows, each.kind, each.row))
-        return sorted(targets, key=lambda target: not target.effect.decides_rows)
-
-    def _effect(self, offset: int) -> Effect:
-        """A branch in a column that cannot be expected is still reached."""
-        effect = self._influence.at(offset)
-        return effect if set(effect.outputs) & set(self._outputs) else Effect()
-
-    @cached_property
-    def _mutant_targets(self) -> Sequence[Target]:
-        targets = []
-        for mutant in self._mutants.values():
-            if places := self._places.offsets_of(mutant.anchor, mutant.line):
-                effects = [self._influence.at(place) for place in places]
-                outputs = tuple(dict.fromkeys(name for effect in effects for name in effect.outputs))
-                is_rough = mutant.anchor is None and len(places) > 1
-                effect = Effect(outputs, is_rough or any(each.decides_rows for each in effects))
-                targets.append(Target(mutant.name, places[0], effect))
-        return targets
-
-    @cached_property
-    def _clock_effects(self) -> Sequence[Effect]:
-        return [self._influence.at(at) for at, _, _ in clock_edits(self._subject.query.parsed, lambda *_: "")]
-
-    def _meets_the_clock(self, target: Target) -> bool:
-        outputs = set(target.effect.outputs)
-        return any(each.decides_rows or outputs.intersection(each.outputs) for each in self._clock_effects)
-
     def _can_be_met(self, target: Target) -> bool:
-        if self._subject.is_timed and not self._meets_the_clock(target):
-            return False
-        if self._is_mutant(target) and not self.mutant_judge.can_run(target, self._plain):
-            return False
-        return target.effect.decides_rows or not set(target.effect.outputs).isdisjoint(self._outputs)
+        return self._agenda.can_show(target) and (
+            not self._is_mutant(target) or self.mutant_judge.can_run(target, self._plain)
+        )
 
     def _is_mutant(self, target: Target) -> bool:
         return target.name in self._mutants
 
     def _judge(self, target: Target) -> Judge:
         return self.mutant_judge if self._is_mutant(target) else self._branch_judge
-
-    def _topic(self, target: Target) -> Hashable:
-        """The output column that it is about, or else its join or clause."""
-        if target.effect.outputs:
-            return target.effect.outputs[0]
-        if (select := self._subject.query.outline.select_at(target.place)) is None:
-            return None
-        joins = (each for each in select.joins if holds_offset([*each.joining, *each.phrase], target.place))
-        before = [word for word, element in select.keywords.items() if element.start <= target.place]
-        return next(joins, None) or (select, *before[-1:])
 
     def _narrowed(self, draft: Draft) -> Draft:
         """Some columns that might decide on rows do not, such as most keys of a long `group by`."""
@@ -332,7 +254,7 @@ class RenderingSearch:
         about = [name for name in dict.fromkeys(topics) if name in shown]
         is_of_rows = bool(draft.targets) and not draft.targets[0].effect.outputs
         own = [each for each in draft.targets if each.case and bool(each.effect.outputs) != is_of_rows]
-        own.sort(key=lambda each: self._topic(each) != draft.topic)
+        own.sort(key=lambda each: self._agenda.topic(each) != draft.topic)
         return Checked(
             draft.example,
             written.expected,
