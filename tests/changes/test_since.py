@@ -125,3 +125,23 @@ def test_fail_under_counts_only_changed_lines(project):
     edit(project, "models/fresh.sql", None, None)
     edit(project, "models/signed.sql", "id > 0", "id > 1")
     assert status() == 1
+
+
+def test_a_line_changes_with_the_macro_that_it_calls_and_not_with_its_file_s_place(project):
+    def status():
+        return cli.run(project, "test", "--since", "main", "--fail-under", "100").exit_code
+
+    (project / "models/marts").mkdir()
+    (project / "models/signed.sql").rename(project / "models/marts/signed.sql")
+    edit(project, "macros/cents.sql", "{{ x }} * 100", "\n  {{ x }} * 100")
+    assert (status(), printed(project, "mutate", "--since", "main")["mutants"]) == (0, [])
+    edit(project, "macros/cents.sql", "{{ x }} * 100", "case when {{ x }} > 9 then 0 else {{ x }} * 100 end")
+    assert status() == 1
+
+
+def test_git_s_index_is_not_rewritten(project):
+    """The copy's files have new times, which `git diff` would note there."""
+    index = (project / ".git/index").read_bytes()
+    edit(project, "models/signed.sql", "id > 0", "id > 1")
+    assert {each["line"] for each in printed(project, "mutate", "--since", "main")["mutants"]} == {2}
+    assert (project / ".git/index").read_bytes() == index

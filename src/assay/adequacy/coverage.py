@@ -58,12 +58,11 @@ def measure(
     )
 
 
-def on_lines(measured: Sequence[ModelCoverage], lines: Mapping[str, Sequence[range]]) -> list[ModelCoverage]:
+def on_lines(measured: Sequence[ModelCoverage], lines: Mapping[str, Container[int]]) -> list[ModelCoverage]:
     """Only the branches on these lines. A changed model that no test runs always has an uncovered one."""
     kept = []
     for each in (each for each in measured if each.model.path in lines):
-        spans = lines[each.model.path]
-        branches = [b for b in each.branches if b.kind == "model" or any(b.line in span for span in spans)]
+        branches = [b for b in each.branches if b.kind == "model" or b.line in lines[each.model.path]]
         if not branches and not each.is_tested:
             branches = [Branch(1, "model", "a run of this model")]
         if branches:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import groupby
@@ -75,7 +75,7 @@ class Mutation:
         """The models with SQL that could not be rendered or read, and so has no mutants."""
         return [m for m in self._models if not all(each.rendered for _, each in self._reaches[m.unique_id])]
 
-    def run(self, lines: Mapping[str, Sequence[range]] | None = None) -> list[Outcome]:
+    def run(self, lines: Mapping[str, Container[int]] | None = None) -> list[Outcome]:
         """`lines` limits it to these lines of each path."""
         # A mutant may loop for ever. Its tests get ten times as long as the slowest took, and two seconds.
         settings = self._project.settings
@@ -92,8 +92,8 @@ class Mutation:
         outcomes = runner.context.spread(lambda task: self._try(runner, task), tasks, in_workers=True)
         return [self._accepting(outcome) for outcome in self._progress(outcomes, len(trials), "Mutating")]
 
-    def _is_on(self, lines: Mapping[str, Sequence[range]], mutant: Mutant) -> bool:
-        return any(mutant.line in stretch for stretch in lines[self._project.nodes[mutant.model].path])
+    def _is_on(self, lines: Mapping[str, Container[int]], mutant: Mutant) -> bool:
+        return mutant.line in lines[self._project.nodes[mutant.model].path]
 
     def _trials(self, runner: Runner, model: Node) -> Iterator[Trial]:
         reaches = self._reaches[model.unique_id]

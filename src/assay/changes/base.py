@@ -1,10 +1,8 @@
-"""The commit that a branch started from, and the lines that differ from it."""
+"""The commit that a branch started from."""
 
 from __future__ import annotations
 
 import re
-import sys
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,12 +11,8 @@ from assay.core.suggest import did_you_mean
 from assay.workspace.git import GitError, git
 
 _MAIN_BRANCHES = ("origin/HEAD", "origin/main", "main", "origin/master", "master")
-_HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-_DIFF = ("diff", "--text", "--no-textconv", "--no-ext-diff", "--no-color", "--no-renames", "--relative")
 _FETCH_ALL = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
 _IN_CI = "In CI, set `fetch-depth: 0` on GitHub or `GIT_DEPTH: 0` on GitLab."
-
-Lines = dict[str, list[range]]  # by path
 
 
 @dataclass(frozen=True)
@@ -66,25 +60,3 @@ def _exists(root: Path, ref: str) -> bool:
         return bool(git(root, "rev-parse", "--verify", "--quiet", f"{named}^{{commit}}"))
     except GitError:
         return False
-
-
-def changed_lines(root: Path, base: Base, paths: Iterable[str]) -> Lines:
-    """Saved but uncommitted work included. A file that has not changed is left out."""
-
-    def ask(*arguments: str) -> str:
-        try:
-            return git(root, "--literal-pathspecs", *arguments)
-        except GitError as error:
-            raise AssayError(f"git cannot compare with '{base.name}': {error.message}") from None
-
-    diff: Sequence[str] = (*_DIFF, "--ignore-cr-at-eol", base.commit)
-    changed = set(ask(*diff, "--name-only", "-z").split("\0"))
-    untracked = set(ask("ls-files", "--others", "--exclude-standard", "-z").split("\0"))
-    found = {}
-    for path in paths:
-        if path in untracked:
-            found[path] = [range(sys.maxsize)]
-        elif path in changed:
-            hunks = _HUNK.findall(ask(*diff, "--unified=0", "--inter-hunk-context=0", "--", path))
-            found[path] = [range(int(start), int(start) + int(count or 1)) for start, count in hunks]
-    return found

@@ -55,6 +55,10 @@ class Branch:
         return self._before
 
     @property
+    def has_before(self) -> bool:
+        return not isinstance(self._before, str)
+
+    @property
     def had_project(self) -> bool:
         return self.revision.is_file(PROJECT_FILE)
 
@@ -107,7 +111,7 @@ class Branch:
         if not self.files:
             return frozenset()
         if self.why_everything:
-            gone = () if isinstance(self._before, str) else self._before.nodes
+            gone = self.before.nodes if self.has_before else ()
             return frozenset({*self.now.nodes, *gone})
         found = self._redefined | self._with_other_tests()
         return found | {key for key, node in self.now.nodes.items() if self._has_other_code(node)}

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+from assay.changes.renames import renames
 from assay.core.workers import in_parallel
 from assay.execution.context import import_for_workers
 from assay.project.model import Node, Project
-from assay.render.names import table_name
 from assay.synthesis.limit import search_context
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
-_ALIKE = 0.6  # of two files' words, for one to be the other under a new name
 
 
 def has_sql(node: Node) -> bool:
@@ -37,7 +34,7 @@ class Versions:
         self._memos = old, new = self.old_context.facts.memo, self.new_context.facts.memo
         old.borrow_from(new)
         new.borrow_from(old)
-        self.renamed = dict(self._renames())  # new unique ids, by the old
+        self.renamed = renames(before, now)  # new unique ids, by the old
         self.old_ids = {new: old for old, new in self.renamed.items()}
 
     def key(self, old_id: str) -> str:
@@ -83,37 +80,3 @@ class Versions:
             yield done
         for memo in memos:
             memo.save()
-
-    def _renames(self) -> Iterator[tuple[str, str]]:
-        gone, come = (
-            {key: node for key, node in one.nodes.items() if key not in other.nodes}
-            for one, other in ((self.before, self.now), (self.now, self.before))
-        )
-        for _, old, new in sorted(self._likenesses(gone, come), key=lambda each: (-each[0], *each[1:])):
-            if old in gone and new in come:
-                del gone[old], come[new]
-                yield old, new
-
-    def _likenesses(
-        self, gone: Mapping[str, Node], come: Mapping[str, Node]
-    ) -> Iterable[tuple[float, str, str]]:
-        words = {node: _words(self.before, node) for node in gone.values()} if come else {}
-        for new in come.values() if gone else ():
-            matcher = SequenceMatcher(None, (), _words(self.now, new))
-            for old in (each for each in gone.values() if each.resource_type == new.resource_type):
-                matcher.set_seq1(words[old])
-                is_alike = words[old] and matcher.real_quick_ratio() >= _ALIKE <= matcher.quick_ratio()
-                likeness = matcher.ratio() if is_alike else 0
-                likeness += table_name(self.before, old) == table_name(self.now, new)
-                likeness += (
-                    old.name == new.name
-                )  # a model that gained a version, or a table of another source
-                if likeness >= _ALIKE:
-                    yield likeness, old.unique_id, new.unique_id
-
-
-def _words(project: Project, node: Node) -> list[str]:
-    if node.resource_type == "seed":
-        return text_of(project, node).splitlines()
-    is_code = has_sql(node) and node.path.endswith((".sql", ".py"))
-    return re.findall(r"\w+", text_of(project, node).lower()) if is_code else []

@@ -11,8 +11,8 @@ import click
 
 from assay.adequacy.mutation import MutantStatus, Mutation, Outcome, score
 from assay.adequacy.survey import models_of
-from assay.changes.base import changed_lines, find_base
-from assay.cli.loading import load, or_default, selected
+from assay.changes.lines import changed_lines
+from assay.cli.loading import load, load_branch, or_default, selected
 from assay.cli.options import format_option, project_options, selection_options, since_option
 from assay.cli.output import terminal
 from assay.cli.output.catches import Catches, catch_as_json, catch_lines
@@ -67,8 +67,7 @@ def command(
     project = load(options)
     select_tests(project)  # it refuses a project that has none
     models = _chosen(project, or_default(project, select, exclude), exclude)
-    paths = (model.path for model in models)
-    lines = None if since is None else changed_lines(project.root, find_base(project.root, since), paths)
+    lines = None if since is None else changed_lines(load_branch(project, options, since), models)
     mutation = Mutation(project, [m for m in models if lines is None or m.path in lines], with_progress)
     if broken := mutation.run_unmutated():
         if output_format == "json":

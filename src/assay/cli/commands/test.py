@@ -131,10 +131,10 @@ def command(
     runner = Runner(project, keep_sql=show_sql) if is_local else _on_warehouse(project, options, show_sql)
     if coverage and isinstance(runner, Runner):
         from assay.adequacy.coverage import chosen_models, measure, on_lines, stale_acceptances
-        from assay.changes.base import changed_lines
+        from assay.changes.lines import changed_lines
 
         models = chosen_models(project, selection.tests, select, exclude)
-        lines = changed_lines(project.root, branch.base, (model.path for model in models)) if branch else None
+        lines = changed_lines(branch, models) if branch else None
         models = [model for model in models if lines is None or model.path in lines]
         results, measured = measure(runner, selection.tests, models, with_progress)
         stale = list(stale_acceptances(project, measured))
