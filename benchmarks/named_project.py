@@ -17,6 +17,10 @@ def project_parser(description):
     return parser
 
 
-def named_project(options):
+def project_options(options):
     chosen = {name: getattr(options, name) for name in ("profiles_dir", "manifest", "target", "dbt")}
-    return load_project(ProjectOptions(options.project, **chosen))
+    return ProjectOptions(options.project, **chosen)
+
+
+def named_project(options):
+    return load_project(project_options(options))

@@ -1,12 +1,9 @@
 """Replays a project's last commits, and at each compares what assay holds with a fresh `dbt parse`.
 
-    python benchmarks/parse_parity.py PROJECT_DIR [--commits 30] [--profiles-dir DIR] [--target NAME]
-
 Only commits that change a file which dbt parses count. The checkout is not changed. Run `dbt deps` first:
-every commit gets the packages that are installed now. ASSAY_DBT names the dbt to use.
+every commit gets the packages that are installed now. --dbt or ASSAY_DBT names the dbt to use.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -16,11 +13,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+from named_project import project_options, project_parser
 from support.parity import disagreements, fresh_parse, held_parse
 from support.quick_dbt import serving_dbt
 
 from assay.dbt.layout import PROJECT_FILE, read_package
-from assay.dbt.options import ProjectOptions
 from assay.dbt.rendering import SettingRenderer
 from assay.workspace.git import git
 from assay.workspace.revision import Revision
@@ -68,18 +65,17 @@ def replay(options, count):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("project_dir", type=Path)
+    parser = project_parser(__doc__)
     parser.add_argument("--commits", type=int, default=30)
-    parser.add_argument("--profiles-dir", type=Path)
-    parser.add_argument("--target")
     given = parser.parse_args()
-    root = given.project_dir.resolve()
+    if given.manifest:
+        parser.error("--manifest describes only one commit.")
+    root = given.project.resolve()
     with serving_dbt() as quick_dbt, tempfile.TemporaryDirectory(prefix="assay-parity-") as caches:
         os.environ["DBT_TARGET_PATH"] = caches
-        program = os.environ.get("ASSAY_DBT", str(quick_dbt))
-        options = ProjectOptions(root, (given.profiles_dir or root).resolve(), given.target, dbt=program)
-        return 0 if replay(options, given.commits) else 1
+        given.project, given.profiles_dir = root, (given.profiles_dir or root).resolve()
+        given.dbt = given.dbt or os.environ.get("ASSAY_DBT", str(quick_dbt))
+        return 0 if replay(project_options(given), given.commits) else 1
 
 
 if __name__ == "__main__":

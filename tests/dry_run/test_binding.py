@@ -1,6 +1,7 @@
 import pytest
 
 from assay.dry_run.binding import bind
+from assay.dry_run.names import suggestion
 from assay.engine.base import Limits
 from assay.sql.problems import Code, SqlError, UnsupportedSql
 from assay.sql.tables import KnownColumn, Schema, TableName
@@ -103,3 +104,11 @@ def test_such_a_name_is_not_taken_for_a_null_column_of_an_undeclared_table(engin
 @pytest.mark.parametrize("cast", ["cast(null as varchr)", "cast(a as varchr(5))"])
 def test_a_mistyped_type_never_binds(engine, cast):
     assert problems(engine, f"select {cast} as x from known")
+
+
+@pytest.mark.parametrize(
+    ("name", "choices", "meant"),
+    [("id", ["kind", "event_id"], "event_id"), ("amount", ["amount_in_cents", "amounts"], "amounts")],
+)
+def test_a_column_that_gained_a_word_is_suggested_unless_a_typo_is_likelier(name, choices, meant):
+    assert suggestion(name, choices) == f" Did you mean '{meant}'?"

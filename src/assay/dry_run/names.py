@@ -24,22 +24,18 @@ def surely_lacks(schema: Schema, name: str) -> bool:
     return not column_of(schema, name) and (not schema.is_open or name.lower() in schema.lacks)
 
 
-def title(node: Node) -> str:
-    return f"{node.source_name}.{node.name}" if node.source_name else node.label
-
-
 def no_such_column(subject: str, name: str, node: Node, schema: Schema, taken: Container[str] = ()) -> str:
     """`subject` starts the sentence, as in "The test reads". No `taken` name is suggested."""
-    table = title(node)
     if other := column_of(schema, name):
-        return f"{subject} '{name}', but {table} spells it '{other.name}'. Use that spelling, in quotes."
+        return f"{subject} '{name}', but {node.title} spells it '{other.name}'. Use that spelling, in quotes."
     names = [column.name for column in schema.columns if column.name.lower() not in taken]
-    return f"{subject} '{name}', which {table} does not have.{suggestion(name, names)}"
+    return f"{subject} '{name}', which {node.title} does not have.{suggestion(name, names)}"
 
 
 def suggestion(name: str, choices: list[str]) -> str:
-    """A renamed column is often further from its old name than a typo is."""
-    match = nearest(name, choices, cutoff=0.5)
+    """A renamed column is often further from its old name than a typo is, as when it gains a word."""
+    longer = [each for each in choices if f"_{name.lower()}_" in f"_{each.lower()}_"]
+    match = nearest(name, choices, 0.8) or nearest(name, longer, 0) or nearest(name, choices, 0.5)
     return f" Did you mean '{match}'?" if match else ""
 
 

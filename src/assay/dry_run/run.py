@@ -13,7 +13,6 @@ from assay.dry_run.configs import stale_configs
 from assay.dry_run.documented import stale_columns
 from assay.dry_run.generic_tests import GenericTests
 from assay.dry_run.inputs import DryRunInputs
-from assay.dry_run.names import title
 from assay.dry_run.outcome import Outcome, Problem
 from assay.dry_run.stated_types import contract_breaches, stale_types
 from assay.execution.context import RunContext
@@ -86,7 +85,7 @@ class DryRun:
         failed = Status.ERROR if any(problem.is_error for problem in problems) else Status.UNSUPPORTED
         assumed = {} if any(problem.about == "sql" for problem in problems) else assumed
         status = failed if problems else Status.PASS
-        return Outcome(title(node), node.path, status, problems, assumed, warnings, node.resource_type)
+        return Outcome(node.title, node.path, status, problems, assumed, warnings, node.resource_type)
 
     def _stale_names(self, node: Node) -> Iterator[Problem]:
         """In its configs and its documented columns."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from assay.execution.context import RunContext
-from assay.lineage.links import OTHERS, ROWS, ColumnId, Gap, Kind, Link, node_label
+from assay.lineage.links import OTHERS, ROWS, ColumnId, Gap, Kind, Link
 from assay.lineage.trace import Trace
 from assay.project.model import REFABLE
 
@@ -38,8 +38,8 @@ class ColumnGraph:
         return self._traces[key]
 
     def label(self, column: ColumnId) -> str:
-        node = node_label(self.project.nodes[column.node])
-        return node if column.name == ROWS else f"{node}.{column.name}"
+        title = self.project.nodes[column.node].title
+        return title if column.name == ROWS else f"{title}.{column.name}"
 
     def upstream(self, starts: Iterable[ColumnId], depth: int | None = None) -> Walk:
         """What the values are made from, and the columns that decide the rows of each node on the way."""

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum
 
-from assay.project.model import Node
-
 ROWS = ""  # in place of a column: which rows a node has
 OTHERS = "*"  # in place of a column: all of a node's that nothing lists
 
@@ -42,7 +40,3 @@ class Gap:
 
     column: ColumnId
     reason: str  # a sentence
-
-
-def node_label(node: Node) -> str:
-    return f"{node.source_name}.{node.name}" if node.source_name else node.label

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from assay.core.errors import AssayError
 from assay.core.suggest import did_you_mean
 from assay.lineage.graph import ColumnGraph
-from assay.lineage.links import OTHERS, node_label
+from assay.lineage.links import OTHERS
 from assay.project.model import REFABLE, Node, Project
 
 
@@ -27,13 +27,13 @@ def find(graph: ColumnGraph, typed: str) -> tuple[Node, str | None]:
         raise AssayError(f"'{parts[0]}' is disabled.")
     is_source = any(node.source_name == parts[0] for node in project.nodes.values())
     name = ".".join(parts[: 1 + is_source])
-    labels = (node_label(node) for nodes in by_name.values() for node in nodes)
+    labels = (node.title for nodes in by_name.values() for node in nodes)
     raise AssayError(f"There is no model, seed, snapshot or source '{name}'.{did_you_mean(name, labels)}")
 
 
 def _names(node: Node) -> Iterator[str]:
     if node.resource_type in (*REFABLE, "source"):
-        own = {node_label(node)} | ({f"{node.name}.v{node.version}"} if node.version else set())
+        own = {node.title} | ({f"{node.name}.v{node.version}"} if node.version else set())
         own |= {node.name} if node.version and node.version == node.latest_version else set()
         yield from {*own, *(f"{node.package}.{name}" for name in own), node.unique_id}
 
@@ -50,8 +50,8 @@ def _column(graph: ColumnGraph, node: Node, name: str) -> str:
     if name in trace.columns or (trace.is_open and name == OTHERS):
         return name
     if (struct := name.partition(".")[0]) != name and trace.may_have(struct):
-        whole = f"{node_label(node)}.{struct}"
+        whole = f"{node.title}.{struct}"
         raise AssayError(f"Ask for the whole column, '{whole}'. Its lineage names the fields that are read.")
     if not trace.may_have(name):
-        raise AssayError(f"{node_label(node)} has no column '{name}'.{did_you_mean(name, trace.columns)}")
+        raise AssayError(f"{node.title} has no column '{name}'.{did_you_mean(name, trace.columns)}")
     return name

@@ -10,7 +10,7 @@ from functools import cached_property
 from assay.core.errors import AssayError
 from assay.execution.given import Rows
 from assay.lineage.graph import ColumnGraph
-from assay.lineage.links import OTHERS, ROWS, ColumnId, Gap, node_label
+from assay.lineage.links import OTHERS, ROWS, ColumnId, Gap
 from assay.project.data_tests import DataTest, data_tests
 from assay.unit.case import Listing
 from assay.unit.suite import list_tests
@@ -52,11 +52,11 @@ class Dependants:
         exposures = self._project.load_rest()["exposures"].values()
         return Reach(
             [graph.label(column) for column in columns if column not in first],
-            [node_label(nodes[key]) for key in rows if ColumnId(key, ROWS) not in first],
+            [nodes[key].title for key in rows if ColumnId(key, ROWS) not in first],
             sorted({test.entry["name"] for test in tests}),
             sorted(set(unit_tests)),
             sorted(each["name"] for each in exposures if keys.intersection(each["depends_on"]["nodes"])),
-            list(dict.fromkeys(f"{node_label(nodes[gap.column.node])}: {gap.reason}" for gap in gaps)),
+            list(dict.fromkeys(f"{nodes[gap.column.node].title}: {gap.reason}" for gap in gaps)),
         )
 
     @cached_property

@@ -51,6 +51,11 @@ class Node:
         return f"{self.name}_v{self.version}" if self.version else self.name
 
     @property
+    def title(self) -> str:
+        """Its label, or for a source's table both names."""
+        return f"{self.source_name}.{self.name}" if self.source_name else self.label
+
+    @property
     def materialized(self) -> str | None:
         return self.config.get("materialized")
 

@@ -40,7 +40,7 @@ def command(
     from assay.dry_run.inputs import DryRunInputs
     from assay.execution.context import RunContext
     from assay.lineage.graph import ColumnGraph
-    from assay.lineage.links import OTHERS, node_label
+    from assay.lineage.links import OTHERS
     from assay.lineage.lookup import find
     from assay.lineage.view import view_of
 
@@ -50,6 +50,6 @@ def command(
     node, column = find(graph, name)
     if column and column not in (*(known := graph.trace(node.unique_id).columns), OTHERS):
         hint = f" Did you mean '{near}'?" if (near := nearest(column, known, 0.8)) else ""
-        terminal.warn(f"Nothing declares '{column}', so assay assumes that {node_label(node)} has it.{hint}")
+        terminal.warn(f"Nothing declares '{column}', so assay assumes that {node.title} has it.{hint}")
     printers = {"text": lineage.as_text, "json": lineage.as_json, "mermaid": lineage.as_mermaid}
     click.echo(printers[output_format](view_of(graph, node, column, direction, depth)))

@@ -82,7 +82,8 @@ def _details(text: str) -> Mapping[str, str]:
 
 
 def _problem(details: Mapping[str, str], is_forbidden: bool) -> QueryProblem:
-    message = details["exception_message"].strip()
+    # DuckDB calls any subquery a list of values, and each input here is one.
+    message = re.sub(r'^Values list "', 'Table "', details["exception_message"].strip())
     if is_forbidden or _NEEDS_THE_OUTSIDE.search(message):
         what = message.partition("\n")[0].rstrip(".")
         return UnsupportedSql(f"Offline, SQL can use no file, network or extension: {what}")
