@@ -120,6 +120,13 @@ MODELS = {
         f"select order_id from {ORDERS} left join {EVENTS} on id = order_id",
         "changed",
     ),
+    "loosened": (
+        *(
+            f"select id, n, amount from {EVENTS} {kind} join {ORDERS} on id = order_id where n {sign} 0"
+            for kind, sign in (("inner", ">"), ("left", ">="))
+        ),
+        "changed",
+    ),
     "tested": (f"select n + 1 as m from {EVENTS}", f"select n + 2 as m from {EVENTS}", "changed"),
     "weakly_tested": (f"select n + 2 as m from {EVENTS}", f"select n * 2 as m, id from {EVENTS}", "changed"),
 }
@@ -131,7 +138,22 @@ PROPERTIES = """
           - name: orders
             columns: [{name: order_id, data_type: int, data_tests: [unique]}, {name: amount, data_type: int}]
     models:
-      - {name: fans_out, columns: [{name: order_id, data_tests: [unique]}]}
+      - {name: fans_out, columns: [{name: order_id, data_tests: [unique, not_null]}]}
+      - name: loosened
+        columns:
+          - name: id
+            constraints: [{type: not_null}]
+            data_tests:
+              - relationships: {arguments: {to: "source('raw', 'orders')", field: order_id}}
+              - relationships: {arguments: {to: "ref('wider')", field: id}}
+          - name: n
+            data_tests:
+              - positive: {config: {severity: warn}}
+              - not_null
+          - name: amount
+            data_tests:
+              - not_null: {config: {where: "n = 0"}}
+              - positive: {config: {where: "n > 0"}}
     """
 ARMS = """
     {% macro is_strict() %}{{ return(target.name == 'prod') }}{% endmacro %}
@@ -159,6 +181,9 @@ def files(side):
         **{path: text for path, text in texts.items() if side or text},
         "dbt_project.yml": f"name: demo\nprofile: demo\nvars: {{least: {3 + side}, kept: 1}}\n",
         "models/properties.yml": PROPERTIES,
+        "macros/positive.sql": "{% test positive(model, column_name) %}"
+        "select * from {{ model }} where {{ column_name }} <= 0{% endtest %}",
+        "tests/no_zero.sql": f"select * from {ref('loosened')} where n = 0",
         "macros/outer.sql": "{% macro outer_rate(x) %}{{ rate(x) }}{% endmacro %}",
         "macros/rate.sql": f"{{% macro rate(x) %}}{{{{ x }}}} * {2 + side}{{% endmacro %}}",
         "macros/arms.sql": ARMS.replace("LIMIT", f"where n > {side}"),
@@ -207,6 +232,18 @@ def test_it_names_broken_data_tests_and_what_a_column_reaches(models):
     (lost,) = models["narrower"]["columns"]
     assert (lost["name"], lost["change"]) == ("n", "removed")
     assert "reads_lost.n" in lost["reaches"]["columns"]
+
+
+def test_any_kind_of_data_test_is_named_if_only_the_new_sql_can_fail_it(models):
+    broken = {each["test"]: each["after"] for each in models["loosened"]["breaks"]}
+    assert set(broken) == {
+        "not_null on id",
+        "relationships on id",
+        "positive on n",
+        "not_null on n, amount",
+        "no_zero",
+    }
+    assert broken["not_null on n, amount"] == [{"n": 0, "amount": None}]
 
 
 def test_a_selected_model_is_judged_with_its_whole_chain(project):

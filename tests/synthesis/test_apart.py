@@ -12,7 +12,6 @@ from assay.synthesis.apart.pair import Pair, pair_of
 from assay.synthesis.apart.sides import Side
 from assay.synthesis.limit import TimeLimit
 from assay.synthesis.space.example import Example
-from assay.synthesis.space.rules import Rule
 from assay.synthesis.space.space import Space
 from assay.synthesis.space.tables import Field, Table
 from assay.synthesis.subject import Subject
@@ -125,15 +124,6 @@ def test_a_change_that_no_row_reaches_was_not_compared_unless_a_seed_reaches_it(
     assert not found.could_compare and "reached" in found.covered.obstacle
     seed = Example({"events": [{"id": 1, "n": 1, "kind": "abc"}]})
     assert compared(sql.format(1), sql.format(2), seeds=[seed]).differing == ("n",)
-
-
-def test_a_join_that_fans_out_breaks_unique():
-    rules = [Rule("unique", ("order_id",)), Rule("not_null", ("order_id",))]
-    found = compared(
-        "select order_id from orders", "select order_id from orders left join events using (id)", tests=rules
-    )
-    (broken,) = found.broken
-    assert broken.rule.name == "unique" and broken.given.size == 3 and broken.after.rows == [(1,), (1,)]
 
 
 EVENTS, PEOPLE = "{{ source('raw', 'events') }}", "{{ source('raw', 'people') }}"

@@ -16,6 +16,7 @@ from assay.execution.given import Unmocked
 from assay.generate.naming import simple_name
 from assay.generate.recorded.entry import Recorded, case_of, record_test
 from assay.generate.recorded.names import shortened
+from assay.project.data_tests import data_test_of
 from assay.sql.types import Column
 from assay.synthesis.apart.pair import Pair
 from assay.synthesis.probing import THIS
@@ -40,9 +41,9 @@ def example_of(found: Found) -> Example:
 
 def breaches_of(found: Found) -> Iterator[Breach]:
     for each in found.comparison.broken:
-        columns = [name.strip(' "`').lower() for name in each.rule.columns]
-        test = f"{each.rule.name} on {', '.join(columns)}" if columns else each.rule.name
-        yield Breach(test, _given(found.pair, each.given), only(each.after, columns or names_of(each.after)))
+        kind = data_test_of(each.test.entry).name
+        test = f"{kind} on {', '.join(names_of(each.after))}" if kind else each.test.name
+        yield Breach(test, _given(found.pair, each.given), each.after)
 
 
 def _given(pair: Pair, example: space.Example) -> dict[str, ResultSet]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from assay.core.errors import AssayError, Unsupported
 from assay.diff.chains import Chains
+from assay.diff.data_tests import own_tests
 from assay.diff.runs import Run
 from assay.diff.versions import Versions
 from assay.execution.job import Job
@@ -18,8 +19,6 @@ from assay.synthesis.apart.findings import Comparison, Covered
 from assay.synthesis.apart.pair import Pair, pair_of
 from assay.synthesis.apart.sides import Side
 from assay.synthesis.limit import TimeLimit
-from assay.synthesis.space.relatives import relatives_in
-from assay.synthesis.space.rules import rules_of
 
 _LEAST_SHARE = 0.25  # of the model's time, for a search that starts late
 
@@ -121,13 +120,11 @@ class Search:
         for job in self._fixtures:
             with suppress(AssayError):
                 seeds.append(pair.seed_from(job))
-        # Without its config, since a `unique_key` is no data test.
-        tests = relatives_in(versions.new_context).tests_of(model)
-        rules = rules_of(replace(model, config={}), tests) if with_tests else ()
+        tests = list(own_tests(versions, model, pair)) if with_tests else []
         started = time.thread_time()
         limit = TimeLimit(max(self._left, self._seconds * _LEAST_SHARE))
         comparison = compare(
-            pair, seeds, rules, limit, only_adds=self._only_adds and run.is_usual and not chain
+            pair, seeds, tests, limit, only_adds=self._only_adds and run.is_usual and not chain
         )
         self._left -= time.thread_time() - started
         if not comparison.could_compare:

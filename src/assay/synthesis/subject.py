@@ -108,7 +108,7 @@ class Subject:
 
     def job(self, example: Example, now: datetime | None = None) -> Job:
         """With no `now`, its SQL is `sql`, in which the clock runs. See `stopped`."""
-        tables = [self._table(name, example) for name in self.names]
+        tables = [self.table(name, example) for name in self.names]
         rendered = self.by_clock.get(now, self.rendered) if now else self.rendered
         job = Job(rendered, tables, session=rendered.session)
         return self.stopped(job, now) if now else job
@@ -158,7 +158,7 @@ class Subject:
         except Unspellable:
             return read_back(value, type_, warehouse, for_dbt=False)
 
-    def _table(self, name: str, example: Example) -> RowsTable:
+    def table(self, name: str, example: Example) -> RowsTable:
         columns = self._columns[name]
         rows = [
             tuple(_fitted(row[each.name], each.type) if each.name in row else None for each in columns)

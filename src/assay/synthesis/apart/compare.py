@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
 from assay.synthesis.apart.findings import Comparison, Covered, Difference
 from assay.synthesis.apart.inputs import Candidates
 from assay.synthesis.apart.judge import Judge
 from assay.synthesis.apart.mixing import without_nulls
-from assay.synthesis.apart.own_tests import broken_tests
+from assay.synthesis.apart.own_tests import OwnTest, broken_tests
 from assay.synthesis.apart.pair import Pair
 from assay.synthesis.apart.places import changed_ctes, counts_in_result
 from assay.synthesis.apart.smallest import fails, smallest, with_columns_that_matter
 from assay.synthesis.limit import TimeLimit
 from assay.synthesis.space.example import Example
-from assay.synthesis.space.rules import Rule
 from assay.synthesis.space.space import Space
 
 INPUTS, SECONDS = 120, 10.0
@@ -27,13 +26,13 @@ _MOST_PROBES = 20
 def compare(
     pair: Pair,
     seeds: Sequence[Example] = (),
-    tests: Iterable[Rule] = (),
+    tests: Sequence[OwnTest] = (),
     limit: TimeLimit | None = None,
     inputs: int = INPUTS,
     *,
     only_adds: bool = False,
 ) -> Comparison:
-    """`seeds` are tried first. `tests` are the new model's own, from `rules_of`.
+    """`seeds` are tried first. `tests` are the new model's own data tests.
 
     `only_adds` says that the rows and the shared columns have the same formulas, so fewer inputs will do.
     """

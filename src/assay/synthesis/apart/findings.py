@@ -7,8 +7,8 @@ from datetime import datetime
 
 from assay.core.errors import AssayError
 from assay.engine.base import ResultSet
+from assay.project.model import Node
 from assay.synthesis.space.example import Example
-from assay.synthesis.space.rules import Rule
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,11 @@ class Difference:
 
 @dataclass(frozen=True)
 class BrokenTest:
-    """The new query's result breaks the rule on `given`, and the old one's does not."""
+    """The new query's result fails the data test on `given`, and the old one's does not."""
 
-    rule: Rule
+    test: Node
     given: Example
-    after: ResultSet
+    after: ResultSet  # the columns that the test names
     now: datetime | None = None
 
 

@@ -2,80 +2,110 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain
 
+from assay.core.errors import AssayError
 from assay.engine.base import ResultSet
+from assay.execution.context import RunContext
+from assay.execution.data_tests import run_data_test
+from assay.execution.given import Scenario
+from assay.execution.run import inputs_for
+from assay.execution.stored import stored_mock
+from assay.project.model import Node
 from assay.synthesis.apart.findings import BrokenTest
 from assay.synthesis.apart.judge import Judge, is_sure
 from assay.synthesis.apart.smallest import with_plain_rows
-from assay.synthesis.results import computed
+from assay.synthesis.results import bag_of, computed, names_of, only
 from assay.synthesis.shrink import with_fewer_columns
 from assay.synthesis.space.example import Example
-from assay.synthesis.space.inputs import Checks
-from assay.synthesis.space.rules import Rule, Ruling, is_exact
-from assay.synthesis.space.space import Space
-from assay.synthesis.space.tables import Field, Table
-from assay.synthesis.trials import Trials
-
-_OUTPUT = "output"
+from assay.synthesis.subject import Subject
 
 
-class _Test:
-    """One rule, on the results of one side."""
+@dataclass(frozen=True)
+class OwnTest:
+    test: Node
+    model: Node
+    context: RunContext
+    others: Mapping[str, Node] = field(default_factory=dict)  # the inputs that it reads too, by table
 
-    def __init__(self, rule: Rule, trials: Trials) -> None:
-        self._rule, self._trials = rule._replace(is_firm=True), trials
-        self._names = [column.strip(' "`').lower() for column in rule.columns]
-        self._space: Space | None = None
 
-    def passes(self, example: Example) -> bool | None:
-        """None if there is no telling."""
-        trial = self._trials.of(example)
-        if trial is None or not set(self._names) <= set(computed(trial.result)):
+class _Check:
+    """One test, on the results of either side. It runs once for the same rows in the columns it names."""
+
+    def __init__(self, own: OwnTest, judge: Judge, sample: ResultSet) -> None:
+        self._own, self._judge = own, judge
+        self._verdicts: dict[Hashable, bool | None] = {}
+        scenario = self._scenario(sample, self._others(Example()))
+        sql = inputs_for(scenario, own.context).render(own.test).sql.lower()
+        self._names = [name for name in names_of(sample) if re.search(rf"\b{re.escape(name)}\b", sql)]
+        self._names = self._names or names_of(sample)
+
+    def broken_by(self, example: Example) -> BrokenTest | None:
+        if not self._breaks(example):
             return None
-        self._space = self._space or self._ruled(trial.result)
-        columns = [each.name for each in trial.result.columns]
-        rows = (
-            {name: value for name, value in zip(columns, row, strict=True) if name.lower() in self._names}
-            for row in trial.result.rows
+        space, new, names = self._judge.space, self._judge.new, self._names
+        example = with_plain_rows(example, space, self._breaks)
+        bag = new.bag(example, names)
+        example = with_fewer_columns(example, space, lambda e: new.bag(e, names) == bag and self._breaks(e))
+        trial = new.of(example)
+        return trial and BrokenTest(self._own.test, example, only(trial.result, names), self._judge.now)
+
+    def _breaks(self, example: Example) -> bool:
+        judge, names = self._judge, self._names
+        if judge.limit.is_over() or not judge.space.allows(example):
+            return False
+        old, new = judge.old.of(example), judge.new.of(example)
+        if not (old and new and all(set(names) <= set(computed(each.result)) for each in (old, new))):
+            return False
+        return (
+            bag_of(old.result, names) != bag_of(new.result, names)
+            and self._passes(example, new.result) is False
+            and self._passes(example, old.result) is True
+            and all(is_sure(trials, example, names) for trials in (judge.new, judge.old))
         )
-        return self._space.allows(Example({_OUTPUT: rows}))
 
-    def is_sure(self, example: Example) -> bool:
-        return is_sure(self._trials, example, self._names)
+    def _passes(self, example: Example, result: ResultSet) -> bool | None:
+        """None if there is no telling."""
+        output, others = only(result, self._names), self._others(example)
+        key = tuple(frozenset(bag_of(each).items()) for each in (output, *others.values()))
+        if key not in self._verdicts:
+            self._verdicts[key] = None
+            with suppress(AssayError):
+                self._verdicts[key] = not run_data_test(self._scenario(output, others), self._own.context)
+        return self._verdicts[key]
 
-    def _ruled(self, result: ResultSet) -> Space:
-        subject = self._trials.subject
-        fields = tuple(
-            Field(each.name, each.type) for each in result.columns if each.name.lower() in self._names
-        )
-        checks = Checks(subject.engine)
-        ruling = Ruling(Table(_OUTPUT, fields), subject.dialect, checks.binds)
-        ruling.apply(self._rule, {})
-        return Space([ruling.table], checks.passes)
+    def _others(self, example: Example) -> dict[Node, ResultSet]:
+        """Less the columns that neither side reads, which would look empty to the test."""
+        sides = (self._judge.new.subject, self._judge.old.subject)
+        return {node: _read(sides, name, example) for name, node in self._own.others.items()}
+
+    def _scenario(self, output: ResultSet, others: Mapping[Node, ResultSet]) -> Scenario:
+        given = (stored_mock(*each) for each in {**others, self._own.model: output}.items())
+        return Scenario(self._own.test, tuple(given), now=self._judge.now)
 
 
-def broken_tests(rules: Iterable[Rule], judge: Judge, examples: Iterable[Example]) -> Iterator[BrokenTest]:
-    waiting = [(rule, _Test(rule, judge.old), _Test(rule, judge.new)) for rule in rules if is_exact(rule)]
-    for example in examples if waiting else ():
-        for each in list(waiting):
-            if found := _broken(*each, example, judge):
-                waiting.remove(each)
+def _read(sides: Collection[Subject], name: str, example: Example) -> ResultSet:
+    subject = next(each for each in sides if name in each.names)
+    table = subject.table(name, example)
+    read = [each.name.lower() for each in subject.space.tables[name].read]
+    return only(ResultSet(tuple(table.columns), list(table.rows)), read)
+
+
+def broken_tests(tests: Sequence[OwnTest], judge: Judge, examples: Iterator[Example]) -> Iterator[BrokenTest]:
+    if not tests or not (sample := next(filter(None, map(judge.new.of, examples)), None)):
+        return
+    waiting = []
+    for own in tests:
+        with suppress(AssayError):  # `dry-run` reports a test that cannot be rendered
+            waiting.append(_Check(own, judge, sample.result))
+    for example in chain([sample.example], examples) if waiting else ():
+        for check in list(waiting):
+            if found := check.broken_by(example):
+                waiting.remove(check)
                 yield found
         if not waiting:
             return
-
-
-def _broken(rule: Rule, old: _Test, new: _Test, example: Example, judge: Judge) -> BrokenTest | None:
-    def breaks(other: Example) -> bool:
-        seems = not judge.limit.is_over() and new.passes(other) is False and old.passes(other) is True
-        return seems and judge.space.allows(other) and new.is_sure(other) and old.is_sure(other)
-
-    if not breaks(example):
-        return None
-    example = with_plain_rows(example, judge.space, breaks)
-    shown = [column.strip(' "`').lower() for column in rule.columns]
-    bag = judge.new.bag(example, shown)
-    example = with_fewer_columns(example, judge.space, lambda e: breaks(e) and judge.new.bag(e, shown) == bag)
-    trial = judge.new.of(example)
-    return BrokenTest(rule, example, trial.result, judge.now) if trial else None

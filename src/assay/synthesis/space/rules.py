@@ -78,12 +78,6 @@ def rules_of(node: Node, tests: Iterable[DataTest]) -> Iterator[Rule]:
         )
 
 
-def is_exact(rule: Rule) -> bool:
-    """Whether rows that break it in a space are sure to fail the real test."""
-    own = ("not_null", "unique", "primary_key", "accepted_values", "not_accepted_values", "accepted_range")
-    return _SAME_AS.get(rule.name, rule.name) in own and bool(rule.columns) and not rule.where
-
-
 class Ruling:
     """Applies rules to one table. `binds` says whether a condition on its rows can be worked out."""
 

@@ -43,7 +43,7 @@ def subject_of(entry: yaml_tree.Mapping, case: Case, project: Project) -> Node:
         if table is None and len(case.given) != 1:
             raise item.error("Say which table it checks: add 'model: NAME', or 'model' under 'arguments'.")
         arguments["model"] = f"{{{{ {(table or case.given[0].node).call} }}}}"
-    return _call(case.model, name, arguments)
+    return call_of(case.model, name, arguments)
 
 
 def _is_generic(project: Project, name: str) -> bool:
@@ -51,7 +51,7 @@ def _is_generic(project: Project, name: str) -> bool:
     return any(m.name == f"test_{test}" and package in ("", m.package) for m in project.macros.values())
 
 
-def _call(stand_in: Node, name: str, arguments: dict[str, Any]) -> Node:
+def call_of(stand_in: Node, name: str, arguments: dict[str, Any]) -> Node:
     package, _, test = name.rpartition(".")
     about = {"name": test, "namespace": package or None, "kwargs": arguments}
     entry = {**stand_in.entry, "resource_type": "test", "test_metadata": about}
