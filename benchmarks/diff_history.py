@@ -21,6 +21,7 @@ from assay.core.errors import AssayError
 from assay.dbt.options import ProjectOptions
 from assay.diff.result import Status
 from assay.diff.run import Diff
+from assay.diff.seeds import edited_seeds
 from assay.reparse.load import load_project
 from assay.workspace.git import git
 from assay.workspace.revision import Revision
@@ -59,7 +60,7 @@ def replay(options: ProjectOptions, root: Path, commit: str) -> Replayed:
     started, cpu = time.perf_counter(), cpu_seconds()
     diff = Diff(found := branch(), SECONDS_A_MODEL)
     diffs = diff.compare(lambda key: True, lambda items, *_: items)
-    seeds, seconds = diff.edited_seeds(), time.perf_counter() - started
+    seeds, seconds = list(edited_seeds(diff.versions, found.files)), time.perf_counter() - started
     return Replayed(Report(diffs, found.base, seeds, seconds), cpu_seconds() - cpu)
 
 

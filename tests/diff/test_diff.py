@@ -19,11 +19,17 @@ GROWING = f"""{{{{ config(materialized='incremental', unique_key='%s') }}}}
     {{%% if is_incremental() %%}} where n %s (select max(n) from {{{{ this }}}}) {{%% endif %%}}"""
 ALL_BUT = f"""select 1 as one {{%% for c in adapter.get_columns_in_relation({EVENTS[3:-3]})
     if c.name not in ['%s'] %%}}, {{{{ c.name }}}} {{%% endfor %%}} from {EVENTS}"""
+LINES = "{{ source('raw', 'lines') }}"
 EPHEMERAL = "{{ config(materialized='ephemeral') }}"
 
 
 def ref(name):
     return f"{{{{ ref('{name}') }}}}"
+
+
+def joins(other, key):
+    tables = f"{ref('staged_lines')} l %s join {ref(other)} o on l.order_id = o.{key}"
+    return (f"select l.order_id from {tables % kind}" for kind in ("inner", "left"))
 
 
 def on_target(name, sql):
@@ -127,6 +133,17 @@ MODELS = {
         ),
         "changed",
     ),
+    "staged": (f"select order_id as sale, amount from {ORDERS}", ..., None),
+    "staged_lines": (f"select * from {LINES}", ..., None),
+    "staged_some": (f"select * from {ORDERS} where amount > 0", ..., None),
+    "staged_twice": (f"select order_id, unnest([1, 2]) as part from {ORDERS}", ..., None),
+    "trusts_key": (
+        *(f"select {d} sale from {ref('staged')}" for d in ("distinct", "")),
+        "no_difference_found",
+    ),
+    "lost_key": (*(f"select {d} order_id from {ref('staged_twice')}" for d in ("distinct", "")), "changed"),
+    "trusts_link": (*joins("staged", "sale"), "no_difference_found"),
+    "lost_link": (*joins("staged_some", "order_id"), "changed"),
     "tested": (f"select n + 1 as m from {EVENTS}", f"select n + 2 as m from {EVENTS}", "changed"),
     "weakly_tested": (f"select n + 2 as m from {EVENTS}", f"select n * 2 as m, id from {EVENTS}", "changed"),
 }
@@ -136,7 +153,16 @@ PROPERTIES = """
         tables:
           - {name: events, columns: [{name: id, data_type: int}, {name: n, data_type: int}]}
           - name: orders
-            columns: [{name: order_id, data_type: int, data_tests: [unique]}, {name: amount, data_type: int}]
+            columns:
+              - {name: order_id, data_type: int, data_tests: [unique, not_null]}
+              - {name: amount, data_type: int}
+          - name: lines
+            columns:
+              - name: order_id
+                data_type: int
+                data_tests:
+                  - not_null
+                  - relationships: {arguments: {to: "source('raw', 'orders')", field: order_id}}
     models:
       - {name: fans_out, columns: [{name: order_id, data_tests: [unique, not_null]}]}
       - name: loosened
@@ -184,6 +210,7 @@ def files(side):
         "macros/positive.sql": "{% test positive(model, column_name) %}"
         "select * from {{ model }} where {{ column_name }} <= 0{% endtest %}",
         "tests/no_zero.sql": f"select * from {ref('loosened')} where n = 0",
+        "seeds/rates.csv": ("code,rate\nNO,1\nSE,2\nDK,3\n", "code,rate\nDK,3\nNO,1\nSE,5\n")[side],
         "macros/outer.sql": "{% macro outer_rate(x) %}{{ rate(x) }}{% endmacro %}",
         "macros/rate.sql": f"{{% macro rate(x) %}}{{{{ x }}}} * {2 + side}{{% endmacro %}}",
         "macros/arms.sql": ARMS.replace("LIMIT", f"where n > {side}"),
@@ -244,6 +271,11 @@ def test_any_kind_of_data_test_is_named_if_only_the_new_sql_can_fail_it(models):
         "no_zero",
     }
     assert broken["not_null on n, amount"] == [{"n": 0, "amount": None}]
+
+
+def test_an_edited_seed_shows_the_lines_that_it_gains_and_loses(project):
+    text = cli.run(project, "diff", "-s", "layout").stdout
+    assert "The seed rates loses 1 line: 'SE,2'.\nThe seed rates gains 1 line: 'SE,5'." in text
 
 
 def test_a_selected_model_is_judged_with_its_whole_chain(project):

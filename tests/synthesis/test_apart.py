@@ -126,6 +126,21 @@ def test_a_change_that_no_row_reaches_was_not_compared_unless_a_seed_reaches_it(
     assert compared(sql.format(1), sql.format(2), seeds=[seed]).differing == ("n",)
 
 
+@pytest.mark.parametrize(
+    ("sql", "old", "new"),
+    [
+        ("select regexp_extract(kind, '/p/(%s)', 1) as x from events", "[0-9]+", "[0-9]{1,6}"),
+        ("select regexp_extract(kind, '/p/([0-9]+)%s', 1) as x from events", "", "$"),
+        ("select strftime(day, '%s') as x from orders", "%G-%V", "%Y-%V"),
+        ("select n%s as x from events", "", "::smallint"),
+        ("select %s(amount, 0) as x from orders", "round", "round_even"),
+        ("select id, %s() over (order by count(*) desc) as x from orders group by id", "rank", "dense_rank"),
+    ],
+)
+def test_formulas_that_agree_on_plain_rows_are_told_apart(sql, old, new):
+    assert compared(sql % old, sql % new, inputs=60).difference
+
+
 EVENTS, PEOPLE = "{{ source('raw', 'events') }}", "{{ source('raw', 'people') }}"
 
 

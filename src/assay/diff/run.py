@@ -58,13 +58,6 @@ class Diff:
         )
         return sorted(found, key=lambda each: (list(Status).index(each.status), each.position.path))
 
-    def edited_seeds(self) -> list[str]:
-        """Their rows are input, so they are not compared."""
-        seeds = (node for node in self.versions.now.nodes.values() if node.resource_type == "seed")
-        return sorted(
-            s.name for s in seeds if s.path in self._branch.files and self.versions.old(s.unique_id)
-        )
-
     def _suspects(self) -> set[str]:
         """The models whose SQL may differ. Of the others, only those that `Branch` names are rendered."""
         versions = self.versions

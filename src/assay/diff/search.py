@@ -14,7 +14,7 @@ from assay.diff.runs import Run
 from assay.diff.versions import Versions
 from assay.execution.job import Job
 from assay.project.model import Node
-from assay.synthesis.apart.compare import compare
+from assay.synthesis.apart.compare import INPUTS, compare
 from assay.synthesis.apart.findings import Comparison, Covered
 from assay.synthesis.apart.pair import Pair, pair_of
 from assay.synthesis.apart.sides import Side
@@ -45,7 +45,10 @@ class Searched:
 
     @property
     def is_thorough(self) -> bool:
-        return all(each.places_reached == each.places and not each.hit_limit for each in self.covered)
+        return all(
+            each.places_reached == each.places and (each.inputs >= INPUTS or not each.hit_limit)
+            for each in self.covered
+        )
 
 
 class Search:

@@ -75,6 +75,7 @@ def command(
     from assay.cli.output.diff import formats, text
     from assay.cli.output.diff.words import Report
     from assay.diff.run import Diff, with_baseline
+    from assay.diff.seeds import edited_seeds
 
     if options.manifest:
         raise click.UsageError(
@@ -90,7 +91,8 @@ def command(
     if write_baseline:
         _write_baseline(project, diffs)
     diffs = with_baseline(diffs, project)
-    report = Report(diffs, branch.base, diff.edited_seeds(), time.perf_counter() - started, verbose)
+    seeds = list(edited_seeds(diff.versions, branch.files))
+    report = Report(diffs, branch.base, seeds, time.perf_counter() - started, verbose)
     if summary:
         write_output(summary, f"{formats.as_markdown(report)}\n".encode())
     if output_format == "github":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 from assay.synthesis.apart.findings import Comparison, Covered, Difference
 from assay.synthesis.apart.inputs import Candidates
@@ -62,7 +62,7 @@ def compare(
             # Where rows come or go, it is only a guess which of the others belong together.
             if sure and all(None not in (each.before, each.after) for each in sure.rows):
                 differing |= dict.fromkeys(sure.columns)
-    broken = tuple(broken_tests(tests, judge, in_time()))
+    broken = tuple(broken_tests(tests, judge, chain([found.given], islice(in_time(), len(seeds) + inputs))))
     covered = _covered(candidates, judge, is_found=True)
     return Comparison(with_columns_that_matter(found, judge), covered, tuple(differing), broken)
 
@@ -83,8 +83,9 @@ def _covered(candidates: Candidates, judge: Judge, *, is_found: bool) -> Covered
             probes = () if any(reached) and judge.limit.is_over() else likeliest if body else with_rows
             reached.append(is_found or counts_in_result(search.trials, body, probes))
     obstacle = None
+    errors = [*judge.new.failed.values(), *judge.old.failed.values()]
+    aimed = [candidates.built[aim] for aim in candidates.at_changes if aim in candidates.built]
     if not tried:
-        errors = [*judge.new.failed.values(), *judge.old.failed.values()]
         obstacle = f"No input ran on both versions. {errors[0].message if errors else ''}".strip()
     elif not with_rows:
         obstacle = "No input that was tried gave a row."
@@ -92,11 +93,13 @@ def _covered(candidates: Candidates, judge: Judge, *, is_found: bool) -> Covered
         obstacle = "The two versions have no column in common that can be compared."
     elif reached and not any(reached):
         obstacle = "No input that was tried reached the changed SQL."
+    elif aimed and errors and not any(each in trials for each in aimed):
+        obstacle = f"No input that was made for the changed SQL ran on both versions. {errors[0].message}"
     return Covered(
         inputs=len(tried),
         inputs_with_rows=len(with_rows),
         situations=len(candidates.at_changes),
-        situations_tried=sum(candidates.built.get(aim) in trials for aim in candidates.at_changes),
+        situations_tried=sum(each in trials for each in aimed),
         places=len(reached),
         places_reached=sum(reached),
         uncompared=tuple(judge.uncompared),

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, islice, zip_longest
+from functools import cached_property
+from itertools import chain, count, cycle, islice, zip_longest
 from random import Random
 
+from assay.synthesis.apart.awkward import Crowds, nudged
 from assay.synthesis.apart.mixing import Mixer, without_nulls
 from assay.synthesis.apart.pair import Pair
 from assay.synthesis.apart.places import changed_stretches, distance
@@ -13,13 +16,14 @@ from assay.synthesis.apart.untidy import untidy
 from assay.synthesis.build.aim import Aim
 from assay.synthesis.search import Candidate, Search
 from assay.synthesis.space.example import Example
-from assay.synthesis.vary import varied
+from assay.synthesis.vary import Focus, varied
 
 _FIRST_AIMS = 14
 _TURNS_AN_AIM = 8  # for the rest, where mixing does as well. It costs far less than building
 _FEW_AIMS, _MANY_AIMS = 30, 160
 _LEAST_INPUTS, _INPUTS_AN_AIM = 24, 4  # where only a new column that fails is left to find
 _MOST_UNTIDY, _AROUND = 30, 40  # examples, and characters of SQL
+_LAST_MIXED = 60
 _NEAREST = 12  # so many built examples are the parents of half of the mixed ones
 
 
@@ -45,7 +49,15 @@ class Candidates:
         most += 2 * max(self._urgent - _FIRST_AIMS, 0)
         self.built: dict[Aim, Example] = {}
         self.given: list[Example] = []
-        self._waiting = islice(self._new(islice(self._all(seeds), 4 * most)), most)
+        self._seen: set[Example] = set()
+        usual = self._new(self._all(seeds), most)
+        awkward = (
+            ()
+            if only_adds
+            else chain(self._new(self._crowded(), most // 3), self._new(self._nudged(), most // 2))
+        )
+        # The last of the mixed rows are the least likely to show anything, and time may run out.
+        self._waiting = chain(islice(usual, max(most - _LAST_MIXED, most // 2)), awkward, usual)
 
     def __iter__(self) -> Iterator[Example]:
         for at in count():
@@ -55,12 +67,11 @@ class Candidates:
                 self.given.append(example)
             yield self.given[at]
 
-    def _new(self, examples: Iterator[Example | None]) -> Iterator[Example]:
-        seen = set()
-        for example in examples:
-            if example is not None and example not in seen and self._space.allows(example):
-                seen.add(example)
-                yield example
+    def _new(self, examples: Iterator[Example | None], most: int) -> Iterator[Example]:
+        possible = filter(self._space.allows, filter(None, islice(examples, 4 * most)))
+        for example in islice((each for each in possible if each not in self._seen), most):
+            self._seen.add(example)
+            yield example
 
     def _all(self, seeds: Sequence[Example]) -> Iterator[Example | None]:
         space, rng = self._space, Random(0)
@@ -74,11 +85,7 @@ class Candidates:
         yield from islice(untidy([*self.built.values(), *self.given], space, *texts), _MOST_UNTIDY)
         yield space.repaired(Example())
         mixer = Mixer(space)
-        focuses = [
-            search.surroundings.focus(start)
-            for search, stretches in zip(self.searches, self.stretches, strict=True)
-            for start, _ in stretches[:_NEAREST]
-        ]
+        focuses = self._focuses
         for turn in count():
             if _FIRST_AIMS + turn < self._urgent or turn % _TURNS_AN_AIM == 0 or self._are_rows_rare():
                 yield from islice(aims, 1)
@@ -90,6 +97,34 @@ class Candidates:
             yield mixer.mixed(some)
             if turn % 4 == 1 and focuses and some:
                 yield varied(without_nulls(space, rng.choice(some)), space, rng.choice(focuses), rng)
+
+    def _nudged(self) -> Iterator[Example]:
+        literals = (each for focus in self._focuses for each in focus.literals[:1])
+        yield from nudged(self._reaching, self._columns, literals, self._space)
+
+    def _crowded(self) -> Iterator[Example]:
+        crowds = Crowds((each.subject for each in self.searches), self._space, self._columns)
+        yield from map(crowds.of, cycle(self._reaching[:_NEAREST]))
+
+    @cached_property
+    def _reaching(self) -> list[Example]:
+        """Those that give rows, the nearest to the change first."""
+        whole = (without_nulls(self._space, each) for each in (*self.built.values(), *self.given[:_NEAREST]))
+        return list(islice(filter(self._gives_rows, dict.fromkeys(whole)), 2 * _NEAREST))
+
+    @cached_property
+    def _focuses(self) -> list[Focus]:
+        return [
+            search.surroundings.focus(start)
+            for search, stretches in zip(self.searches, self.stretches, strict=True)
+            for start, _ in stretches[:_NEAREST]
+        ]
+
+    @cached_property
+    def _columns(self) -> list[tuple[str, str]]:
+        """Those behind the changed SQL, the nearest first."""
+        counts = Counter(column for focus in self._focuses for column in focus.columns)
+        return [column for column, _ in counts.most_common()]
 
     def _changed_sql(self, margin: int) -> str:
         return " ".join(

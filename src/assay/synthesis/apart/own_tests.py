@@ -51,8 +51,9 @@ class _Check:
         example = with_plain_rows(example, space, self._breaks)
         bag = new.bag(example, names)
         example = with_fewer_columns(example, space, lambda e: new.bag(e, names) == bag and self._breaks(e))
-        trial = new.of(example)
-        return trial and BrokenTest(self._own.test, example, only(trial.result, names), self._judge.now)
+        if not (trial := new.of(example)):
+            return None
+        return BrokenTest(self._own.test, example, only(trial.result, names), self._judge.now)
 
     def _breaks(self, example: Example) -> bool:
         judge, names = self._judge, self._names

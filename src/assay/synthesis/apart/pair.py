@@ -11,7 +11,9 @@ from assay.execution.job import Job
 from assay.synthesis.apart.sides import Side, subject_for
 from assay.synthesis.renderings import problem_with
 from assay.synthesis.space.example import Example
+from assay.synthesis.space.inherited import inherited_rules
 from assay.synthesis.space.inputs import Checks, ruled
+from assay.synthesis.space.relatives import relatives_in
 from assay.synthesis.space.space import Space
 from assay.synthesis.space.tables import Field, Table
 from assay.synthesis.subject import Subject
@@ -95,7 +97,9 @@ def _shared(sides: Sequence[tuple[Side, Subject]], choose: Callable[[Sequence[Fi
     def with_rules(name: str) -> Table:
         is_queried = any(each.fixed is not None for each in own[name])
         named = dict.fromkeys(tables[name][column].name for each in own[name] for column in each.named)
-        return ruled(replace(tables[name], named=tuple(named)), *owners[name], by_id, is_queried)
+        node, context = owners[name]
+        inherited = inherited_rules(node, [each for each, _ in owners.values()], relatives_in(context))
+        return ruled(replace(tables[name], named=tuple(named)), node, context, by_id, is_queried, inherited)
 
     return Space(map(with_rules, tables), Checks(sides[-1][1].engine).passes)
 

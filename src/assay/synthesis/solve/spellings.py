@@ -121,6 +121,7 @@ def path_of(whole: Term, *paths: Term) -> Term:
 def _keys(whole: Term, *keys: Term) -> Term:
     """Postgres's paths: keys in a list or in braces, of which a number is a place in an array."""
     listed: list[Any] = [key.value for key in keys]  # type: ignore[union-attr]
+    listed = [each for each in listed if not isinstance(each, bool)]  # Redshift's null_if_invalid
     if len(listed) == 1 and listed[0].startswith("{"):
         listed = [each.strip(' "') for each in listed[0].strip("{}").split(",")]
     return path_of(whole, Const(tuple(int(each) if each.isdigit() else each for each in listed)))
@@ -252,7 +253,7 @@ BY_NAME = _table(
         "-> get": lambda c: step_into(*c.args),  # type: ignore[arg-type]
         "->>": lambda c: cast(step_into(c.args[0], c.args[1]), Kind.TEXT),
         "#> json_extract_path jsonb_extract_path": lambda c: _keys(*c.args),
-        "#>> jsonb_extract_path_text": lambda c: cast(_keys(*c.args), Kind.TEXT),
+        "#>> json_extract_path_text jsonb_extract_path_text": lambda c: cast(_keys(*c.args), Kind.TEXT),
         "jsonb_path_query_first jsonb_path_query": lambda c: path_of(*c.args[:2]),
         "json_query_array json_value_array json_extract_string_array": lambda c: Op(
             "elements", path_of(*c.args)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from assay.core.errors import AssayError
@@ -23,7 +23,7 @@ from assay.synthesis.space.evidence import Evidence
 from assay.synthesis.space.example import Row
 from assay.synthesis.space.produced import rules_in_sql, seed_values
 from assay.synthesis.space.relatives import relatives_in
-from assay.synthesis.space.rules import Ruling, rules_of, stated_values
+from assay.synthesis.space.rules import Rule, Ruling, rules_of, stated_values
 from assay.synthesis.space.settling import Fields, Settling
 from assay.synthesis.space.space import Space
 from assay.synthesis.space.tables import Field, Table
@@ -108,11 +108,16 @@ class ModelInputs:
 
 
 def ruled(
-    table: Table, node: Node, context: RunContext, tables: Mapping[str, Table], is_queried: bool
+    table: Table,
+    node: Node,
+    context: RunContext,
+    tables: Mapping[str, Table],
+    is_queried: bool,
+    more: Iterable[Rule] = (),
 ) -> Table:
     """With what the node's tests, rows or SQL say. `tables` are all the inputs, by unique id."""
     relatives = relatives_in(context)
-    rules = list(rules_of(node, relatives.tests_of(node)))
+    rules = [*rules_of(node, relatives.tests_of(node)), *more]
     if node.resource_type == "seed":
         rows = seed_values(seed_rows(context.project, node), table)
         fields = (replace(field, usual=_usual(field, rows)) for field in table.fields)

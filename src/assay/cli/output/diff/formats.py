@@ -28,7 +28,8 @@ _MOST_CHARACTERS = 45_000  # GitHub takes 65,536 in a comment
 
 def as_json(report: Report) -> str:
     base = {"ref": report.base.name, "commit": report.base.commit}
-    return json.dumps({"models": list(map(_model, report.diffs)), "base": base, "seeds": report.seeds})
+    seeds = list(map(asdict, report.seeds))
+    return json.dumps({"models": list(map(_model, report.diffs)), "base": base, "seeds": seeds})
 
 
 def _model(diff: ModelDiff) -> dict[str, object]:

@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from assay.changes.base import Base
+from assay.cli.output.difference import cut
 from assay.core.english import count_of, listed
 from assay.diff.result import Example, ModelDiff, Status
+from assay.diff.seeds import SeedDiff
 from assay.lineage.changes import Change, ColumnChange
 from assay.lineage.reach import Reach
 
@@ -20,7 +22,7 @@ _VERBS = {Change.ADDED: "Added", Change.REMOVED: "Removed", Change.RETYPED: "Ret
 class Report:
     diffs: Sequence[ModelDiff]
     base: Base
-    seeds: Sequence[str]  # whose rows were edited
+    seeds: Sequence[SeedDiff]
     seconds: float
     is_verbose: bool = False
 
@@ -36,8 +38,13 @@ class Report:
         return f"{', '.join(parts) or 'No model has changed'} since {self.against}"
 
     def advice(self) -> Iterator[str]:
+        for each in self.seeds:
+            for verb, lines in (("loses", each.removed), ("gains", each.added)):
+                if lines:
+                    shown = self.names(repr(cut(line)) for line in lines)
+                    yield f"The seed {each.seed} {verb} {count_of(len(lines), 'line')}: {shown}."
         if self.seeds:
-            yield f"The rows of seeds are not compared. These were edited: {self.names(self.seeds)}."
+            yield "assay does not compare what a seed's new rows do to the models that read it."
         if any(each.covered and each.status is not Status.UNSUPPORTED for each in self.diffs):
             yield "Finding no difference is not a proof that there is none."
         if any(each.failing for each in self.diffs):
