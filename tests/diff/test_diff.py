@@ -133,6 +133,7 @@ MODELS = {
         ),
         "changed",
     ),
+    "loses_key": (*(f"select {d} id, n from {EVENTS}" for d in ("distinct", "")), "changed"),
     "staged": (f"select order_id as sale, amount from {ORDERS}", ..., None),
     "staged_lines": (f"select * from {LINES}", ..., None),
     "staged_some": (f"select * from {ORDERS} where amount > 0", ..., None),
@@ -165,6 +166,7 @@ PROPERTIES = """
                   - relationships: {arguments: {to: "source('raw', 'orders')", field: order_id}}
     models:
       - {name: fans_out, columns: [{name: order_id, data_tests: [unique, not_null]}]}
+      - {name: loses_key, constraints: [{type: primary_key, columns: [id, n]}]}
       - name: loosened
         columns:
           - name: id
@@ -256,6 +258,7 @@ def test_only_a_test_that_tells_the_versions_apart_counts(models):
 
 def test_it_names_broken_data_tests_and_what_a_column_reaches(models):
     assert [each["test"] for each in models["fans_out"]["breaks"]] == ["unique on order_id"]
+    assert [each["test"] for each in models["loses_key"]["breaks"]] == ["unique on id, n"]
     (lost,) = models["narrower"]["columns"]
     assert (lost["name"], lost["change"]) == ("n", "removed")
     assert "reads_lost.n" in lost["reaches"]["columns"]
