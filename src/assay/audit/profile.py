@@ -11,6 +11,7 @@ from assay.audit.saved_profiles import save_profile
 from assay.audit.tables import Table
 from assay.audit.warehouse import Warehouse
 from assay.core.errors import AssayError
+from assay.core.names import name_key
 from assay.dbt.operations.project import Call
 from assay.personal.masking import MASK, NOTHING, Masking, headings
 from assay.project.model import Project
@@ -108,5 +109,5 @@ def _tested_columns(project: Project) -> dict[tuple[str | None, str], set[str]]:
         about, parents = test.get("test_metadata"), test.get("depends_on", {}).get("nodes")
         if about and parents and (column := test.get("column_name") or about["kwargs"].get("column_name")):
             owner = test.get("attached_node") or parents[-1]  # dbt attaches no test to a source
-            tested.setdefault((owner, str(column).strip(' "`').lower()), set()).add(about["name"])
+            tested.setdefault((owner, name_key(str(column))), set()).add(about["name"])
     return tested

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from assay.core.errors import AssayError
+from assay.core.names import name_key
 from assay.diff.versions import Versions
 from assay.execution.context import RunContext
 from assay.execution.given import Fixture, Mock, Rows, Unmocked
@@ -117,7 +118,7 @@ class ModelTests:
 def _only(fixture: Fixture, is_kept: Callable[[str], bool]) -> Fixture:
     if not isinstance(fixture, Rows):
         return fixture
-    kept = [at for at, name in enumerate(fixture.columns) if is_kept(name.strip('"`').lower())]
+    kept = [at for at, name in enumerate(fixture.columns) if is_kept(name_key(name))]
     if len(kept) == len(fixture.columns):
         return fixture
     columns = list(fixture.columns.items())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from assay.core.names import name_key
 from assay.dry_run.names import column_entry, column_of, no_such_column, suggestion, surely_lacks
 from assay.dry_run.outcome import Problem
 from assay.project.model import Node
@@ -21,7 +22,7 @@ _STEP = re.compile(r"\.|:|\[[^\]]*\]")  # into a struct, a document or an array
 def stale_columns(node: Node, schema: Schema, syntax: Syntax, places: Places) -> Iterator[Problem]:
     """Letter case does not count, as it does not in dbt's docs."""
     columns = (node.entry.get("columns") or {}).values()
-    listed = {column["name"].strip('"`').lower() for column in columns}
+    listed = {name_key(column["name"]) for column in columns}
     said: set[str] = set()  # once for all the fields of a missing struct
     for column in columns:
         name = column["name"]

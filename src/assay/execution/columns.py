@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from assay.core.errors import AssayError, Position
+from assay.core.names import name_key
 from assay.core.suggest import did_you_mean, is_slip, nearest
 from assay.engine.values import Row
 from assay.execution.convert import Converter, Misfit
@@ -51,7 +52,7 @@ def without_spares(given: tuple[Column, ...], table: Input) -> tuple[Column, ...
 def check_spelling(fixture: Rows, table: Input, node: Node, schemas: Schemas) -> None:
     """An open table may have any column, but not one that looks like a slip for a column left NULL."""
     known = {column.name.lower() for column in schemas.of(node).columns}
-    always_given = {name.strip('"`').lower() for name in fixture.columns.keys() - fixture.sometimes_omitted}
+    always_given = {name_key(name) for name in fixture.columns.keys() - fixture.sometimes_omitted}
     real = [column for column in table.columns if column.is_read or column.name.lower() in known]
     left_null = [column.name for column in real if column.name.lower() not in always_given]
     for name, position in fixture.columns.items():

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from assay.core.names import name_key
 from assay.execution.context import RunContext
 from assay.generate.plan import Data
 from assay.lineage.graph import ColumnGraph
@@ -83,7 +84,7 @@ class Inherited:
             versions = (each for each in entries(entry.mapping, "versions") if is_version(each, node))
             for holder in (entry, *versions):
                 for column in entries(holder.mapping, "columns"):
-                    yield (name_of(column) or "").strip('"`').lower(), column.mapping.value()
+                    yield name_key(name_of(column) or ""), column.mapping.value()
 
     def _marks_in(self, marked: Sequence[Data]) -> Data:
         """Other tags and meta, such as an owner, say nothing of the values."""

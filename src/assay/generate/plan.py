@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from assay.core.errors import AssayError, Position
+from assay.core.names import name_key
 from assay.dbt.layout import PROJECT_FILE
 from assay.edit.changes import CannotEdit, Change, Create
 from assay.edit.yaml.edits import YamlFile, dump
@@ -116,8 +117,8 @@ class Plan:
         held = {self.rendered(each.require("name", "An entry").as_text("'name'")): each for each in entries}
         by_name = {self.rendered(entry["name"]): entry for entry in wanted}
         if key == "columns":
-            loose = {_loosely(name): name for name in by_name if name not in held}
-            held = {name if name in by_name else loose.get(_loosely(name), name): held[name] for name in held}
+            loose = {name_key(name): name for name in by_name if name not in held}
+            held = {name if name in by_name else loose.get(name_key(name), name): held[name] for name in held}
         for name in (name for name in held if name in by_name):
             try:
                 yield from list(self._merged(file, held[name], by_name[name]))
@@ -125,7 +126,3 @@ class Plan:
                 self.notes.append(f"'{name}' is left as it is. {error}")
         for name in (name for name in by_name if name not in held):
             yield from file.append(parent, key, by_name[name])
-
-
-def _loosely(column: str) -> str:
-    return column.strip('"`').lower()

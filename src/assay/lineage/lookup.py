@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from assay.core.errors import AssayError
+from assay.core.names import name_key
 from assay.core.suggest import did_you_mean
 from assay.lineage.graph import ColumnGraph
 from assay.lineage.links import OTHERS
@@ -21,7 +22,7 @@ def find(graph: ColumnGraph, typed: str) -> tuple[Node, str | None]:
     parts = text.split(".")
     for length in range(len(parts), 0, -1):
         if nodes := by_name.get(".".join(parts[:length]).lower()):
-            node, column = _one_of(nodes, project), ".".join(parts[length:]).strip('"`').lower()
+            node, column = _one_of(nodes, project), name_key(".".join(parts[length:]))
             return node, _column(graph, node, column) if column else None
     if any(node.name == parts[0] for node in project.disabled):
         raise AssayError(f"'{parts[0]}' is disabled.")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from assay.core.errors import AssayError
+from assay.core.names import name_key
 from assay.execution.given import Rows
 from assay.lineage.graph import ColumnGraph
 from assay.lineage.links import OTHERS, ROWS, ColumnId, Gap
@@ -112,4 +113,4 @@ def _words(value: object) -> Iterator[str]:
         for each in value.values() if isinstance(value, dict) else value:
             yield from _words(each)
     elif isinstance(value, str):
-        yield from (value.lower().strip('"`'), *re.findall(r"\w+", value.lower()))
+        yield from (name_key(value), *re.findall(r"\w+", value.lower()))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from assay.core.names import name_key
 from assay.personal.lineage import UNREADABLE
 from assay.personal.marks import Entry
 from assay.personal.recipes import Recipe, Recipes
@@ -119,7 +120,7 @@ def place_of(entry: Entry) -> TableName | None:
     if not identifier or (entry.get("config") or {}).get("materialized") == "ephemeral":
         return None
     database, schema, identifier = (
-        (part or "").strip('"`').lower() for part in (entry.get("database"), entry.get("schema"), identifier)
+        name_key(part or "") for part in (entry.get("database"), entry.get("schema"), identifier)
     )
     return TableName(database, schema, identifier)
 

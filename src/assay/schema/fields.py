@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from assay.core.names import name_key
 from assay.files.cells import Cell
 from assay.project.model import Node
 from assay.sql.dialect import Dialect
@@ -66,7 +67,7 @@ def documented(node: Node, dialect: Dialect) -> dict[str, Documented]:
         for column in (node.entry.get("columns") or {}).values():
             place = table
             for name in [column["name"]] if column.get("quote") else column["name"].split("."):
-                place = place.fields.setdefault(name.strip('"`').lower(), Documented(name.strip('"`')))
+                place = place.fields.setdefault(name_key(name), Documented(name.strip('"`')))
             place.entry = column
     return table.fields
 

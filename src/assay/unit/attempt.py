@@ -8,6 +8,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from assay.core.errors import AssayError, Position, Unsupported
+from assay.core.names import name_key
 from assay.core.suggest import did_you_mean
 from assay.engine.base import QueryTable, ResultSet, Session, Table
 from assay.execution.columns import MisfitCell
@@ -222,7 +223,7 @@ class Attempt:
     def _expect_rows(self, fixture: Fixture) -> None:
         subject = self._subject()
         wanted = self._wanted = self._wanted or Wanted(fixture, self._job_of, self._context.engine)
-        compared = {name.strip('"`').lower() for name in wanted.rows().columns}
+        compared = {name_key(name) for name in wanted.rows().columns}
         by_zone: list[Difference] = []
 
         def check(outcome: Outcome) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
+from assay.core.names import name_key
 from assay.engine.base import Session
 from assay.engine.values import Row, Value
 from assay.execution.context import RunContext
@@ -39,7 +40,7 @@ def row_changes(fixture: Rows, difference: Difference, *, lowers_names: bool) ->
     else:  # the difference has all the model's columns, of which a header may name some
         own = [each.name.lower() if lowers_names and each.name.isupper() else each.name for each in columns]
         lowered = [name.lower() for name in own]
-        places = {name: lowered.index(name.strip('"`').lower()) for name in fixture.columns}
+        places = {name: lowered.index(name_key(name)) for name in fixture.columns}
         places = places or {name: place for place, name in enumerate(own)}
 
     def cells(row: Row, only: frozenset[int] | None = None) -> Cells:

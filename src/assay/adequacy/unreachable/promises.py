@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from assay.core.names import name_key
 from assay.project.data_tests import data_tests
 from assay.project.model import Node, Project
 from assay.render.names import table_name
@@ -76,4 +77,4 @@ def _add(own: Promises, test: str, arguments: Mapping[str, Any], other: str) -> 
 
 
 def _bare(name: object) -> str:
-    return str(name).strip('"`').lower()
+    return name_key(str(name))

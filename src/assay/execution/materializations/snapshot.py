@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from assay.core.errors import Position, Unsupported
+from assay.core.names import name_key
 from assay.execution.given import Rows
 from assay.execution.materializations.build import Build
 from assay.execution.materializations.hooks import check_hooks
@@ -102,7 +103,7 @@ class _Run:
 
     def _add_source(self, new: Columns, old: Columns) -> None:
         """Where the fixtures alone say which columns there are, one that a run leaves out is NULL."""
-        meta = {_key(name) for name in self._meta.values()}
+        meta = {name_key(name) for name in self._meta.values()}
         is_open = self._build.inputs.schema(self._build.node).is_open
         others = {key: column for key, column in old.items() if key not in meta and (is_open or key in new)}
         self._ctes[SOURCE] = self._padded(_SELECTED, new, others)
@@ -138,17 +139,17 @@ class _Run:
         own_id = self._macros.hash([*self._listed("unique_key"), since])
         defaults = {"dbt_scd_id": own_id, "dbt_valid_from": since, "dbt_updated_at": since}
         for name, default in defaults.items():
-            yield _key(meta[name]), f"coalesce({meta[name]}, {default})"
-        if flag := built.get(key := _key(meta["dbt_is_deleted"])):
+            yield name_key(meta[name]), f"coalesce({meta[name]}, {default})"
+        if flag := built.get(key := name_key(meta["dbt_is_deleted"])):
             rows, value = given.fixture, f"cast({meta['dbt_is_deleted']} as {flag.type.name})"
             always = set(rows.columns) - rows.sometimes_omitted if isinstance(rows, Rows) else {key}
             default = f"coalesce({value}, cast('False' as {flag.type.name}))"
-            yield key, value if key in map(_key, always) else default
+            yield key, value if key in map(name_key, always) else default
 
     def _written(self, stored: Columns, built: Columns) -> Rendered:
         id_, end = self._meta["dbt_scd_id"], self._meta["dbt_valid_to"]
         changes = self._columns(f"select * from {_CHANGES}")
-        times = {_key(self._meta[name]) for name in _TIMES}
+        times = {name_key(self._meta[name]) for name in _TIMES}
 
         def changed(key: str) -> str:
             if key not in changes:
@@ -164,7 +165,7 @@ class _Run:
         is_current = f"t.{end} is null"
         if current := self._config.get("dbt_valid_to_current"):
             is_current = f"(t.{end} = {current} or {is_current})"
-        ended = changed(_key(end))
+        ended = changed(name_key(end))
         self._ctes[_CLOSING] = (
             f"select c.{id_} as scd_id, min({ended}) as earliest, max({ended}) as latest, count(*) as n "
             f"from {_CHANGES} as c where c.dbt_change_type in ('update', 'delete') group by c.{id_}"
@@ -176,7 +177,8 @@ class _Run:
             inserts += f" and not {is_stored}"
         closed = f"case when c.scd_id is not null and {is_current} then c.latest else t.{end} end"
         kept = (
-            f"{closed if key == _key(end) else f't.{name}'} as {name}" for key, name in self._quoted(stored)
+            f"{closed if key == name_key(end) else f't.{name}'} as {name}"
+            for key, name in self._quoted(stored)
         )
         return self._query(
             f"select {', '.join(kept)} from {STORED} as t left join {_CLOSING} as c on c.scd_id = t.{id_} "
@@ -206,7 +208,7 @@ class _Run:
 
     def _check_is_date(self, cell: str) -> None:
         """A date may be only a guess from the rows, and a timestamp would keep the time of day."""
-        key, schema = _key(self._meta["dbt_valid_to"]), self._build.inputs.schema(self._build.node)
+        key, schema = name_key(self._meta["dbt_valid_to"]), self._build.inputs.schema(self._build.node)
         if any(each.name.lower() == key and each.type and not each.is_guess for each in schema.columns):
             return
         if self._finds(f"select 1 as n from {_CHANGES} as c where {cell} <> cast({cell} as date)"):
@@ -218,7 +220,3 @@ class _Run:
 
     def _quoted(self, columns: Columns) -> Sequence[tuple[str, str]]:
         return [(key, self._dialect.quote(column.name)) for key, column in columns.items()]
-
-
-def _key(written: str) -> str:
-    return written.strip('"`').lower()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from assay.core.names import name_key
 from assay.dbt.layout import PROJECT_FILE
 from assay.edit.changes import CannotEdit, Change
 from assay.files import yaml_tree
@@ -17,10 +18,6 @@ from assay.project.model import Node
 from assay.project.places import entries, name_of
 
 _KEYS = ("data_tests", "tests")
-
-
-def bare(column: str) -> str:
-    return column.strip(' "`').lower()
 
 
 def items_of(lint: Lint, test: DataTest) -> list[yaml_tree.Item]:
@@ -87,12 +84,12 @@ def add_tests(lint: Lint, node: Node, tests: Sequence[Any], column: str | None =
     entry = lint.places.entry(node)
     if entry is None or node.version:
         raise CannotEdit(f"The test must be added to '{node.name}' by hand.", lint.places.of_entry(node))
-    there = {(name, own and bare(own)) for name, own in declared(lint, node)}
-    if any(isinstance(test, str) and (test, column and bare(column)) in there for test in tests):
+    there = {(name, own and name_key(own)) for name, own in declared(lint, node)}
+    if any(isinstance(test, str) and (test, column and name_key(column)) in there for test in tests):
         raise CannotEdit("The test is there, but disabled.", entry.position)
     file, holder = yaml_file(lint, entry.mapping.path), entry.mapping
     if column is not None:
-        listed = (name for name in node.entry.get("columns") or () if bare(name) == bare(column))
+        listed = (name for name in node.entry.get("columns") or () if name_key(name) == name_key(column))
         if (found := lint.places.column(node, next(listed, column))) is None:
             return [*file.append(holder, "columns", {"name": column, "data_tests": list(tests)})]
         holder = found.mapping

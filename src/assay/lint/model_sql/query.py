@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from sqlglot import exp
 
 from assay.core.errors import AssayError
+from assay.core.names import name_key
 from assay.render.interface import Rendered
 from assay.sql.dialect import Syntax
 from assay.sql.problems import Code, QueryProblem
@@ -58,9 +59,7 @@ class ModelQuery:
             return self.nodes[name]
         parts = [part.lower() for part in written_name(table).parts]
         endings = (".".join(parts[-1:]), ".".join(parts[-2:]))
-        return next(
-            (k for name, k in self.nodes.items() if name.identifier.strip('"`').lower() in endings), None
-        )
+        return next((k for name, k in self.nodes.items() if name_key(name.identifier) in endings), None)
 
 
 def start_of(node: exp.Expr) -> int | None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from assay.core.names import name_key
 from assay.edit.changes import CannotEdit, Change
 from assay.files import yaml_tree
 from assay.lint.context import Lint
-from assay.lint.facts.data_tests import bare
 from assay.lint.facts.descriptions import is_blank, undescribed_columns
 from assay.lint.fixes.config_edits import yaml_file
 from assay.lint.model_sql.models import sql_of
@@ -57,10 +57,10 @@ def column_description_missing(
                 fix = Fix(partial(_describe, lint, entry.mapping, text), False)
             position = entry.position if entry else lint.places.of_entry(node)
             yield Finding(position, f"The column '{name}' has no description. Add `description:`.", node, fix)
-        listed = set(map(bare, node.entry.get("columns") or ()))
+        listed = set(map(name_key, node.entry.get("columns") or ()))
         sql = sql_of(lint, node)
         outputs = (sql.output_columns if sql else None) or ()
-        unlisted = [column.name for column in outputs if bare(column.name) not in listed]
+        unlisted = [column.name for column in outputs if name_key(column.name) not in listed]
         if unlisted or not listed:
             what = f"leaves out {', '.join(unlisted)}" if listed else "lists no columns"
             message = (
@@ -73,12 +73,14 @@ def _upstream_description(lint: Lint, node: Node, column: str) -> str | None:
     """As it is written, so that a doc() stays one."""
     sql = sql_of(lint, node)
     passed = sql.passed_through.items() if sql else ()
-    if (origin := next((origin for name, origin in passed if bare(name) == bare(column)), None)) is None:
+    if (
+        origin := next((origin for name, origin in passed if name_key(name) == name_key(column)), None)
+    ) is None:
         return None
     parent, own = lint.project.nodes[origin[0]], origin[1]
     for name, about in (parent.entry.get("columns") or {}).items():
         if (
-            bare(name) == bare(own)
+            name_key(name) == name_key(own)
             and parent.package == node.package
             and not is_blank(about.get("description"))
         ):

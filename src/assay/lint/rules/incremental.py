@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from assay.core.errors import Position
+from assay.core.names import name_key
 from assay.lint.context import Lint
-from assay.lint.facts.data_tests import bare
 from assay.lint.folder_config import on_target
 from assay.lint.model_sql.models import incremental_sql_of
 from assay.lint.rule import Finding, rule
@@ -97,13 +97,13 @@ def incremental_cursor_not_timestamp(lint: Lint) -> Iterator[Finding]:
     for node in _incremental(lint):
         sql = incremental_sql_of(lint, node)
         stated = {
-            bare(name): column["data_type"]
+            name_key(name): column["data_type"]
             for owner in (*lint.parents(node), node)
             for name, column in (owner.entry.get("columns") or {}).items()
             if column.get("data_type")
         }
         cursors = sql.cursor_columns if sql else ()
-        types = [stated.get(bare(column.name)) for column in cursors]
+        types = [stated.get(name_key(column.name)) for column in cursors]
         if types and all(kind and not re.search("(?i)date|time", kind) for kind in types):
             yield Finding(
                 cursors[0].position,

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from sqlglot import exp
 
+from assay.core.names import name_key
 from assay.sql.dialect import Syntax
 from assay.sql.order.parts import column_in
 from assay.sql.outline.clauses import Select, is_query
@@ -33,7 +34,7 @@ class Column:
 
     def of(self, table: str) -> Term:
         sql = f"{table}.{self.bare}" if table else self.bare
-        return Term([Column(table.strip('"`').lower(), self.name, sql, self.bare)], is_plain=True)
+        return Term([Column(name_key(table), self.name, sql, self.bare)], is_plain=True)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from functools import cache, partial
 from typing import Any
 
 from assay.core.errors import AssayError, Position
+from assay.core.names import name_key
 from assay.core.suggest import did_you_mean
 from assay.execution.given import Mock, Rows, Unmocked, seed_rows
 from assay.project.model import INPUT, OUTPUT, Node, Project
@@ -144,7 +145,7 @@ def _compared_names(rows: Rows, settings: Mapping[str, Any]) -> set[str]:
 
     def listed(key: str) -> list[str]:
         value = settings.get(key) or []
-        return [name.strip(' "`').lower() for name in (value.split(",") if isinstance(value, str) else value)]
+        return [name_key(name) for name in (value.split(",") if isinstance(value, str) else value)]
 
     for name in listed("compare_columns"):
         if name not in names:

@@ -9,6 +9,7 @@ from typing import Any
 
 from assay.core.english import snake_case
 from assay.core.errors import Position
+from assay.core.names import name_key
 from assay.lint.context import Lint
 from assay.lint.layers import Layer
 from assay.lint.model_sql.facts import Output
@@ -113,7 +114,7 @@ def primary_key_name(
         keys: list[str] = node.entry.get("primary_key") or []
         if len(keys) != 1 or lint.layer(node) is Layer.UTILITY:
             continue
-        name = keys[0].strip('"`').lower()
+        name = name_key(keys[0])
         is_period = name.endswith("_at") or not _PERIODS.isdisjoint(name.split("_"))
         if (
             re.fullmatch(r"\w+", name)

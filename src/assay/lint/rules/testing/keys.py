@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias
 
+from assay.core.names import name_key
 from assay.lint.context import Lint
-from assay.lint.facts.data_tests import add_tests, bare, declared, tests_disabled, with_arguments
+from assay.lint.facts.data_tests import add_tests, declared, tests_disabled, with_arguments
 from assay.lint.model_sql.models import data_test_sql_of
 from assay.lint.rule import Finding, Fix, rule
 from assay.project.data_tests import DataTest, data_test_nodes
@@ -70,8 +71,8 @@ def _untested(lint: Lint, nodes: Sequence[Node], key_tests: Sequence[str]) -> It
         key = primary or unique[:1] or ([configured] if isinstance(configured, str) else configured)
         remedy, fix = "Add `unique` and `not_null` to the column that identifies a row.", None
         if len(key) == 1 and _NAME.fullmatch(key[0]):
-            missing = ["unique"] * (bare(key[0]) not in map(bare, unique))
-            missing += ["not_null"] * (bare(key[0]) not in not_null)
+            missing = ["unique"] * (name_key(key[0]) not in map(name_key, unique))
+            missing += ["not_null"] * (name_key(key[0]) not in not_null)
             remedy = f"Add {' and '.join(f'`{name}`' for name in missing)} to '{key[0]}'."
             fix = Fix(partial(add_tests, lint, node, missing, key[0]), False)
         elif len(key) > 1:
@@ -110,7 +111,9 @@ def _has_key(node: Node, tests: Tests, whole: Collection[str]) -> bool:
     if any(name in whole or (name == "unique_key" and not column) for name, column in tests):
         return True
     not_null = _not_null(node, tests)
-    return any(bare(column) in not_null or not _NAME.fullmatch(column) for column in _columns(tests, _UNIQUE))
+    return any(
+        name_key(column) in not_null or not _NAME.fullmatch(column) for column in _columns(tests, _UNIQUE)
+    )
 
 
 def _columns(tests: Tests, names: Collection[str]) -> list[str]:
@@ -119,7 +122,7 @@ def _columns(tests: Tests, names: Collection[str]) -> list[str]:
 
 def _not_null(node: Node, tests: Tests) -> set[str]:
     constrained = (*_constrained(node, "primary_key"), *_constrained(node, "not_null"))
-    return set(map(bare, (*_columns(tests, _NOT_NULL), *constrained)))
+    return set(map(name_key, (*_columns(tests, _NOT_NULL), *constrained)))
 
 
 def _constrained(node: Node, kind: str) -> list[str]:

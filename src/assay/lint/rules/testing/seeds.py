@@ -10,12 +10,13 @@ from functools import partial
 from typing import Any
 
 from assay.core.errors import Position
+from assay.core.names import name_key
 from assay.core.suggest import did_you_mean
 from assay.edit.changes import CannotEdit, Change, Create, Move, Replace
 from assay.edit.yaml.edits import dump
 from assay.files.csv_table import parse_csv
 from assay.lint.context import Lint
-from assay.lint.facts.data_tests import add_tests, bare, comparing_package, items_of, with_arguments
+from assay.lint.facts.data_tests import add_tests, comparing_package, items_of, with_arguments
 from assay.lint.facts.seed_fixtures import Fixtures
 from assay.lint.fixes.config_edits import yaml_file
 from assay.lint.rule import Finding, Fix, rule
@@ -166,7 +167,7 @@ def test_seed_assertions_missing(lint: Lint) -> Iterator[Finding]:
         for test in (test for test in tests if test.name == "equality"):
             listed, header = test.arguments.get("compare_columns") or [], _header(lint, seed)
             for name in listed.split(",") if isinstance(listed, str) else listed:
-                if bare(name) not in map(bare, header):
+                if name_key(name) not in map(name_key, header):
                     yield Finding(
                         next((item.position for item in items_of(lint, test)), lint.places.of_entry(seed)),
                         f"{seed.path} has no column '{name}'. Add it, or take it out of `compare_columns`."
