@@ -3,4 +3,4 @@
 
 def name_key(written: str) -> str:
     """The same for each way to write a name: in quotes or not, and in any letter case."""
-    return written.strip(' "`').lower()
+    return written.strip('"`').lower()

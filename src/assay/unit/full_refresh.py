@@ -58,7 +58,7 @@ def difference_between(outcome: Outcome, wanted: FullRefresh, model: Node) -> Di
     if not (mismatches := compare(rebuilt, actual, [column.type for column in columns])):
         return None
     keys = model.config.get("unique_key") or []
-    keys = {name_key(key) for key in ([keys] if isinstance(keys, str) else keys)}
+    keys = {name_key(key.strip()) for key in ([keys] if isinstance(keys, str) else keys)}
     places = {at for at, column in enumerate(columns) if column.name.lower() in keys}
     mismatches = [part for each in mismatches for part in _unpaired(each, places or {0}, actual, rebuilt)]
     lines = [wanted.position.line or 1] * len(rebuilt)

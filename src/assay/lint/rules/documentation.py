@@ -73,9 +73,8 @@ def _upstream_description(lint: Lint, node: Node, column: str) -> str | None:
     """As it is written, so that a doc() stays one."""
     sql = sql_of(lint, node)
     passed = sql.passed_through.items() if sql else ()
-    if (
-        origin := next((origin for name, origin in passed if name_key(name) == name_key(column)), None)
-    ) is None:
+    origin = next((origin for name, origin in passed if name_key(name) == name_key(column)), None)
+    if origin is None:
         return None
     parent, own = lint.project.nodes[origin[0]], origin[1]
     for name, about in (parent.entry.get("columns") or {}).items():

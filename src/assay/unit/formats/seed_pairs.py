@@ -145,7 +145,7 @@ def _compared_names(rows: Rows, settings: Mapping[str, Any]) -> set[str]:
 
     def listed(key: str) -> list[str]:
         value = settings.get(key) or []
-        return [name_key(name) for name in (value.split(",") if isinstance(value, str) else value)]
+        return [name_key(name.strip()) for name in (value.split(",") if isinstance(value, str) else value)]
 
     for name in listed("compare_columns"):
         if name not in names:
