@@ -167,7 +167,7 @@ def test_seed_assertions_missing(lint: Lint) -> Iterator[Finding]:
         for test in (test for test in tests if test.name == "equality"):
             listed, header = test.arguments.get("compare_columns") or [], _header(lint, seed)
             for name in listed.split(",") if isinstance(listed, str) else listed:
-                if name_key(name) not in map(name_key, header):
+                if name_key(name.strip()) not in {name_key(each.strip()) for each in header}:
                     yield Finding(
                         next((item.position for item in items_of(lint, test)), lint.places.of_entry(seed)),
                         f"{seed.path} has no column '{name}'. Add it, or take it out of `compare_columns`."
