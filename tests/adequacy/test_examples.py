@@ -148,7 +148,7 @@ def test_mutate_shows_rows_that_catch_a_missed_mutant(playground):
     assert example["given"] == [{"input": "source('raw', 'typed')", "rows": [{"id": 5}]}]
     shown = cli.run(playground.folder, "mutate", *playground.options, "-s", "subject").output
     assert "This test would catch it:\n    source('raw', 'typed')\n      {id: 5}\n    expect no rows" in shown
-    assert "assay found no rows that catch it" in shown
+    assert "assay found no rows that catch this mutant" in shown
     write(playground, [old, (example["given"][0]["rows"], example["expect"])])
     assert {each["after"]: each["status"] for each in mutants(playground)}["where id >= 5"] == "caught"
 

@@ -104,7 +104,7 @@ def test_it_says_what_it_did_not_try(playground):
     assert outcome.exit_code == 1
     assert "parent.sql,line=2,title=Uncovered parent-" in outcome.stdout
     assert "No test reaches mutants in" in outcome.stdout
-    assert "contracted could not be rendered or read" in outcome.stderr
+    assert "contracted, so that SQL has no mutants" in outcome.stderr
 
 
 def test_an_accepted_survivor_stays_so_when_its_line_moves(playground):
@@ -117,7 +117,10 @@ def test_an_accepted_survivor_stays_so_when_its_line_moves(playground):
     assert sorted(statuses(playground).values()) == ["accepted", "accepted", "caught", "caught"]
     playground.set(sql.replace("5", "4"), TEST)
     outcome = cli.run(playground.folder, "mutate", *playground.options)
-    assert (outcome.exit_code, outcome.stderr.count("survives. Remove it.")) == (1, 2)
+    assert (outcome.exit_code, outcome.stderr.count("survives. Remove it from the accepted mutants.")) == (
+        1,
+        2,
+    )
     playground.write({"assay.yml": "mutate:\n  accepted:\n    subject-abc123:\n"})
     assert "assay.yml:3: Say why" in cli.run(playground.folder, "mutate", *playground.options).stderr
 

@@ -50,7 +50,7 @@ def test_a_grammar_takes_what_the_same_regular_expression_does(rules, pattern):
             "select x + 1 from unnest([1]) x group by 1 having ",
             "x + 1 > 0",
             SqlError,
-            "use its alias",
+            "Use its alias",
         ),
     ],
 )

@@ -224,4 +224,4 @@ def test_a_description_quotes_the_part_of_a_line_that_it_guards(line, quote):
 def test_a_mutant_that_the_data_tests_rule_out_is_called_so(folder):
     said = generate(folder, "known", "--diff")
     assert "1 of 2 mutants" in said
-    assert "known.sql:1: no rows that pass the inputs' data tests can show it if this line becomes" in said
+    assert "known.sql:1: for inputs that pass their data tests, the result is the same if this line" in said

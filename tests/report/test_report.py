@@ -96,7 +96,7 @@ def test_personal_values_never_leave_the_warehouse(page):
 
 def test_the_error_of_a_view_is_not_quoted(page):
     assert "could not be read" in page.item("Cannot be read").text
-    assert "cannot be read. A query of it" in page.messages
+    assert "cannot be read. Query it yourself" in page.messages
     assert "example.com" not in page.messages
 
 

@@ -270,7 +270,7 @@ def test_a_data_test_catches_a_mutant_and_is_not_updated(project):
     write(project, of_orders(f"{GOOD}, {GOOD}"))
     updated = project.run("-s", "orders", "--update")
     assert updated.exit_code == 1
-    assert "another reason than its expected rows" in updated.output
+    assert "expected rows are not the reason that it fails" in updated.output
 
 
 def test_a_seeds_data_tests_run_on_the_rows_that_dbt_loads(project):

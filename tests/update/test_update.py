@@ -100,8 +100,8 @@ AS_INPUT = file_of("rows: *rows").replace("[]", "[{input: \"ref('parent')\", row
 LEFT = {
     "would not pass": ("select {{ var('rate') }} as id", SHARED),
     "its own input": ("select least(id + 1, 2) as id from {{ ref('parent') }}", AS_INPUT),
-    "SQL gives": (TWO, file_of("format: sql\nrows: select 1 as id")),
-    "Jinja writes": (TWO, file_of("rows: [{id: 1}, {id: '{{ 3 }}'}]")),
+    "written as SQL": (TWO, file_of("format: sql\nrows: select 1 as id")),
+    "cell that needs to change": (TWO, file_of("rows: [{id: 1}, {id: '{{ 3 }}'}]")),
     "the clock": ("select epoch_ms(now()) // 10000000000 as y", file_of("rows: [{y: 1}]")),
     "empty text": ("select '' as v", file_of("format: csv\nrows: |\n  v\n  a")),
     "nothing was updated": ("select nothing", file_of("rows: [{id: 1}]")),

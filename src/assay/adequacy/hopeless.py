@@ -19,8 +19,8 @@ from assay.sql.syntax.parsing import parse
 
 
 class Hopeless(Enum):
-    ON_ANY_ROWS = "no rows"
-    ON_VALID_ROWS = "no rows that pass the inputs' data tests"
+    ON_ANY_ROWS = "the result is always the same"
+    ON_VALID_ROWS = "for inputs that pass their data tests, the result is the same"
 
 
 def hopeless_among(

@@ -57,7 +57,7 @@ def file_to_attach(own: Target, other: Target, table: Table) -> str | None:
         return None
     if own.database == other.database:
         raise AssayError(
-            f"{both} have files of the same name, which DuckDB cannot open together. Rename one."
+            f"{both} have files of the same name, which DuckDB cannot open together. Rename one of the files."
         )
     return other.file
 

@@ -62,7 +62,7 @@ def find_table(project: Project, written: str) -> Table:
         if node.package != project.name and len(nodes) > 1:
             raise AssayError(f"Several packages have a '{written}'. Write it as PACKAGE.{written}.")
         if node.materialized == "ephemeral":
-            raise AssayError(f"'{written}' is ephemeral, so the warehouse holds nothing to look at.")
+            raise AssayError(f"'{written}' is ephemeral, so it has no table or view in the warehouse.")
         return stored_table(project, node)
     parts = _PART.findall(written)
     if ".".join(parts) != written or len(parts) not in (2, 3):

@@ -65,7 +65,7 @@ def selected(
     every = {**project.nodes, **{test.unique_id: test for test in data_tests}}
     nodes = [node for key, node in every.items() if key in chosen and is_wanted(node)]
     if not nodes and selector.may_be_empty:
-        notice(f"No {kind} is in that state.")
+        notice(f"No {kind} matches the state selector.")
     elif not nodes:
         none = f"No {kind} is selected." if select or exclude else f"The project has no {kind}s."
         raise AssayError(" ".join([none, *selector.unmatched]))

@@ -35,7 +35,7 @@ def watch(
                 replace(printer, disabled=plan.disabled).run(plan.runner, plan.tests, started)
                 watcher.prepare()
             elif plan.changed:
-                terminal.notice("No selected test depends on it.")
+                terminal.notice("No selected test depends on what you saved.")
             else:
                 continue
         except AssayError as error:

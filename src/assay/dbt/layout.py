@@ -36,7 +36,7 @@ RenderSetting = Callable[[str], Any]
 
 class MissingPackages(AssayError):
     def __init__(self, shortfall: str, position: Position) -> None:
-        super().__init__(f"{shortfall} Run `dbt deps`, or pass --deps. Either uses the network.", position)
+        super().__init__(f"{shortfall} Run `dbt deps`, or pass --deps. Both use the network.", position)
         self.shortfall = shortfall
 
 
@@ -163,6 +163,9 @@ def installed_packages(project: Package, render: RenderSetting) -> list[Package]
             document = parse_yaml(workspace.read_text(listing), listing).as_mapping(listing)
             wanted = document.get("packages")
             if wanted and (count := len(wanted.as_list("'packages'"))) > len(packages):
-                held = f"{install_path}/ holds {len(packages)} of the project's {count_of(count, 'package')}."
+                held = (
+                    f"The project needs {count_of(count, 'package')}, but {install_path}/ has "
+                    f"{len(packages) or 'none'}."
+                )
                 raise MissingPackages(held, wanted.position)
     return packages

@@ -22,7 +22,7 @@ _RENDERED_SECTIONS = frozenset({"models", "seeds", "snapshots", "sources"})
 _RENDERED_LATER = re.compile(
     r"\+?(description|columns|(data_)?tests|(pre|post)[-_]hook|loaded_at_query|vars)"
 )
-_REMEDY = "any value will do for a login."
+_REMEDY = "for a login detail, such as a password, any value works."
 
 
 @dataclass(frozen=True)

@@ -147,7 +147,7 @@ class TranslatingEngine:
             if self._dialect.session.needed is None:
                 raise
             # The query bound without stand-ins, so they are at fault.
-            message = "This use of a value that cannot be computed is not supported."
+            message = "assay cannot compute this value offline, so this use of it is not supported."
             raise UnsupportedSql(message, error.offset, error.table) from None
         arguments: dict[str, str] = {}
         parts = (plan.query, *plan.inputs.values())
@@ -189,8 +189,8 @@ class TranslatingEngine:
                 fetch(without_failures(statement, Code.UNKNOWN_VALUE))
         except SqlError as error:  # it is no certain error, since the plan may never ask for that row
             message = (
-                f"{error.message} The result does not need this value, but {self._dialect.name} works out "
-                "all of a CTE that is materialized or read twice, and so may fail."
+                f"{error.message} The result does not need this value, but {self._dialect.name} evaluates "
+                "every column of a CTE that is materialized or read twice, so the query may fail."
             )
             raise UnsupportedSql(message, error.offset, code=error.code) from None
 
@@ -203,7 +203,8 @@ class TranslatingEngine:
             except QueryProblem as problem:
                 if isinstance(problem, SqlError) and not is_certain:
                     doubt = (
-                        f"A constant that fails where no row reaches it is not supported: {problem.message}"
+                        "A constant expression fails here. No row reaches it, so assay cannot tell whether "
+                        f"the warehouse would fail: {problem.message}"
                     )
                     raise UnsupportedSql(doubt, problem.offset, table, code=problem.code) from None
                 problem.table = table

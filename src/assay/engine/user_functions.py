@@ -40,7 +40,7 @@ def read_functions(definitions: Sequence[Definition], syntax: Syntax) -> tuple[U
     functions: dict[tuple[tuple[str, ...], int], UserFunction] = {}
     for function in map(_function, definitions):
         if functions.setdefault((function.path, len(function.parameters)), function) is not function:
-            raise function.fault("It is defined twice with this number of parameters. Keep one.")
+            raise function.fault("It is defined twice with this number of parameters. Keep one definition.")
     listed = tuple(functions.values())
     called = {function: _called_by(function, listed, syntax) for function in listed}
     return _callees_first(called)

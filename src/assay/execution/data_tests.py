@@ -46,7 +46,7 @@ def run_data_test(scenario: Scenario, context: RunContext, *, is_of_mutant: bool
     def check(outcome: Outcome) -> None:
         failures, should_warn, should_error = outcome.rows().rows[0]
         if failures is None:
-            raise AssayError("Its fail_calc gives NULL, which dbt refuses. Put it in coalesce(…, 0).")
+            raise AssayError("The test's fail_calc gives NULL, which dbt refuses. Wrap it in coalesce(…, 0).")
         if should_error and str(test.config.get("severity") or "error").lower() == "error":
             raise _Fails(_counted(test, show(failures), "error_if"))
         if should_warn:

@@ -96,7 +96,10 @@ class Inputs:
                 and is_built
                 and (other.time_zone, other.settings) != (own.time_zone, own.settings)
             ):
-                raise Unsupported(f"{node.call} runs under other settings than the model. Give its rows.")
+                raise Unsupported(
+                    f"{node.call} runs with different session settings from the model. "
+                    "Give its rows in the test."
+                )
         return replace(own, functions=tuple(functions.values())) if functions else own
 
     def fixture_sql(self, fixture: Query | Sql) -> Rendered:
@@ -201,7 +204,7 @@ class Inputs:
                 tokens = parsed.tokens
             for token in tokens:
                 if rendered.sql.endswith(REAL_TABLE, 0, token.start):
-                    problem = UnsupportedSql("Through `builtins`, this reads the rows of a real table.")
+                    problem = UnsupportedSql("This SQL uses `builtins` to read the rows of a real table.")
                     problem.position = rendered.position(token.start) if rendered.path else None
                     raise problem
         for unique_id, position in rendered.reads.items():
@@ -329,7 +332,10 @@ def _check_whole_row(typed: TypedMock) -> None:
     query = typed.query
     if query and query.syntax.is_checked and not query.syntax.has_structs and typed.name in query.open_rows:
         message = f"The SQL uses a whole row of {typed.mock.node.call}, whose columns are not all known."
-        raise Unsupported(f"{message} Keep a catalog from `dbt docs generate`.", typed.mock.rows.position)
+        raise Unsupported(
+            f"{message} Run `dbt docs generate`, so that assay can read them from the catalog.",
+            typed.mock.rows.position,
+        )
 
 
 def _times(rows: Rows) -> Iterator[str]:

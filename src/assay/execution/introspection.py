@@ -32,7 +32,7 @@ class MockWarehouse:
         known = next((name for name in self.tables() if name.answers_to(table.parts)), table)
         columns = inputs.describe(_in_no_file(f"select * from {inputs.quoted(known)}"), pool_namesakes=True)
         if columns == placeholder(dialect):
-            remedy = "Give it a row that names them, or list them in YAML."
+            remedy = "Give that input a row that names its columns, or list them in YAML."
             raise AssayError(
                 f"A macro asks for the columns of {known.identifier}, which are not declared. {remedy}"
             )

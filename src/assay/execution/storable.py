@@ -47,7 +47,7 @@ def check_arrays(model: Node, result: ResultSet) -> None:
     nested = [at for at, column in enumerate(result.columns) if column.type.kind in (Kind.ARRAY, Kind.STRUCT)]
     for at in nested if model.materialized not in ("view", "ephemeral") else ():
         if any(_has_null_element(row[at]) for row in result.rows):
-            name, advice = result.columns[at].name, "Leave it out, as array_agg(... ignore nulls) does."
+            name, advice = result.columns[at].name, "Leave NULLs out, as array_agg(... ignore nulls) does."
             message = f"An array in the column '{name}' holds a NULL, which BigQuery cannot store. {advice}"
             raise AssayError(message, Position(model.path))
 

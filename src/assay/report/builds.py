@@ -83,7 +83,7 @@ class Builds:
                     ("failed", "failed") if result.status == "fail" else ("errored", "could not run")
                 )
                 headline = f"The unit test “{name.replace('_', ' ')}” {verb} under dbt"
-                note = f"It tries the code on made-up data. {IN_LOG}"
+                note = f"A unit test runs the code on made-up data. {IN_LOG}"
                 yield self._checks.about(Check(key, name, status, headline, note), self._tested_by(key))
             else:
                 what = "hook" if kind == "operation" else kind

@@ -20,7 +20,7 @@ from assay.report.stored import stores_failures
 
 CHANGED = "It has changed since the run."
 NEW = "It has been added or changed since the run."
-UNSURE = "It may have changed since the run: its file is newer, and the run's manifest.json is not at hand."
+UNSURE = "It may have changed since the run: its file is newer, and the run's manifest.json is not available."
 _VERDICT_CONFIGS = ("where", "severity", "warn_if", "error_if", "fail_calc", "limit")
 _CALL = re.compile(r"\s*(?:{{((?:(?!}}).)*)}}|((?:env_var|ref|var|source|doc)\s*\(.+\)))\s*", re.DOTALL)
 _OPENING = re.compile(r"(?:\s|--[^\n]*|/\*.*?\*/)*(?:with\b(?:\s+recursive\b)?)?", re.DOTALL | re.IGNORECASE)

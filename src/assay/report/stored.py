@@ -97,7 +97,7 @@ def read_stored(
         result = run.results[node.unique_id]
         if isinstance(answer, AssayError):
             # Only a failed login's reason is safe to print: a view's can quote the value that it failed on.
-            unread = f"{result.relation} cannot be read. A query of it gives the reason."
+            unread = f"{result.relation} cannot be read. Query it yourself to see the reason."
             fault = str(login) if isinstance(login, AssayError) else unread
             found[node.unique_id] = Stored([_UNREAD], fault=fault)
         else:

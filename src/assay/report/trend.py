@@ -13,7 +13,7 @@ def compare(before: PastRun, now: PastRun, passed: Collection[str]) -> tuple[str
     if before.problems is None:
         return (
             "Not comparable",
-            "The run before was stored by an older assay, which counted only data checks.",
+            "The previous run was stored by an older assay, which counted only data checks.",
         )
     change = f"{count_of(now.total, 'problem')} now, and {before.total:,} in the run before."
     not_run, not_run_before = now.counts["not_run"], before.counts["not_run"]

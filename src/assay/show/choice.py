@@ -59,7 +59,7 @@ def tested_sample(model: Node, name: str | None, runner: Runner) -> Sample | Non
     test, why = chosen
     note = f"On the inputs of the test '{test.name}' ({test.position})"
     if others := [f"'{each.name}'" for each in own if each is not test]:
-        note += f", {why}. --test can choose another: {listed(others, _MOST_NAMED)}"
+        note += f", {why}. To use another test, pass --test with its name: {listed(others, _MOST_NAMED)}"
     return _sample(test, f"{note}.", runner.context)
 
 
@@ -69,10 +69,16 @@ def _named(name: str, model: Node, own: Sequence[Listing], every: Sequence[Listi
         return found[0]
     if found:
         places = ", ".join(str(test.position) for test in found)
-        raise AssayError(f"Several tests are named '{name}'. Give --test one of their places: {places}.")
+        raise AssayError(
+            f"Several tests are named '{name}'. Pass one of these locations to --test: {places}."
+        )
     if other := next((test for test in every if test.name == name and test.model != model.name), None):
         raise AssayError(f"'{name}' is a test of {other.model or 'no model'}, not of {model.label}.")
-    hint = did_you_mean(name, (test.name for test in own)) if own else " Leave out --test for generated rows."
+    hint = (
+        did_you_mean(name, (test.name for test in own))
+        if own
+        else " To use generated rows, leave out --test."
+    )
     raise AssayError(f"{model.label} has no test '{name}'.{hint}")
 
 

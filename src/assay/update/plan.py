@@ -55,7 +55,7 @@ class _Planner:
             return Update(result.test, edits)
         try:
             if not (edits := rewrite(result, self._runner)):
-                raise CannotEdit("It fails for another reason than its expected rows.")
+                raise CannotEdit("Its expected rows are not the reason that it fails.")
             plan(self._project.root, edits)
             sharers = self._sharers(result.test, edits)
             if not self._batch.add(edits):

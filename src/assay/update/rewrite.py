@@ -32,16 +32,16 @@ def rewrite(result: Result, runner: Runner) -> list[Replace]:
     if test.position.path.endswith(".sql"):
         raise CannotEdit("It is written in Jinja.")
     if case.expect is None or (result.difference and result.difference.is_of_full_refresh):
-        raise CannotEdit("It fails for another reason than its expected rows.")
+        raise CannotEdit("Its expected rows are not the reason that it fails.")
     if isinstance(fixture := case.expect, ExpectedError):
         raise CannotEdit("It expects an error, not rows.")
     if not isinstance(fixture, Rows):
-        raise CannotEdit("SQL gives its expected rows.")
+        raise CannotEdit("Its expected rows are written as SQL.")
     if test.package != project.name:
         raise CannotEdit(f"It belongs to the package '{test.package}'.")
     difference = result.difference or difference_despite_misfits(case, fixture, runner.context)
     if difference is None:
-        raise CannotEdit("It fails for another reason than its expected rows.")
+        raise CannotEdit("Its expected rows are not the reason that it fails.")
     changes = row_changes(fixture, difference, lowers_names=project.target.warehouse.folds_up)
     text = project.read(fixture.position.path)
     return [replace(edit, basis=text) for edit in _edits(project, test, fixture, changes)]
@@ -65,13 +65,15 @@ def _edits(project: Project, test: Listing, fixture: Rows, changes: RowChanges) 
     expect = _expect(layout.document, test)
     if "value" in expect.entries:
         if changes.added or changes.removed:
-            raise CannotEdit("It expects one value, and there is not exactly one row.")
+            raise CannotEdit("It expects one value, but the result does not have exactly one row.")
         (cell,) = changes.changed[0].values()
         return list(YamlRows(layout, in_yaml).cell(expect.entries["value"], in_yaml(*cell)))
     if not isinstance(rows := expect.entries["rows"], Scalar):
         return list(YamlRows(layout, in_yaml).edits(expect.keys["rows"], rows, changes))
     if rows.style != "|" or has_jinja(rows.text) or not fixture.columns:
-        raise CannotEdit("Its CSV is not plain text with a header below `rows: |`.")
+        raise CannotEdit(
+            "assay can rewrite CSV only if it is below `rows: |`, has a header and has no Jinja."
+        )
     first = next(at for at, line in enumerate(rows.text.split("\n")) if line)
     indent = len(text.split("\n")[rows.line + first]) - len(rows.text.split("\n")[first])
     delimiter = parse_csv(rows.text, rows.text_position, saved=False).delimiter

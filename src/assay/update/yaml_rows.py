@@ -45,7 +45,7 @@ class YamlRows:
 
     def cell(self, old: Item, text: str) -> Iterator[Replace]:
         if any(isinstance(part, Scalar) and has_jinja(part.text) for part in old.walk()):
-            raise self._layout.refusal("Jinja writes a cell that differs.", old.start)
+            raise self._layout.refusal("A cell that needs to change is written in Jinja.", old.start)
         start = old.start + len(_matched(_ANCHOR, self._text, old.start))
         if old.is_block or (isinstance(old, Scalar) and old.style in ("|", ">")):
             end = self._layout.value_end(old)

@@ -57,7 +57,7 @@
     {% if meant | length != 1 %}
       {% do exceptions.raise_compiler_error('--drop ' ~ assay._printable(name) ~ (
         ' fits more than one relation. Write SCHEMA.NAME, as the plan does.' if meant
-        else ' is not in the plan. Is it misspelt, live, or in a schema that needs --schema?'
+        else ' is not in the plan. It may be misspelt, still built by the project, or in a schema that needs --schema.'
       )) %}
     {% endif %}
     {% do chosen.extend(meant) %}

@@ -62,7 +62,7 @@
   {% elif written is not string or not written | trim %}
     {% do assay._refuse(usage, '`database` must be a name.') %}
   {% elif target.type == 'postgres' and written != target.database %}
-    {% do assay._refuse(usage, '`database` must be ' ~ target.database ~ ': Postgres reaches no other.') %}
+    {% do assay._refuse(usage, '`database` must be ' ~ target.database ~ ', because a Postgres connection can reach only one database.') %}
   {% endif %}
   {% set is_stored = target.type == 'postgres' or live | selectattr('database', 'equalto', written) | list %}
   {% do return(written if is_stored else assay._stored_name(written)) %}

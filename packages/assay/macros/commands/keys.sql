@@ -5,7 +5,7 @@
   {% set column = assay._typed_column('COLUMN', table, column) %}
   {% if column.get('mask') and extract %}
     {% do exceptions.raise_compiler_error(
-      'The column may be personal data, and so may its keys, which the select would name. Pass --show-personal.'
+      'The column and its keys may be personal data, and the select statement would show the keys. Pass --show-personal.'
     ) %}
   {% elif column.get('mask') %}
     {% do column.update({'fields': masking['fields'], 'data_type': assay._shown_type(column['data_type'], true)}) %}

@@ -39,7 +39,7 @@
   {% for written in names %}
     {% set column = assay._typed_column(option, {'columns': shared + both['only_in_a'] + both['only_in_b']}, written) %}
     {% if column not in shared %}
-      {% do exceptions.raise_compiler_error('`' ~ option ~ '` names `' ~ written ~ '`, which only one table has. --match pairs columns of two names.') %}
+      {% do exceptions.raise_compiler_error('`' ~ option ~ '` names `' ~ written ~ '`, which only one table has. To pair columns that have different names, use --match.') %}
     {% endif %}
     {% set pair = both['pairs'][shared.index(column)] %}
     {% do pairs.append(pair) if pair not in pairs %}

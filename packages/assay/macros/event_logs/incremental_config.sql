@@ -71,7 +71,7 @@
     {% do assay._refuse(usage, 'the config `' ~ name ~ '` would leave old versions behind. Remove it.') %}
   {% endfor %}
   {% if config.get('incremental_strategy') == 'microbatch' %}
-    {% do assay._refuse(usage, 'a history cannot be built in slices of time. Remove the config `incremental_strategy`.') %}
+    {% do assay._refuse(usage, 'a history cannot be built in slices of time, as microbatch does. Remove the config `incremental_strategy`.') %}
   {% endif %}
 {% endmacro %}
 

@@ -32,7 +32,7 @@
 {# The value of an argument that has two spellings, or none. #}
 {% macro _either(usage, name, value, other_name, other_value) %}
   {% if value is not none and other_value is not none and value | string != other_value | string %}
-    {% do assay._refuse(usage, '`' ~ name ~ '` and `' ~ other_name ~ '` are one argument, but have different values.') %}
+    {% do assay._refuse(usage, '`' ~ name ~ '` and `' ~ other_name ~ '` are two names for one argument, but have different values.') %}
   {% endif %}
   {% do return(other_value if value is none else value) %}
 {% endmacro %}

@@ -30,7 +30,7 @@
     {% do print('Rows that hold neither an object nor an array: ' ~ found['scalars']) %}
   {% endif %}
   {% if found['goes_deeper'] %}
-    {% do print('Stopped at max_depth ' ~ max_depth ~ '. There are deeper values; raise it to see them.') %}
+    {% do print('Stopped at max_depth ' ~ max_depth ~ '. There are deeper values. Raise max_depth to see them.') %}
   {% endif %}
 {% endmacro %}
 

@@ -40,7 +40,7 @@
   {% if found | length > 1 %}
     {% do assay._refuse(usage, 'several packages have a `' ~ name ~ '`. Give its `schema`.') %}
   {% elif found and found[0]['config']['materialized'] == 'ephemeral' %}
-    {% do assay._refuse(usage, '`table` is ephemeral, so the warehouse holds nothing to look at.') %}
+    {% do assay._refuse(usage, '`table` is ephemeral, so it has no table or view in the warehouse.') %}
   {% endif %}
   {% do return(found[0] if found else none) %}
 {% endmacro %}
@@ -49,7 +49,7 @@
 {# The columns of a table that will be queried on its own. None if it is not built yet, and dbt is only compiling. #}
 {% macro _stored_columns(usage, relation) %}
   {% if relation.is_cte %}
-    {% do assay._refuse(usage, '`table` is ephemeral, so the warehouse holds nothing to look at.') %}
+    {% do assay._refuse(usage, '`table` is ephemeral, so it has no table or view in the warehouse.') %}
   {% endif %}
   {% do return(assay._columns_of(usage, relation)) %}
 {% endmacro %}

@@ -70,7 +70,10 @@ def gather(
             relation = {"database": place[0], "schema": place[1], "identifier": fold(place[2])}
             found.setdefault(place, relation | {"reason": f"built by {node.seen}"})
     by_name = [{"identifier": fold(name), "reason": reason} for name, reason in _former_names(live)]
-    notes = [f"{history.gap} Without it, little can be proved. --state takes an older manifest."]
+    notes = [
+        f"{history.gap} Without the git history, assay has little evidence of what the project built. "
+        "To give it more, pass an older manifest with --state."
+    ]
     return Evidence([*found.values(), *by_name], notes if history.gap else [])
 
 

@@ -69,7 +69,9 @@ def command(
       assay dry-run --write-baseline
     """
     if write_baseline and (select or exclude or since is not None):
-        raise click.UsageError("--write-baseline takes the whole project as it is. Use it alone.")
+        raise click.UsageError(
+            "--write-baseline checks the whole project. Leave out --select, --exclude and --since."
+        )
     started = time.perf_counter()
     project = load(options)
     baseline = (
@@ -136,7 +138,8 @@ def _warn_of_stale(stale: Sequence[Key], verbose: bool) -> None:
             lines[10:] = [f"  and {len(lines) - 10:,} more; --verbose lists all"]
         head = (
             f"The baseline holds {count_of(len(stale), 'stale problem')}, which this run did not find. "
-            "Run `assay dry-run --write-baseline`, so that none can come back unseen."
+            "Run `assay dry-run --write-baseline` to update it. "
+            "Until then, the check still passes if such a problem comes back."
         )
         terminal.warn("\n".join([head, *lines]))
 

@@ -189,7 +189,7 @@ def test(
     if name and form == "seeds":
         raise click.UsageError("Seeds are named after their models. Leave out --name.")
     if blank and form == "sql":
-        raise click.UsageError("A skeleton is YAML or seeds. Leave out --format sql.")
+        raise click.UsageError("--blank writes only YAML or seeds. Leave out --format sql.")
     project = load(options)
     chosen, plan, preset = (
         _testable(project, models, select, exclude),
@@ -200,7 +200,9 @@ def test(
         from assay.generate.seed_pair import add_seed_pair
 
         if chosen[1:]:
-            raise click.UsageError("Models share their input seeds, so write those of one model at a time.")
+            raise click.UsageError(
+                "--format seeds takes one model at a time, because models share their input seeds."
+            )
         add_seed_pair(plan, chosen[0], None if blank else seconds)
         _carry_out(plan, only_show)
     elif blank:

@@ -51,7 +51,7 @@ def command(
       assay keys raw.forms answers --sql > models/staging/stg_answers.sql
     """
     if request["extract"] and output_format == "csv":
-        raise click.UsageError("--sql prints a query, which is no table. Leave out --format csv.")
+        raise click.UsageError("--sql prints a query, not a table. Leave out --format csv.")
     project = load(options)
     table = find_table(project, name)
     masking = NOTHING if show_personal else maskings_of(project, table)[table]
@@ -104,7 +104,7 @@ def _select(table: Table, found: Mapping[str, Any], where: str | None) -> str:
     from assay.templating import as_jinja_text
 
     if not found["expressions"]:
-        raise AssayError("The column holds no object's keys, so there is nothing to select.")
+        raise AssayError("The column holds no JSON object with keys, so there is nothing to select.")
     body = "select\n    " + ",\n    ".join(found["expressions"])
     # The casts were chosen for these rows, and could fail on others.
     condition = re.sub(r"(?i)^where\b\s*", "", (where or "").strip())

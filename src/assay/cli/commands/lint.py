@@ -92,10 +92,13 @@ def command(
         return
     is_fixing = fix or unsafe_fixes or diff
     if write_baseline and (paths or rules or select or exclude or is_fixing or since is not None):
-        raise click.UsageError("--write-baseline takes the whole project as it is. Use it alone.")
+        raise click.UsageError(
+            "--write-baseline checks the whole project, and fixes nothing. "
+            "Leave out paths, and the options that select or fix."
+        )
     options = replace(options, project_dir=_root(options, paths))
     if is_fixing and options.manifest:
-        raise click.UsageError("Fixes are checked by parsing the project again. Leave out --manifest.")
+        raise click.UsageError("assay checks each fix by parsing the project again. Leave out --manifest.")
     for note in recover(find_root(options.project_dir)):
         terminal.notice(note)
     project = load(options)

@@ -95,7 +95,7 @@ def command(
         )
     if unread := [model.label for model in mutation.unread()]:
         terminal.warn(
-            f"Some SQL of {_first_few(unread)} could not be rendered or read, so it has no mutants."
+            f"assay could not compile or parse some SQL of {_first_few(unread)}, so that SQL has no mutants."
         )
     if lines is None:
         _note_stale_acceptances(project, models, outcomes)
@@ -131,7 +131,7 @@ def _as_json(project: Project, outcome: Outcome, catches: Catches) -> dict[str, 
 
 
 def _annotation(project: Project, outcome: Outcome) -> str:
-    message = f"No test notices if this line becomes: {outcome.mutant.after.strip()}"
+    message = f"No test fails if this line becomes: {outcome.mutant.after.strip()}"
     title = f"{outcome.status.value.capitalize()} {outcome.mutant.name}"
     return annotation("error", project.root, _position(project, outcome), title, message)
 
@@ -160,10 +160,13 @@ def _shared_length(one: str, other: str) -> int:
 
 def _advice(missed: Sequence[Outcome], catches: Catches) -> Iterator[str]:
     if rest := len(missed) - len(catches):
-        yield f"assay sought no rows for {count_of(rest, 'missed mutant')}. Try `assay generate test`."
+        yield (
+            f"assay did not search for example rows for {count_of(rest, 'missed mutant')}. "
+            "Try `assay generate test`."
+        )
     if missed:
         yield style(
-            "Add a test that fails with the change. If none could, accept it in assay.yml:\n"
+            "Add a test that fails with the change. If no test could, accept the mutant in assay.yml:\n"
             f"  mutate:\n    accepted:\n      {missed[0].mutant.name}: the reason",
             dim=True,
         )
@@ -203,4 +206,4 @@ def _note_stale_acceptances(project: Project, models: Sequence[Node], outcomes: 
     left_out = {node.label for node in project.nodes.values()} - {model.label for model in models}
     for name, (_, position) in project.settings.accepted_mutants.items():
         if name not in used and name.rpartition("-")[0] not in left_out:
-            terminal.warn(f"{position}: No mutant '{name}' survives. Remove it.")
+            terminal.warn(f"{position}: No mutant '{name}' survives. Remove it from the accepted mutants.")

@@ -77,7 +77,10 @@ def command(
       assay prune --target prod --keep 'manual_*' --max-drops 20 --yes
     """
     if options.manifest:
-        raise click.UsageError("prune always parses afresh, since an old manifest would drop live tables.")
+        raise click.UsageError(
+            "prune always parses the project, because an old manifest could make it drop tables that are in "
+            "use. Leave out --manifest."
+        )
     if any(
         text is not None and not text.strip()
         for text in (scope["prefix"], scope["database"], *scope["exclude"], *scope["chosen"])
@@ -86,7 +89,7 @@ def command(
             "--keep, --drop, --schema-prefix and --database cannot be empty. Is a variable unset?"
         )
     project = load_project(options, with_nodes=False)
-    with connected(project, options, "Parsing afresh and planning") as warehouse:
+    with connected(project, options, "Parsing the project and planning") as warehouse:
         plan = make_plan(warehouse, Scope(**scope), states)
     is_too_many = max_drops is not None and len(plan.drops) > max_drops
     asks = bool(plan.drops) and not yes and not is_too_many and _has_terminal()

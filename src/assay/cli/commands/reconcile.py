@@ -93,10 +93,10 @@ def command(
     if key and (by or sums):
         raise click.UsageError("--key compares rows, not totals. Leave out --by and --sum.")
     if only and not key:
-        raise click.UsageError("--column goes with --key. For totals, use --sum.")
+        raise click.UsageError("--column needs --key. For totals, use --sum.")
     pairs = [[name.strip() for name in text.split("=")] for text in renamed]
     if any(len(pair) != 2 or not all(pair) for pair in pairs):
-        raise click.UsageError("--match takes the column of A and that of B, such as id=order_id.")
+        raise click.UsageError("--match takes a column of A and a column of B, such as id=order_id.")
     project = load(options)
     other = load(replace(options, target=against)) if against else project
     first, second = find_table(project, a), find_table(other, b or a)

@@ -84,12 +84,12 @@ def command(
     if watch and engine == "warehouse":
         raise click.UsageError("--watch runs only on the local engine. Leave out --engine warehouse.")
     if update and (watch or engine == "warehouse"):
-        raise click.UsageError("--update rewrites tests in one offline run. Leave out --watch and --engine.")
+        raise click.UsageError("--update works only in a single offline run. Leave out --watch and --engine.")
     coverage = coverage or fail_under is not None or cobertura is not None
     if coverage and (watch or engine == "warehouse"):
-        raise click.UsageError("Coverage is measured in one offline run. Leave out --watch and --engine.")
+        raise click.UsageError("Coverage works only in a single offline run. Leave out --watch and --engine.")
     if watch and since is not None:
-        raise click.UsageError("--watch finds what each save changes. Leave out --since.")
+        raise click.UsageError("--watch already chooses the tests that each save affects. Leave out --since.")
     if watch:
         from assay.cli.watch import watch as keep_testing
 

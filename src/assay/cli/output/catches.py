@@ -16,7 +16,9 @@ Catches: TypeAlias = "Mapping[str, Catch | None]"
 
 def catch_lines(catch: Catch | None) -> Iterator[str]:
     if catch is None:
-        yield style("  assay found no rows that catch it. It may change nothing.", dim=True)
+        yield style(
+            "  assay found no rows that catch this mutant. It may not change the result at all.", dim=True
+        )
         return
     settings = [
         f"{name}: {show(value)}" for each in _overrides(catch).values() for name, value in each.items()

@@ -61,7 +61,7 @@ class _Tree:
                 yield style(self._name(start), fg="cyan")
                 yield from self._under(start)
         if ends:
-            head = "Made from no column" if self._is_upstream else "Read by no model"
+            head = "Not made from any column" if self._is_upstream else "Not read by any model"
             for title, is_lost in ((head, False), ("Not followed", True)):
                 if names := [end.name for end in ends if (end in self._lost) == is_lost]:
                     is_root = self._is_upstream and self._view.node.resource_type in ("source", "seed")

@@ -37,7 +37,8 @@ def report(project: Project, outcomes: Sequence[Outcome], names: Sequence[str], 
     if len(outcomes) > 1 and (ran := [each for each in outcomes if each.branches]):
         has_hidden = not in_full and any(each.unreached or each.missed for each in ran)
         blocks.append(
-            f"{count_of(len(ran), 'model')}: {_figures(ran)}" + " --verbose lists the gaps." * has_hidden
+            f"{count_of(len(ran), 'model')}: {_figures(ran)}"
+            + " --verbose lists what is still untested." * has_hidden
         )
     return "\n\n".join(filter(None, blocks))
 
@@ -50,10 +51,12 @@ def notes(project: Project, outcomes: Sequence[Outcome]) -> Iterator[str]:
     if guessed := [call for test in tests for call in test.guessed]:
         yield (
             f"Rows of {_few(guessed)} are written as SQL, with guessed types, so that they pass under dbt. "
-            "For rows in YAML, first declare the types with `assay generate sources`."
+            "To get the rows as YAML, first declare the types with `assay generate sources`."
         )
     if slow := [project.nodes[each.model].label for each in outcomes if each.is_cut_short]:
-        yield f"Time ran out for {_few(slow)}. Another run may find more, and so may a higher --time-limit."
+        yield (
+            f"Time ran out for {_few(slow)}. To find more tests, run the command again or raise --time-limit."
+        )
 
 
 def _figures(outcomes: Sequence[Outcome]) -> str:
@@ -76,8 +79,8 @@ def _gaps(outcome: Outcome, model: Node) -> Iterator[str]:
         yield gap(branch.line, branch.message)
     for mutant in sorted(outcome.missed, key=lambda each: each.line):
         why, after = outcome.hopeless.get(mutant.name), mutant.after.strip() or "(nothing)"
-        notices = f"{why.value} can show it" if why else "no test notices"
-        yield gap(mutant.line, f"{notices} if this line becomes: {after}")
+        effect = why.value if why else "no test fails"
+        yield gap(mutant.line, f"{effect} if this line becomes: {after}")
 
 
 def _raised(problem: Problem) -> str:

@@ -54,7 +54,10 @@ class BatchingEngine:
 
     def under(self, session: Session) -> BatchingEngine:
         if session.time_zone or session.settings:
-            raise Unsupported("A header or hook changes the session, and --engine warehouse runs neither.")
+            raise Unsupported(
+                "A sql_header or a hook changes the session's settings, and --engine warehouse does not run "
+                "headers or hooks."
+            )
         return self
 
     def assumes_zone(self, sql: str, tables: Sequence[Table]) -> bool:

@@ -61,7 +61,7 @@ def _only_a_read(parsed: Parsed) -> exp.Expr:
     if problem and problem.code is Code.SEMICOLON:
         raise problem.copy()
     if tree.find(*_CHANGES) if tree else problem and problem.code is Code.NOT_ONE_QUERY:
-        raise QueryProblem("Only a single SELECT is sent to the warehouse, and this is something else.", 0)
+        raise QueryProblem("This SQL is not a single SELECT, so it was not sent to the warehouse.", 0)
     offset = table_statement(parsed) if tree else problem.offset if problem else None
     if tree is None or offset is not None:
         raise UnsupportedSql("assay cannot tell which tables this SQL reads, so it was not sent.", offset)

@@ -212,7 +212,7 @@ class Scope(Names[Source, Item, Typed]):
         # A row that an outer join did not find is NULL, and looks here like one that is all NULLs.
         empty = " AND ".join(f"{found.value.sql} IS NULL" for found in source.fields)
         problem = UnsupportedSql(
-            f"The whole row '{source.name}' is not supported where an outer join has none."
+            f"The whole row '{source.name}' is not supported when an outer join finds no match for it."
         )
         return Typed(f"(CASE WHEN {empty} THEN {self.binder.failure(problem)} ELSE {row.sql} END)", row.type)
 

@@ -53,7 +53,10 @@ def _doubts(paths: Sequence[_Path], seen: set[tuple[_Path, str]], question: Ques
                 if not _is_new(other := Made(answer.apply(own.job)), path, seen, question):
                     continue
                 if len(seen) > _MOST_TABLES:
-                    message = f"The runs can leave more than {_MOST_TABLES} different tables. {doubt.remedy}"
+                    message = (
+                        f"The earlier runs have more than {_MOST_TABLES} possible results, which is too many "
+                        f"to check. {doubt.remedy}"
+                    )
                     raise Unsupported(message, doubt.position)
                 followed = Answer(answer.label, partial(_with_made, path, other), leads_to=leads_to)
                 about = f"In {made.job.run_name}: {doubt.about}"

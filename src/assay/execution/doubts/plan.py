@@ -82,7 +82,7 @@ def _doubt(question: Question, probe: Job, condition: str, position: Position | 
         f"`{' '.join(condition.split())}` fails on a row that another filter or a join removes, "
         "and the warehouse may evaluate it first.",
         f"Put {remedy}",
-        [Answer("the row is removed first"), Answer("it is worked out first", lambda _: probe)],
+        [Answer("the row is removed first"), Answer("the expression is evaluated first", lambda _: probe)],
         position,
         advice_on_error=f"Filters may run in any order. If one should remove this row, put {remedy}",
     )

@@ -21,6 +21,6 @@ def run_start_doubts(question: Question) -> Iterator[Doubt]:
     yield Doubt(
         "on-run-start",
         "The result depends on a setting that on-run-start makes on only one of dbt's connections.",
-        "Make the setting in '+pre-hook' under 'models' in dbt_project.yml.",
-        [Answer("the model has another connection"), Answer("it has the same one", reached)],
+        "Move the setting to '+pre-hook' under 'models' in dbt_project.yml.",
+        [Answer("the model has another connection"), Answer("the model has the same connection", reached)],
     )

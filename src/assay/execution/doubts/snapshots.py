@@ -36,9 +36,13 @@ def snapshot_doubts(question: Question) -> Iterator[Doubt]:
     if STAND_IN in job.rendered.sql:
         yield Doubt(
             "snapshot id",
-            "dbt_scd_id hashes a time as text, whose form depends on the warehouse's settings.",
+            "dbt_scd_id is a hash of a time written as text, and the format of that text depends on the "
+            "warehouse's settings.",
             "Leave that column out of the expected rows.",
-            [Answer("it has one form"), Answer("it has another", lambda last: last.throughout(_other_ids))],
+            [
+                Answer("the time has one format"),
+                Answer("the time has another format", lambda last: last.throughout(_other_ids)),
+            ],
         )
 
 

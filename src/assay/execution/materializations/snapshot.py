@@ -197,8 +197,9 @@ class _Run:
         is_closed = f"exists (select 1 from {_CLOSING} as o where o.scd_id = c.{self._meta['dbt_scd_id']})"
         if is_merge and self._finds(f"select 1 as n {inserts} and {is_closed}"):
             raise Unsupported(
-                "A row changes but its time does not, so both versions have one dbt_scd_id. "
-                "The merge may fail, or lose the row. Give it a later updated_at, or the run a later 'now'.",
+                "A row changes but its timestamp does not, so both versions have the same dbt_scd_id. "
+                "The merge may fail, or lose the row. "
+                "Give the row a later updated_at, or give the run a later 'now'.",
                 place,
             )
         if target.assumed and self._finds(f"select 1 as n {inserts} and {is_stored}"):

@@ -14,7 +14,7 @@ from assay.warehouses.shared.decimals import EXACT, quotient, rounded, scale_of,
 
 _SURE_PRODUCT_DIGITS = 6  # every warehouse keeps at least these decimals of a product
 _UNITS = ("year", "quarter", "month", "day", "hour", "minute", "second")  # weeks start on different days
-_INEXACT = "Warehouses round this quotient differently, so it is not supported."
+_INEXACT = "Warehouses round the result of this division differently, so it is not supported."
 
 functions = standard.functions.without("replace(text, text, text) -> text", "avg(float4|float8) -> float8")
 sql, python, builder = functions.sql, functions.python, functions.builder
@@ -69,7 +69,9 @@ def round_float(number: float, digits: int = 0) -> float:
 def multiply(left: Decimal, right: Decimal) -> Decimal:
     product = EXACT.multiply(left, right)
     if scale_of(product.normalize(EXACT)) > _SURE_PRODUCT_DIGITS:
-        raise UnsupportedSql("Warehouses round this product differently, so it is not supported.")
+        raise UnsupportedSql(
+            "Warehouses round the result of this multiplication differently, so it is not supported."
+        )
     return product
 
 

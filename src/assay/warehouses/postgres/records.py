@@ -66,7 +66,9 @@ def _row(node: exp.Expr, scope: Scope) -> tuple[Sequence[Field], str] | None:
     if not source.is_optional:
         return source.fields, never
     empty = " AND ".join(f"{field.value.sql} IS NULL" for field in source.fields)
-    problem = UnsupportedSql(f"The whole row '{name}' is not supported where an outer join has none.")
+    problem = UnsupportedSql(
+        f"The whole row '{name}' is not supported when an outer join finds no match for it."
+    )
     return source.fields, f"WHEN {empty} THEN {binder.failure(problem)}"
 
 

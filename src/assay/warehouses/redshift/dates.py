@@ -125,7 +125,10 @@ def _field(part: str, value: datetime | time | Interval, is_whole: bool) -> Deci
             return value.microsecond // 1000
         if part == "microsecond" and (not is_whole or value.microsecond < 1000):
             return value.microsecond
-        raise UnsupportedSql(f"The {part} of {value} is not supported: the manual gives two answers.")
+        raise UnsupportedSql(
+            f"The {part} of {value} is not supported, because the warehouse's documentation gives two "
+            "different answers."
+        )
     found: Decimal | int = temporal.field(part, value) + (part == "decade")  # the first is number 1
     if is_whole and not -(2**31) <= found < 2**31:
         raise UnsupportedSql(f"extract of the {part} is not supported past the range of an integer.")

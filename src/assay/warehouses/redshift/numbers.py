@@ -120,7 +120,10 @@ def _arithmetic(operator: str, binder: Binder, *given: Typed) -> Typed:
     left, right = (exact(binder, value) for value in given)
     result = types.computed(operator, left.type, right.type)
     if (result.scale or 0) >= types.MOST_DIGITS:
-        raise binder.dialect.refusal("This product has over 37 decimals. Cast its factors to fewer.")
+        raise binder.dialect.refusal(
+            "The result of this multiplication has over 37 decimal places. "
+            "Cast its factors to fewer decimal places."
+        )
     operation = _operation(operator, result)
     if operator == "/":
         operation = _division(result, casts.is_constant(left, right), *_rounding_around(binder.node))

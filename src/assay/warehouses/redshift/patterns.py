@@ -73,7 +73,7 @@ def _nth(text: str, pattern: str, start: int, occurrence: int, flags: str) -> tu
         return None
     first, last = matches[0].span(int("e" in flags and matches[0].re.groups > 0))
     if first < 0:
-        raise UnsupportedSql("Taking a group that is no part of the match is not supported.")
+        raise UnsupportedSql("Taking a group that is not part of the match is not supported.")
     return first + start - 1, last + start - 1
 
 

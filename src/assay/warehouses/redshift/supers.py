@@ -57,7 +57,7 @@ def element(document: str, index: int) -> str | None:
 def json_serialize(binder: Binder, value: Typed) -> str:
     if value.origin or value.is_absent:  # a column. The end of a path may be JSON's null or SQL's.
         return value.sql
-    problem = UnsupportedSql("json_serialize of a null that is no column is not supported.")
+    problem = UnsupportedSql("json_serialize of a null that is not a column is not supported.")
     return f"coalesce({value.sql}, {binder.failure(problem, value.sql)})"
 
 
@@ -111,7 +111,9 @@ for _name, _make, _empty in (("array", _array, "'[]'"), ("object", _object, "'{}
 
 def items_of(document: str) -> list[Any]:
     if not isinstance(value := load(document), list):
-        raise UnsupportedSql(f"Using {document[:60]}, which is no array, as an array is not supported.")
+        raise UnsupportedSql(
+            f"Using {document[:60]} as an array is not supported, because it is not an array."
+        )
     return value
 
 

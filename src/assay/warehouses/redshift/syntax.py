@@ -95,7 +95,7 @@ def _elements(document: str) -> list[str]:
 
 def _attributes(document: str) -> list[str]:
     if not isinstance(value := documents.load(document), dict):
-        raise UnsupportedSql(f"UNPIVOT of {document[:60]}, which is no object, is not supported.")
+        raise UnsupportedSql(f"UNPIVOT of {document[:60]}, which is not an object, is not supported.")
     return [json.dumps([documents.held(item), name]) for name, item in value.items()]
 
 

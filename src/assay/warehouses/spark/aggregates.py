@@ -111,7 +111,7 @@ def _decimal_total(name: str, result: SqlType) -> Callable[[list[Decimal | None]
         if (result.size or 0) <= _MOST_DIGITS_AS_DOUBLE:
             as_double = float(whole.scaleb(scale - 4)) / count / 10.0 ** (scale - 4)
             if decimals.rounded(Decimal(repr(as_double)), scale) != mean:
-                raise UnsupportedSql("How Spark rounds this mean depends on its plan.")
+                raise UnsupportedSql("How Spark rounds this average depends on its query plan.")
         return mean
 
     return total

@@ -47,7 +47,7 @@ def literal_value(value: Typed) -> int | None:
 
 def required_literal(value: Typed, what: str) -> int:
     if (number := literal_value(value)) is None:
-        raise UnsupportedSql(f"{what} is supported only as a whole number that is written out.")
+        raise UnsupportedSql(f"{what} is supported only as an integer literal.")
     return number
 
 

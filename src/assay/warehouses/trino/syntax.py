@@ -117,7 +117,8 @@ def _window(node: exp.Expr, scope: Scope) -> None:
     call = node.this.find(exp.Anonymous)
     if call and any(isinstance(arg, exp.Distinct | exp.Order) for arg in call.expressions):
         raise UnsupportedSql(
-            "DISTINCT or ORDER BY in a call with OVER is not supported: only some versions take it."
+            "DISTINCT or ORDER BY in a call with OVER is not supported: only some versions of the warehouse "
+            "allow it."
         )
 
 

@@ -61,7 +61,7 @@ class Report:
         """All but its problems and its rows."""
         yield from diff.notes
         if diff.through and (diff.example or diff.covered):
-            yield f"It was compared as a chain, with {self.names(diff.through.values())} running first."
+            yield f"To compare this model, assay first ran {self.names(diff.through.values())}."
         if diff.example and diff.example.guessed:
             yield (
                 "These columns have no data_type, so assay guessed their types: "
@@ -71,13 +71,13 @@ class Report:
         if diff.covered and not diff.problems:
             yield from self._covered(diff)
         if diff.failing:
-            yield f"Now fails, and passed before: {self.names(diff.failing)}."
+            yield f"Unit tests that passed before and now fail: {self.names(diff.failing)}."
         elif diff.tested_by:
             yield f"Tested by {self.names(diff.tested_by)}."
         elif diff.example:
             yield "No unit test covers this change."
         if diff.in_baseline:
-            yield "The baseline accepts that it cannot be compared."
+            yield "The baseline accepts that this model cannot be compared."
 
     def _columns(self, diff: ModelDiff) -> Iterator[str]:
         columns, rows = diff.changes.columns, diff.changes.rows
@@ -106,7 +106,9 @@ class Report:
         elif tests:
             yield f"Reaches tests: {self.names(tests)}."
         if gaps := [gap.partition(":")[0] for each in reaches for gap in each.unfollowed]:
-            yield f"It may reach further, through {self.names(gaps)}."
+            yield (
+                f"The change may reach further, because assay could not follow it through {self.names(gaps)}."
+            )
 
     def _covered(self, diff: ModelDiff) -> Iterator[str]:
         def total(name: str) -> int:
@@ -156,7 +158,11 @@ def gist(diff: ModelDiff) -> str:
         before, after = len(example.before.rows), len(example.after.rows)
         if before != after:
             return f"It gives {count_of(after, 'row')} where it gave {before:,}."
-        return f"Other values in {listed(diff.differing, _MOST_NAMES)}." if diff.differing else "Other rows."
+        return (
+            f"Different values in {listed(diff.differing, _MOST_NAMES)}."
+            if diff.differing
+            else "Different rows."
+        )
     verbs = ((verb, [c.name for c in diff.changes.columns if c.change is k]) for k, verb in _VERBS.items())
     return " ".join(f"{verb} {listed(names, _MOST_NAMES)}." for verb, names in verbs if names)
 

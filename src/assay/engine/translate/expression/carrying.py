@@ -25,7 +25,9 @@ def carried(binder: Binder, node: exp.Expr, value: Typed) -> Typed:
     value = _converted(binder, node, value)
     if not is_stand_in(value.type):
         if holds_stand_in(value.type):
-            raise UnsupportedSql("A row or an array of values that cannot be computed is not supported.")
+            raise UnsupportedSql(
+                "A row or an array is not supported if it holds a value that cannot be computed offline."
+            )
         return value
     if _keeps(node):
         return value

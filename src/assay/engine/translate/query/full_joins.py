@@ -30,4 +30,7 @@ def check_equality(condition: exp.Expr, sides: Sequence[Sequence[Source]], scope
         and len(select.args.get("joins") or ()) == 1
     ):
         raise scope.binder.dialect.refusal(f"{problem}.")
-    raise UnsupportedSql(f"{problem}, unless its planner finds a way round. That is not supported.")
+    raise UnsupportedSql(
+        f"{problem}, unless its planner can simplify the join. "
+        "assay cannot tell whether it can, so this join is not supported."
+    )

@@ -79,7 +79,10 @@ class Grouping:
             try:
                 self.per_group(sql)
             except SqlError as error:
-                advice = "A grouped expression cannot be part of another: use its alias, or an outer query."
+                advice = (
+                    "A GROUP BY expression cannot be part of another expression. "
+                    "Use its alias, or an outer query."
+                )
                 raise SqlError(f"{error.message} {advice}", offset_of(node)) from None
 
     def per_group(self, sql: str) -> str:

@@ -39,7 +39,7 @@ from assay.sql.syntax.parsing import Parsed, parse
 from assay.sql.tables import TableName
 from assay.sql.types import UNKNOWN, Column, Kind, SqlType, Unnamed
 
-_OPEN_STAR = "* over the fields of a value whose type is not known is not supported. Declare its type."
+_OPEN_STAR = "Selecting * from a value of unknown type is not supported. Declare its type."
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def _whole_query(parsed: Parsed, binder: QueryBinder, as_type: SqlType | None) -
             raise UnsupportedSql(_OPEN_STAR, offset_of(tree.find(exp.Star) or tree))
         relation = replace(relation, fields=tuple(each for each in relation.fields if not is_open([each])))
     if any(holds_stand_in(field.value.type) for field in relation.fields):
-        raise UnsupportedSql("A row of values that cannot be computed is not supported.")
+        raise UnsupportedSql("A row is not supported if it holds a value that cannot be computed offline.")
     if as_type is None:
         return relation
     value = binder.cast(outputs(relation.fields, "t0")[0], as_type, explicit=True)
@@ -325,7 +325,7 @@ def _set_operation(node: exp.Expr, scope: Scope) -> Relation:
     left, right = bind_query(node.this, scope), bind_query(node.expression, scope)
     with located(node.expression):
         if any(_is_other_operation(side, node) for side in (node.this, node.expression)):
-            binder.allow(Construct.MIXED_SET_OPERATIONS, "Put brackets around one.")
+            binder.allow(Construct.MIXED_SET_OPERATIONS, "Put brackets around one of the operations.")
         if by_name:
             left, right = _aligned(left, right, node, scope)
         types = _common_types(left, right, scope)

@@ -39,8 +39,8 @@ def _check_select(select: exp.Select, holder: exp.Expr, binder: Binder) -> None:
     roles = roles_in([*select.expressions, *filter(None, [select.args.get("having")])], binder)
     if is_optional or Role.AGGREGATE in roles or not isinstance(holder, exp.From | exp.Join | exp.With):
         raise binder.dialect.refusal(
-            "A recursive query cannot read itself for an aggregate, in a value's subquery or on the side of "
-            "an outer join that may have no row.",
+            "A recursive query cannot read itself for an aggregate, in a scalar subquery, or on the "
+            "optional side of an outer join.",
             offset_of(holder),
         )
     if Role.WINDOW in roles or any(map(select.args.get, ("distinct", "group", "limit"))):

@@ -106,7 +106,7 @@ def _join(left: Joined, join: exp.Expr, scope: Scope, before: Joined) -> Joined:
     else:
         raise binder.dialect.refusal("Syntax error: this JOIN needs ON or USING.")
     if len(set(map(binder.dialect.name_key, names))) < len(names):
-        raise UnsupportedSql("A column that is twice among those of USING is not supported.")
+        raise UnsupportedSql("Naming a column twice in USING is not supported.")
     tests, merged, rest = [], [], list(both.fields)
     for name in names:
         pair = [_shared(name, half, scope) for half in (left, right)]

@@ -31,7 +31,7 @@ def expanded(node: exp.Expr, star: exp.Star, scope: Scope) -> list[Item]:
         found = [item for item in items if key(item.name) == key(name)]
         if not found and not is_open(fields):
             hint = did_you_mean(name, [item.name for item in items])
-            message = f"The column '{name}' in {word} is not among those of *.{hint}"
+            message = f"The column '{name}' in {word} is not one of the columns that * selects.{hint}"
             raise SqlError(message, code=Code.UNKNOWN_COLUMN, name=name)
         if len(found) > 1 and not (word == "EXCEPT" and binder.dialect.has_value_tables):
             raise binder.dialect.refusal(
@@ -52,7 +52,7 @@ def expanded(node: exp.Expr, star: exp.Star, scope: Scope) -> list[Item]:
             raise unsupported(change)
         for item in named(change.args["alias"], "REPLACE"):
             if item.node is not None:
-                raise binder.dialect.refusal(f"The column '{item.name}' is twice in REPLACE.")
+                raise binder.dialect.refusal(f"The column '{item.name}' appears twice in REPLACE.")
             item.node, item.value = change.this, None
             if binder.dialect.has_value_tables:  # in BigQuery it is an alias like any other
                 scope.items.setdefault(key(item.name), item)

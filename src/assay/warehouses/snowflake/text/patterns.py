@@ -42,7 +42,7 @@ def _nth(text: str, pattern: str, start: int, occurrence: int, flags: str) -> re
 def _group(match: re.Match[str], flags: str, group: int | None) -> int:
     number = int("e" in flags and match.re.groups > 0) if group is None else group
     if not 0 <= number <= match.re.groups or match[number] is None:
-        raise UnsupportedSql(f"Taking group {number}, which is no part of the match, is not supported.")
+        raise UnsupportedSql(f"Taking group {number}, which is not part of the match, is not supported.")
     return number
 
 

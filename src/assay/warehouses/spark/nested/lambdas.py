@@ -73,7 +73,8 @@ def _aggregate(args: Sequence[exp.Expr], scope: Scope) -> Typed:
         body = bind_lambda(args[2], scope, so_far, item)
         if binder.common_type([total, body]) != total.type:
             raise UnsupportedSql(
-                f"The lambda must give {total.type.name}, as its start does. Cast the start."
+                f"The lambda must return {total.type.name}, which is the type of the initial value. "
+                "Cast the initial value."
             )
 
         def step(value: str, each: str = constant(None, element)) -> str:

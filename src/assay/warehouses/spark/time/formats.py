@@ -160,7 +160,7 @@ def _parsed(binder: Binder, value: Typed, pattern: Typed, safe: bool = False) ->
     with modes.forgiving(binder) if safe else modes.null_without_ansi(binder):
         moment = Typed(binder.python(parse, texts, types.TIMESTAMP), types.TIMESTAMP)
     if pattern.literal is None and clocks.matters(binder):
-        return clocks.refused(binder, "A pattern that is not written out", moment)
+        return clocks.refused(binder, "A pattern that is not a literal", moment)
     return moment if _has_offset(pattern.literal or "") else clocks.instant(binder, moment)
 
 

@@ -54,7 +54,7 @@ def moment_of(year: int, *fields: int) -> datetime:
     try:
         return datetime(year, *fields)  # type: ignore[arg-type]
     except ValueError as error:
-        raise SqlError(f"This is no date or time: {error}.") from None
+        raise SqlError(f"This is not a date or time: {error}.") from None
 
 
 def micros_of(seconds: Decimal) -> int:

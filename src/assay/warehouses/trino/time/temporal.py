@@ -242,7 +242,7 @@ def checked_steps(distance: int, step: int) -> range:
         raise SqlError("The step of a sequence must lead from its start to its end.")
     if distance // step >= _LONGEST_SEQUENCE:
         raise UnsupportedSql(
-            "A sequence of over 10,000 values is not supported. Only some versions take one."
+            "A sequence of over 10,000 values is not supported. Only some versions of the warehouse allow it."
         )
     return range(distance // step + 1)
 
@@ -261,7 +261,7 @@ def _sequence(start: date, end: date, step: Interval | None = None) -> list[Any]
 def sequence(binder: Binder, start: Typed, end: Typed, *step: Typed) -> Typed:
     ends = binder.unified([start, end])
     if ends[0].type.has_zone:
-        raise types.mismatch("sequence takes no timestamp with time zone. Cast it to timestamp.")
+        raise types.mismatch("sequence does not accept a timestamp with time zone. Cast it to timestamp.")
     result = types.array_of(ends[0].type)
     return Typed(binder.python(_sequence, [*ends, *step], result), result)
 
@@ -285,7 +285,7 @@ def at_timezone(binder: Binder, value: Typed, zone: Typed) -> Typed:
 @functions.builder("timezone(text|days, moment) -> any")
 def at_time_zone(binder: Binder, zone: Typed, value: Typed) -> Typed:
     if value.type == types.DATE:
-        raise types.mismatch("AT TIME ZONE takes no date. Cast it to timestamp.")
+        raise types.mismatch("AT TIME ZONE does not accept a date. Cast it to timestamp.")
     return at_timezone(binder, value, zone)
 
 
