@@ -194,3 +194,22 @@ def test_a_remembered_unused_source_follows_edits_that_dbt_does_not_see(project)
     assert not found(project, "--rule", rule, rule=rule)
     (project / test).unlink()
     assert found(project, "--rule", rule, rule=rule)
+
+
+def test_with_no_preset_a_model_that_needs_the_warehouse_is_counted_but_is_no_finding(project):
+    rule, broken = "sql-not-checked", ("models/broken.sql", 1, "warning")
+    write_files(project, {MODEL: "{% do run_query('select 1') %}select 1", broken[0]: "select (1"})
+    assert found(project, rule=rule) == [broken]
+    assert "could not fully check 1 model without the warehouse" in cli.run(project, "lint").stdout
+    assert json.loads(cli.run(project, "lint", "--format", "json").stdout)["unchecked"] == [MODEL]
+    for asking in (["--rule", rule], ["--preset", "ona"]):
+        assert found(project, *asking, rule=rule) == [broken, (MODEL, 1, "warning")]
+    write_files(project, {"assay.yml": f"lint: {{rules: {{{rule}: error}}}}"})
+    assert (MODEL, 1, "error") in found(project, rule=rule)
+
+
+def test_a_hard_coded_table_stays_in_the_baseline_when_its_remedy_changes(project):
+    cli.run(project, "lint", "--write-baseline")
+    write_files(project, {"models/sources.yml": "sources: [{name: raw, tables: [{name: orders}]}]"})
+    assert "source('raw', 'orders')" in cli.run(project, "lint", "--no-baseline").stdout
+    assert found(project) == []

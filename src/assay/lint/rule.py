@@ -32,6 +32,7 @@ class Finding:
     message: str
     subject: Node | None = None  # the node that it is about, whose files and meta can suppress it
     fix: Fix | None = field(default=None, compare=False)
+    needs_warehouse: bool = False  # nothing is known to be wrong, but only the warehouse could tell
 
 
 Check: TypeAlias = Callable[..., Iterable[Finding]]

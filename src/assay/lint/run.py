@@ -17,6 +17,7 @@ from assay.lint.suppression import Suppressions
 from assay.project.model import Project
 
 BAD_SUPPRESSION = "bad-suppression"
+NOT_CHECKED = "sql-not-checked"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class LintRun:
     shares: Mapping[str, float] = field(default_factory=dict)  # of the models: "tested" and "described"
     best_preset: str | None = None  # for a project that has not chosen
     rules_off: Collection[str] = ()
+    unchecked: Collection[str] = ()  # the files of models that need the warehouse, where that is no finding
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,10 @@ def lint_project(project: Project, request: Request) -> LintRun:
     if not request.rules:
         reported += [Reported(BAD_SUPPRESSION, "error", finding) for finding in suppressions.faults()]
     reported.sort(key=lambda each: (each.finding.position.path, each.finding.position.line or 1, each.rule))
+    unchecked = set()
+    if not (config.preset or request.rules or NOT_CHECKED in config.severities):  # only likely mistakes
+        unchecked = {each.finding.position.path for each in reported if each.finding.needs_warehouse}
+        reported = [each for each in reported if not each.finding.needs_warehouse]
     is_whole = not request.rules and request.paths is None and bool(lint.models)
     run = LintRun(
         project,
@@ -73,6 +79,7 @@ def lint_project(project: Project, request: Request) -> LintRun:
         shares=_shares(lint) if is_whole and config.preset else {},
         best_preset=best_preset(lint) if is_whole and config.is_undecided else None,
         rules_off=all_rules().keys() - {rule.name for rule in chosen},
+        unchecked=unchecked,
     )
     return _less_baseline(run, read_baseline(project.workspace, "lint")) if request.uses_baseline else run
 

@@ -30,4 +30,7 @@ def lint_branch(branch: Branch, request: Request) -> LintRun:
     old = severities.keys() - new_keys((each.key for each in elsewhere), known)
     findings = [each for each in run.findings if each.key not in old]
     accepted = [each for each in run.in_baseline if each.finding.position.path in branch.files]
-    return replace(run, findings=findings, in_baseline=accepted, shares={}, best_preset=None)
+    unchecked = [path for path in run.unchecked if path in branch.files]
+    return replace(
+        run, findings=findings, in_baseline=accepted, shares={}, best_preset=None, unchecked=unchecked
+    )

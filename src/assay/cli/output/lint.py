@@ -13,7 +13,7 @@ from assay.cli.output.places import place_keys
 from assay.cli.output.terminal import style
 from assay.core.english import count_of
 from assay.lint.registry import all_rules
-from assay.lint.run import LintRun, Reported
+from assay.lint.run import NOT_CHECKED, LintRun, Reported
 
 _BAD_SUPPRESSION = (
     "An `assay: ignore` comment names no known rule, or lacks a required reason.\n\n"
@@ -24,7 +24,8 @@ _COLOURS = {"error": "red", "warning": "yellow"}
 
 def render(run: LintRun, output_format: str) -> str:
     if output_format == "json":
-        return json.dumps({"findings": [_as_json(each) for each in run.findings]})
+        unchecked = {"unchecked": sorted(run.unchecked)} if run.unchecked else {}
+        return json.dumps({"findings": [_as_json(each) for each in run.findings], **unchecked})
     if output_format == "sarif":
         return json.dumps(_as_sarif(run))
     root = run.project.root
@@ -54,6 +55,11 @@ def _summary(run: LintRun) -> list[str]:
     old = f" The baseline holds {len(run.in_baseline):,} more." if run.in_baseline else ""
     preset = f"the preset {run.preset}" if run.preset else "no preset"
     lines = [f"{found or style('No findings', fg='green', bold=True)} with {preset}.{old}"]
+    if run.unchecked:
+        lines.append(
+            f"assay could not fully check {count_of(len(run.unchecked), 'model')} without the warehouse. "
+            f"For details, run `assay lint --rule {NOT_CHECKED}`."
+        )
     if run.best_preset:
         lines += [
             f"assay looked only for likely mistakes. The preset {run.best_preset} fits this project best.",

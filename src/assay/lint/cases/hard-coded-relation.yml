@@ -138,3 +138,11 @@
 - name: a table that is looked up in the warehouse
   files:
     models/orders.sql: select * from {{ adapter.get_relation('db', 'raw', 'orders') }}
+
+- name: a model is named as production builds it
+  files:
+    models/orders.sql: "{{ config(schema='finance') }} select 1 as id"
+    models/totals.sql: select * from production.finance.orders
+  findings:
+    - models/totals.sql:1
+  says: If it is ref('orders'), write that

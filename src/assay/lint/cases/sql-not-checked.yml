@@ -42,3 +42,14 @@
   findings:
     - models/orders.sql:1
   says: looks up a table
+
+- name: an empty file passes unless it is read, and a file of comments does not
+  files:
+    models/later.sql: ""
+    models/orders.sql: ""
+    models/totals.sql: select * from {{ ref('orders') }}
+    models/notes.sql: "-- to do"
+  findings:
+    - models/notes.sql:1
+    - models/orders.sql:1
+  says: It has no query

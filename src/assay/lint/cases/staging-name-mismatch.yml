@@ -60,3 +60,26 @@
   findings:
     - models/marts/STG_SALES.sql:1
   says: '''STG_ORDERS'', which is taken'
+
+- name: a source that holds the tables of several systems
+  files:
+    models/staging/sources.yml: |
+      sources:
+        - name: lake
+          tables:
+            - name: raw__shop__orders
+            - name: raw__shop__items
+            - name: stripe_payments
+        - name: crm
+          tables:
+            - name: user_roles
+    models/staging/stg__shop__orders.sql: select * from {{ source('lake', 'raw__shop__orders') }}
+    models/staging/stg_stripe__payments.sql: select * from {{ source('lake', 'stripe_payments') }}
+    models/staging/stg_items.sql: select * from {{ source('lake', 'raw__shop__items') }}
+    models/staging/stg_shop__items.sql: select * from {{ source('lake', 'raw__shop__items') }}
+    models/staging/stg_user__roles.sql: select * from {{ source('crm', 'user_roles') }}
+    models/staging/stg_crm__roles.sql: select * from {{ source('crm', 'user_roles') }}
+  findings:
+    - models/staging/stg_items.sql:1
+    - models/staging/stg_user__roles.sql:1
+  says: "'stg_shop__items', which is taken"

@@ -45,3 +45,22 @@
   fixed:
     models/staging/raw/stg_refunds.sql: null
     models/staging/raw_stripe/stg_refunds.sql: select * from {{ ref('base_payments') }}
+
+- name: a source that holds the tables of several systems
+  preset: ona
+  files:
+    models/staging/sources.yml: |
+      sources:
+        - name: lake
+          tables:
+            - name: raw__shop__orders
+            - name: raw__shop__items
+            - name: stripe_payments
+    models/staging/shop/stg_shop__orders.sql: select * from {{ source('lake', 'raw__shop__orders') }}
+    models/staging/stripe/stg_stripe__payments.sql: select * from {{ source('lake', 'stripe_payments') }}
+    models/staging/stripe/stg_items.sql: select * from {{ source('lake', 'raw__shop__items') }}
+  findings:
+    - models/staging/stripe/stg_items.sql:1
+  fixed:
+    models/staging/stripe/stg_items.sql: null
+    models/staging/shop/stg_items.sql: select * from {{ source('lake', 'raw__shop__items') }}

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from assay.core.errors import AssayError, Position
+from assay.core.errors import AssayError, Position, Unsupported
 from assay.lint.context import Lint
 from assay.lint.model_sql.facts import UNKNOWN_COLUMNS, Facts, HardCoded, Output, Step
 from assay.lint.model_sql.store import Store
@@ -93,11 +93,12 @@ def sql_of(lint: Lint, node: Node) -> ModelSql | None:
 
 
 def problem_of(lint: Lint, node: Node) -> AssayError | None:
-    """Why the SQL cannot be rendered or parsed."""
+    """Why the SQL cannot be rendered or parsed. It is `Unsupported` if only the warehouse can tell."""
     answer = lint.shared(_models).store.answer(node) if _is_sql(node) else {}
     if "problem" not in answer:
         return None
-    return AssayError(answer["problem"], Position(node.path, answer["line"] or 1))
+    kind = Unsupported if answer["needs_warehouse"] else AssayError
+    return kind(answer["problem"], Position(node.path, answer["line"] or 1))
 
 
 def incremental_sql_of(lint: Lint, node: Node, *, alone: bool = False) -> IncrementalSql | None:

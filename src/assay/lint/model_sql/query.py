@@ -15,6 +15,7 @@ from assay.sql.problems import Code, QueryProblem
 from assay.sql.query import resolve, written_name
 from assay.sql.syntax.calls import kind_of
 from assay.sql.syntax.nodes import MARK
+from assay.sql.syntax.parsing import Parsed
 from assay.sql.tables import Schema, TableName
 
 
@@ -29,7 +30,7 @@ class ModelQuery:
         self.cte_of = self.resolved.parsed.cte_of
         if (root := self.resolved.parsed.tree) is None:
             problem = self.resolved.problems[0]
-            raise AssayError(_reason(problem), rendered.position(problem.offset))
+            raise AssayError(_reason(problem, self.resolved.parsed), rendered.position(problem.offset))
         self.root = root
         self._starts = [span.start for span in rendered.spans]
 
@@ -67,12 +68,13 @@ def start_of(node: exp.Expr) -> int | None:
     return min(starts, default=None)
 
 
-def _reason(problem: QueryProblem) -> str:
-    """In lint's own words, which users' baselines hold."""
-    if problem.code is Code.NOT_ONE_QUERY:
-        return "It is not a single query."
+def _reason(problem: QueryProblem, parsed: Parsed) -> str:
     if problem.code is Code.UNCLOSED:
         return "A quote or comment is not closed."
+    if problem.code is Code.NOT_ONE_QUERY and not parsed.tokens:
+        return "It has no query. Write one, or delete the file."
+    if problem.code is Code.NOT_ONE_QUERY:
+        return "It is not a single query."
     if problem.code is Code.UNREADABLE and (near := problem.name.removesuffix(MARK)):
         return f"Near '{near}' is a syntax error, or syntax that assay cannot read."
     return "It has syntax that assay cannot read."

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from assay.render.interface import Rendered
     from assay.render.renderer import Renderer
 
-Answer: TypeAlias = dict[str, Any]  # has "facts", or else "problem" and "line"
+Answer: TypeAlias = dict[str, Any]  # has "facts", or else "problem", "line" and "needs_warehouse"
 ColumnsOf: TypeAlias = Callable[[Node], Sequence[str]]
 
 _BATCH = 25
@@ -170,4 +170,5 @@ class Store:
 
 def _problem(error: AssayError, node: Node) -> Answer:
     is_here = error.position is not None and error.position.path == node.path
-    return {"problem": error.message, "line": error.position.line if error.position and is_here else None}
+    line = error.position.line if error.position and is_here else None
+    return {"problem": error.message, "line": line, "needs_warehouse": isinstance(error, Unsupported)}

@@ -25,7 +25,7 @@ _NAME_IN_BRANCH = re.compile(
 _PART_OF_THIS = re.compile(r"\bthis\.(?:schema|dataset)\b")
 
 
-@rule("E", "E", "E", fix="unsafe", default="E")
+@rule("E", "E", "E", remedy_varies=True, fix="unsafe", default="E")
 def hard_coded_relation(lint: Lint, *, allow: Sequence[str] = ()) -> Iterator[Finding]:
     """A table is named directly, and not through `ref()` or `source()`.
 
@@ -177,20 +177,31 @@ def _is_built_from_this(lint: Lint, node: Node, table: HardCoded) -> bool:
 
 def _hard_coded(lint: Lint, node: Node, table: HardCoded) -> Finding:
     parts = table.name.lower().split(".")
+    namesakes = lint.shared(_by_identifier).get(parts[-1], ())
     matches = [
         each
-        for each in lint.shared(_by_identifier).get(parts[-1], ())
+        for each in namesakes
         if [(part or "").lower() for part in (each.database, each.schema, each.identifier)][-len(parts) :]
         == parts
     ]
     position, problem = Position(node.path, table.line), f"The table {table.name} is hard-coded."
     if len(matches) != 1:
-        return Finding(position, f"{problem} Read it with ref(), or declare it and use source().", node)
+        # The name is often production's, and this target has another database or a prefix on its schemas.
+        schema = parts[-2] if parts[1:] else None
+        likely = [each for each in namesakes if each != node and schema in _schema_names(each)]
+        remedy = "Read it with ref(), or declare it and use source()."
+        if len(likely) == 1:
+            remedy = f"If it is {likely[0].call}, write that. If not, declare it and use source()."
+        return Finding(position, f"{problem} {remedy}", node)
     call = f"{{{{ {'this' if matches[0] == node else matches[0].call} }}}}"
     fix = None
     if table.start is not None and table.end is not None and not _descends_from(lint, matches[0], node):
         fix = Fix(partial(list, [Replace(node.path, table.start, table.end, call)]), is_safe=False)
     return Finding(position, f"{problem} Write {call}.", node, fix)
+
+
+def _schema_names(node: Node) -> list[str]:
+    return [name.lower() for name in (node.schema, node.config.get("schema")) if name]
 
 
 def _descends_from(lint: Lint, node: Node, ancestor: Node) -> bool:

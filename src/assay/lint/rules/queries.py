@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from assay.core.errors import Unsupported
 from assay.lint.context import Lint
 from assay.lint.facts.comments import comments_in
 from assay.lint.layers import Layer
@@ -26,24 +27,28 @@ _NOT_FOR_LINT = re.compile(r"(?<=\.sql):\d+| Override the macro [^.]*\.| or over
 _LINES_ABOVE = 2  # the first name in a calculation is often a line below its CASE or its call
 
 
-@rule("W", "W", "W", default="W")
+@rule("W", "W", "W", remedy_varies=True, default="W")
 def sql_not_checked(lint: Lint) -> Iterator[Finding]:
     """A model's SQL could not be rendered or parsed, so the rules that read SQL skipped it.
 
     The message gives the reason. Fix the model if it has an error. If it needs the warehouse to render, or
-    has syntax that assay cannot read, review it by hand and suppress the finding.
+    has syntax that assay cannot read, review it by hand and suppress the finding. With no preset, the models
+    that need the warehouse are only counted, unless you ask for this rule.
     """
     for node in lint.models:
+        if not lint.project.read(node.path).strip() and not lint.children(node):
+            continue  # dbt skips an empty file
         if (problem := problem_of(lint, node)) and problem.position:
             reason = _NOT_FOR_LINT.sub("", " ".join(problem.message.split()))
-            yield Finding(problem.position, f"The SQL of '{node.name}' was not checked. {reason}", node)
+            message = f"The SQL of '{node.name}' was not checked. {reason}"
+            yield Finding(problem.position, message, node, needs_warehouse=isinstance(problem, Unsupported))
         elif sql := sql_of(lint, node):
             for table in (each for each in sql.facts.hard_coded if each.is_looked_up):
                 message = (
                     f"'{node.name}' looks up a table in the warehouse, so that table was not checked. "
                     "If its name is fixed, read it with source() or ref()."
                 )
-                yield Finding(sql.at(table.line), message, node)
+                yield Finding(sql.at(table.line), message, node, needs_warehouse=True)
 
 
 @rule("W", "W", "W", unless=("staging-multiple-sources", "staging-reads-model"))

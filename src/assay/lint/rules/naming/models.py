@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from assay.core.english import is_participle, is_plural, snake_case, stem, words
 from assay.edit.changes import Change
 from assay.lint.context import Lint
-from assay.lint.facts.origins import has_one_source, only_source, stands_for, tables_behind
+from assay.lint.facts.origins import has_one_source, only_origin, stands_for, tables_behind
 from assay.lint.layers import PREFIXES, Layer, layer_by_prefix
 from assay.lint.presets import DBT_LABS
 from assay.lint.rule import Finding, Fix, by_preset, rule
@@ -104,11 +104,12 @@ def staging_name_mismatch(
 ) -> Iterator[Finding]:
     """A staging model's name does not say where its rows come from.
 
-    Write `stg_<source>__<entities>`; a project with one source may leave the source out. With `after_table`,
-    the name must hold the source table's instead, less any `raw_`.
+    Write `stg_<source>__<entities>`; a project with one source may leave the source out. If one source holds
+    the tables of several systems, name the system. With `after_table`, the name must hold the source table's
+    instead, less any `raw_`.
     """
     for node in lint.latest_models:
-        if lint.layer(node) is not Layer.STAGING or not (source := only_source(lint, node)):
+        if lint.layer(node) is not Layer.STAGING or not (source := only_origin(lint, node)):
             continue
         tables, rest = tables_behind(lint, node), _without_prefix(node.name)
         if after_table:

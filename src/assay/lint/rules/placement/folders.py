@@ -11,7 +11,7 @@ from assay.core.errors import Position
 from assay.dbt.layout import PROJECT_FILE
 from assay.edit.changes import Change, Create, Move
 from assay.lint.context import Lint
-from assay.lint.facts.origins import has_one_source, only_source, stands_for
+from assay.lint.facts.origins import has_one_source, only_origin, only_source, stands_for
 from assay.lint.fixes.yaml_moves import folders_in_root, root_of
 from assay.lint.layers import (
     FOLDERS,
@@ -98,16 +98,18 @@ def staging_not_grouped_by_source(
     """A staging model is not in a folder that is named after its source.
 
     One folder for each source keeps its tables together, and lets you build them with one selector. Case,
-    underscores and plurals are ignored, and `stripe/` will do for the source `raw_stripe`.
+    underscores and plurals are ignored, and `stripe/` will do for the source `raw_stripe`. If one source
+    holds the tables of several systems, as in `stripe__payments` and `shop__orders`, each has its own folder.
     """
     if flat_with_one_source and has_one_source(lint):
         return
     for node in lint.models:
         if lint.layer(node) not in STAGING_LAYERS or not (source := only_source(lint, node)):
             continue
-        is_grouped = any(stands_for(folder, source) for folder in folders_of(node))
+        origin = only_origin(lint, node) or source
+        is_grouped = any(stands_for(folder, name) for folder in folders_of(node) for name in (source, origin))
         if not is_grouped or layer_by_folder(node) not in STAGING_LAYERS:
-            problem = f"'{node.name}' is not in a staging folder for its source, '{source}'."
+            problem = f"'{node.name}' is not in a staging folder for its source, '{origin}'."
             yield _move(lint, node, problem, _folder_in(lint, node, lint.layer(node) or Layer.STAGING))
 
 
@@ -201,7 +203,7 @@ def _folder_in(lint: Lint, node: Node, layer: Layer) -> str:
     above, below = ((), ()) if at is None else (folders[:at], folders[at + 1 :])
     if layer not in STAGING_LAYERS:
         return "/".join((*above, lint.shared(_spellings).get(layer, layer.value), *below))
-    source = only_source(lint, node)
+    source = only_origin(lint, node)
     base = ["base"] if layer is Layer.BASE else []
     return "/".join((*above, "staging", *([snake_case(source)] if source else []), *base))
 
