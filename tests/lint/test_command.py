@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -213,3 +214,10 @@ def test_a_hard_coded_table_stays_in_the_baseline_when_its_remedy_changes(projec
     write_files(project, {"models/sources.yml": "sources: [{name: raw, tables: [{name: orders}]}]"})
     assert "source('raw', 'orders')" in cli.run(project, "lint", "--no-baseline").stdout
     assert found(project) == []
+
+
+def test_writing_a_baseline_that_git_ignores_says_how_to_add_it(project):
+    subprocess.run(["git", "init", "--quiet", project], check=True)
+    assert "Commit it." in cli.run(project, "lint", "--write-baseline").stderr
+    write_files(project, {".gitignore": "*.json"})
+    assert "git add --force assay-baseline.json" in cli.run(project, "lint", "--write-baseline").stderr

@@ -13,6 +13,7 @@ import click
 
 from assay.cli.loading import announce_parse, load, or_default
 from assay.cli.options import format_option, project_options, selection_options, time_limit_option
+from assay.cli.output.baseline import how_to_commit
 from assay.cli.output.progress import with_progress
 from assay.cli.output.terminal import notice, printable, warn, write_output
 from assay.cli.parsing import SelectingCommand
@@ -147,4 +148,5 @@ def _write_baseline(project: Project, diffs: Sequence[ModelDiff]) -> None:
     held = read_baseline(project.workspace, "diff").keys()
     if added := set(baseline_keys(each for each in diffs if not each.in_baseline)) - held:
         apply(project.root, [baseline_change(project.workspace, "diff", [*held, *added])])
-    notice(f"Added {count_of(len(added), 'problem')} to {BASELINE_FILE}.{' Commit it.' * bool(added)}")
+    advice = f" {how_to_commit(project.root)}" if added else ""
+    notice(f"Added {count_of(len(added), 'problem')} to {BASELINE_FILE}.{advice}")

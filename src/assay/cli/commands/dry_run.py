@@ -13,6 +13,7 @@ import click
 from assay.cli.loading import load, load_branch, or_default, say_reach, selected
 from assay.cli.options import format_option, project_options, selection_options, since_option
 from assay.cli.output import terminal
+from assay.cli.output.baseline import how_to_commit
 from assay.cli.output.github import annotation
 from assay.cli.output.places import place_keys
 from assay.cli.output.progress import with_progress
@@ -124,7 +125,9 @@ def _write_baseline(project: Project, outcomes: Sequence[Outcome]) -> Counter[Ke
 
     keys = keys_of(outcomes)
     apply(project.root, [baseline_change(project.workspace, "dry-run", keys)])
-    terminal.notice(f"Wrote {count_of(len(keys), 'problem')} to {BASELINE_FILE}. Commit it.")
+    terminal.notice(
+        f"Wrote {count_of(len(keys), 'problem')} to {BASELINE_FILE}. {how_to_commit(project.root)}"
+    )
     if errors := Counter(outcome.resource_type for outcome in outcomes if outcome.status is Status.ERROR):
         counts = ", ".join(count_of(count, kind) for kind, count in errors.items())
         terminal.warn(f"It accepts errors in {counts}. --no-baseline shows them.")

@@ -13,6 +13,7 @@ from assay.cli import completion
 from assay.cli.loading import load, load_branch, or_default, selected
 from assay.cli.options import format_option, preset_option, project_options, selection_options, since_option
 from assay.cli.output import terminal
+from assay.cli.output.baseline import how_to_commit
 from assay.cli.output.lint import line_of, render
 from assay.cli.parsing import SelectingCommand
 from assay.core.english import count_of
@@ -121,7 +122,8 @@ def command(
     if write_baseline:
         keys = (each.key for each in run.findings)
         apply(project.root, [baseline_change(project.workspace, "lint", keys, run.rules_off)])
-        terminal.notice(f"Wrote {count_of(len(run.findings), 'finding')} to {BASELINE_FILE}. Commit it.")
+        written = count_of(len(run.findings), "finding")
+        terminal.notice(f"Wrote {written} to {BASELINE_FILE}. {how_to_commit(project.root)}")
         run = replace(run, findings=(), in_baseline=run.findings)
     # A diff is alone on standard output, so that it can be piped to `git apply`.
     click.echo(render(run, output_format), err=diff and output_format == "text")
