@@ -25,6 +25,7 @@ from assay.synthesis.space.space import Space
 T = TypeVar("T")
 _WAYS = 10  # that are tried for one goal
 _STEPS_PER_ADDEND = 60
+_MOST_IN_VAIN, _LAST_STEPS = 5_000, 6
 _FEW_ADDENDS = 4  # a longer sum has too many choices to try one by one
 _GUESSES = 40  # that are tried for one cell
 
@@ -71,11 +72,17 @@ class Finder:
         self.space = space
         self._climbed: set[Op] = set()  # sums that have been given steps of their own
         self._steps = 0  # that are left
+        self._in_vain = 0  # steps and checks of other goals, for goals that were then not met
+        self._checks = 0
         self.rng = rng  # without one, choices are taken in their natural order
 
     def first(self, state: State, goal: Goal, met: Watching, steps: int) -> State | None:
-        self._steps, self._climbed = steps, set()
-        return next(self._adding(state, goal, met), None)
+        """After much work in vain, as on a long run of rows that cannot be, it tries only the easy ways."""
+        steps = steps if self._in_vain < _MOST_IN_VAIN else min(steps, _LAST_STEPS)
+        self._steps, self._checks, self._climbed = steps, 0, set()
+        found = next(self._adding(state, goal, met), None)
+        self._in_vain += 0 if found else steps - self._steps + self._checks
+        return found
 
     def _adding(self, state: State, goal: Goal, met: Watching) -> Iterator[State]:
         """States that meet the goal, and still meet the others."""
@@ -87,7 +94,11 @@ class Finder:
             if not all(each.is_met(way) for each in kept):
                 continue
             touched = (each for cell in way.changes[len(state.changes) :] for each in met.get(cell, ()))
-            left = [each for each in dict.fromkeys([*broken[1:], *touched]) if not each.is_met(way)]
+            checked = dict.fromkeys([*broken[1:], *touched])
+            left, self._checks = (
+                [each for each in checked if not each.is_met(way)],
+                self._checks + len(checked),
+            )
             if not left:
                 yield way
             else:
