@@ -1,12 +1,14 @@
 """Two queries are told apart by rows that were run, and never by a tie, the clock or rounding."""
 
 from dataclasses import replace
+from datetime import date
 
 import pytest
 from support.projects import load
 
 from assay.engine.base import Limits, ResultSet
 from assay.execution.context import RunContext
+from assay.synthesis.apart.awkward import nudged
 from assay.synthesis.apart.compare import compare
 from assay.synthesis.apart.pair import Pair, pair_of
 from assay.synthesis.apart.sides import Side
@@ -189,3 +191,11 @@ def test_a_star_gives_each_side_the_columns_of_its_own_parent(side):
     example = pair.space.plain_example()
     names = [[column.name.lower() for column in each.run(example).columns] for each in (pair.old, pair.new)]
     assert names == [["id", "gone"], ["id", "added"]]
+
+
+def test_an_awkward_value_has_its_columns_type():
+    """A second later is the same date, so such a value would pass for another key."""
+    space = Space([Table("days", (Field("day", ENGINE.dialect.parse_type("date")),), (("day",),))])
+    example = Example({"days": [{"day": date(2024, 1, 10)}, {"day": date(2024, 1, 11)}]})
+    others = list(nudged([example], [("days", "day")], [], space))
+    assert {type(value) for each in others for *_, value in each.cells()} == {date}

@@ -16,6 +16,7 @@ from sqlglot import exp
 
 from assay.engine.values import Value
 from assay.synthesis.columns import columns_behind
+from assay.synthesis.solve.domains import fitting
 from assay.synthesis.space.example import Example
 from assay.synthesis.space.patterns import text_matching
 from assay.synthesis.space.space import Space
@@ -41,10 +42,10 @@ def nudged(
             if cells and (shape := repr(cells)) not in tried:
                 at, own = cells[-1]
                 firsts = () if tried else [*_merged(seen), *matches * isinstance(own, str), *_far(own)]
-                changes = [(at, each) for each in (*_near(own), *firsts)]
-                changes += [(other, each) for other, value in cells[-2:-1] for each in _near(value)]
+                changes = [(at, each) for each in fitting(field, (*_near(own), *firsts))]
+                changes += [(n, each) for n, value in cells[-2:-1] for each in fitting(field, _near(value))]
                 tried.add(shape)
-                yield from (example.with_value(table, n, column, v) for n, v in changes if field.allows(v))
+                yield from (example.with_value(table, n, column, v) for n, v in changes)
 
     return map(space.repaired, filter(None, chain.from_iterable(zip_longest(*(of(*c) for c in columns)))))
 
@@ -123,7 +124,7 @@ class Crowds:
             is_id, others = column in self._joined or column in keys, dict[str, Value]()
             for table, at, name, value in list(example.cells()):
                 if (table, name) in group:
-                    near = [] if is_id else list(filter(space.field(*column).allows, _near(value)))
+                    near = [] if is_id else list(fitting(space.field(*column), _near(value)))
                     other = rng.choice([*near, space.plain(*column, nth + len(others))])
                     example = example.with_value(table, at, name, others.setdefault(repr(value), other))
             done.update(group)

@@ -57,7 +57,8 @@ class Candidates:
             else chain(self._new(self._crowded(), most // 3), self._new(self._nudged(), most // 2))
         )
         # The last of the mixed rows are the least likely to show anything, and time may run out.
-        self._waiting = chain(islice(usual, max(most - _LAST_MIXED, most // 2)), awkward, usual)
+        first = islice(usual, max(most - _LAST_MIXED, most // 2))
+        self._waiting = islice(chain(first, awkward, usual), most + most // 2)
 
     def __iter__(self) -> Iterator[Example]:
         for at in count():
