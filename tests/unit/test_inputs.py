@@ -341,3 +341,10 @@ def test_a_large_fixture(any_playground):
     test = f'given: [{{input: "{EVENTS}", {fixture}}}]\nexpect: {{{fixture}}}'
     assert any_playground.judge(sql("select * from @events"), test)["status"] == "pass"
     assert any_playground.judge(sql("select * from @events where id <> 77"), test)["status"] == "fail"
+
+
+def test_jinja_that_lists_the_warehouses_tables_is_unsupported(playground):
+    model = "select {{ run_query('select 1 from elsewhere.information_schema.tables') | length }} as n"
+    result = playground.judge(model, "given: []\nexpect: {rows: [{n: 2}]}")
+    assert result["status"] == "unsupported"
+    assert "asks the warehouse which tables" in result["message"]

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from assay.core.errors import AssayError
+from assay.core.errors import AssayError, Unsupported
 from assay.engine.base import ResultSet
 from assay.execution.doubts.doubt import Question
 from assay.execution.doubts.settle import sure_rows
 from assay.execution.inputs import Inputs
 from assay.render.interface import Rendered
 from assay.schema.infer import placeholder
+from assay.sql.problems import MissingTable
 from assay.sql.tables import TableName
 from assay.sql.types import Column, Kind
+
+_ASKS_THE_CATALOG = (
+    "The Jinja asks the warehouse which tables or columns exist, and that cannot be known offline. "
+    "Name the tables with ref() or source(). A unit test can also override the macro that asks."
+)
 
 
 @dataclass
@@ -43,8 +50,13 @@ class MockWarehouse:
 
     def query(self, sql: str) -> ResultSet:
         rendered = self.inputs.prepared(_in_no_file(sql.rstrip().removesuffix(";")), is_fixture=False)
-        # A template can see the order of the rows.
-        return sure_rows(Question(self.inputs.job(rendered), self.inputs.context.engine, in_order=True))
+        try:
+            # A template can see the order of the rows.
+            return sure_rows(Question(self.inputs.job(rendered), self.inputs.context.engine, in_order=True))
+        except MissingTable as error:
+            if re.search(rf"(?i)information_schema\W+{re.escape(error.name)}\b", sql):
+                raise Unsupported(_ASKS_THE_CATALOG) from error
+            raise
 
 
 def _in_no_file(sql: str) -> Rendered:
