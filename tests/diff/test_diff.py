@@ -19,6 +19,10 @@ GROWING = f"""{{{{ config(materialized='incremental', unique_key='%s') }}}}
     {{%% if is_incremental() %%}} where n %s (select max(n) from {{{{ this }}}}) {{%% endif %%}}"""
 ALL_BUT = f"""select 1 as one {{%% for c in adapter.get_columns_in_relation({EVENTS[3:-3]})
     if c.name not in ['%s'] %%}}, {{{{ c.name }}}} {{%% endfor %%}} from {EVENTS}"""
+DAYS = f"select n from {EVENTS}, range(date '2023-01-01', date %s, interval 1 day)"
+OVERWRITING = (
+    "{{ config(materialized='incremental', incremental_strategy='%s', partition_by='id') }} select 1 id"
+)
 LINES = "{{ source('raw', 'lines') }}"
 EPHEMERAL = "{{ config(materialized='ephemeral') }}"
 
@@ -115,6 +119,15 @@ MODELS = {
         f"select id, total as most from {ref('split_off')}",
         "changed",
     ),
+    "rare": (None, f"select n from {EVENTS} where md5(n::text) = '{'0' * 32}'", "added"),
+    "gains_rare": (
+        f"select id from {EVENTS}",
+        f"select id from {EVENTS} union all select * from {ref('rare')}",
+        "changed",
+    ),
+    "by_dummy_date": (DAYS % "'2023-01-03'", DAYS % "'{{ var('until') }}'", "changed"),
+    "no_days": (*(DAYS % "'{{ var('until') }}'" + f" where n > {n}" for n in (1, 2)), "unsupported"),
+    "overwrites": (OVERWRITING % "append", OVERWRITING % "insert_overwrite", "unsupported"),
     "merged_away": (f"select order_id as sale, amount - 1 as net from {ORDERS}", None, "removed"),
     "merged": (
         f"select net * 3 as x from {ref('merged_away')}",
@@ -207,7 +220,8 @@ def files(side):
     texts = {f"models/{name}.sql": sql[side] for name, sql in MODELS.items() if sql[side] is not ...}
     return {
         **{path: text for path, text in texts.items() if side or text},
-        "dbt_project.yml": f"name: demo\nprofile: demo\nvars: {{least: {3 + side}, kept: 1}}\n",
+        "dbt_project.yml": "name: demo\nprofile: demo\n"
+        f"vars: {{least: {3 + side}, kept: 1, until: '2000-01-01'}}\n",
         "models/properties.yml": PROPERTIES,
         "macros/positive.sql": "{% test positive(model, column_name) %}"
         "select * from {{ model }} where {{ column_name }} <= 0{% endtest %}",
@@ -288,6 +302,16 @@ def test_a_selected_model_is_judged_with_its_whole_chain(project):
 
 def test_an_undeclared_column_that_the_jinja_leaves_out_is_named(models):
     assert any("'tier'" in each["message"] for each in models["skips_undeclared"]["problems"])
+
+
+def test_a_dummy_date_that_may_explain_the_result_is_named(models):
+    named = {name for name, each in models.items() if "until as 2000-01-01" in " ".join(each["notes"])}
+    assert named == {"by_dummy_date", "no_days"}
+
+
+def test_a_config_that_kept_its_value_is_not_called_a_change(models):
+    (problem,) = models["overwrites"]["problems"]
+    assert "`incremental_strategy`" in problem["message"]
 
 
 def test_a_removed_column_alone_does_not_fail_the_run(project):

@@ -116,6 +116,16 @@ def test_an_error_on_one_side_is_a_difference():
     )
 
 
+def test_a_select_that_a_union_gains_or_loses_is_compared_only_if_a_row_gets_through_it():
+    short = "select id from orders union all select id from events where n > 1"
+    rare = f"{short} union all select n from events where md5(kind) = '900150983cd24fb0d6963f7d28e17f72'"
+    for pair in ((short, rare), (rare, short)):
+        found = compared(*pair)
+        assert not found.could_compare and "union" in found.covered.obstacle
+    split = compared(f"{short} or n < 0", f"{short} union all select id from events where n < 0")
+    assert split.could_compare and not split.difference
+
+
 def test_a_change_that_no_row_reaches_was_not_compared_unless_a_seed_reaches_it():
     sql = (
         "with rare as (select id, n + {} as n from events "

@@ -26,6 +26,8 @@ from assay.lineage.changes import Change, ColumnChanges, column_changes
 from assay.lineage.graph import ColumnGraph
 from assay.project.model import Node, Project
 from assay.render.names import table_name
+from assay.synthesis.apart.compare import NO_ROWS
+from assay.synthesis.switches import vars_in
 from assay.unit.case import Listing
 from assay.unit.suite import list_tests
 
@@ -104,7 +106,8 @@ class Comparer:
         search = Search(versions, self._chains, new, list(tests.jobs()), self._seconds, only_adds)
         searched = search.best(runs, may_end_a_move=self._may_end_a_move(diff.key))
         through = {key: versions.node(key).label for key in sorted(searched.chain)}
-        diff = replace(diff, through=through, notes=list(self._notes(old, searched)))
+        notes = [*self._notes(old, searched), *self._dates_behind(diff.key, searched)]
+        diff = replace(diff, through=through, notes=notes)
         if found := searched.found:
             added = [each.name for each in diff.changes.columns if each.change is Change.ADDED]
             telling = dict(tests.telling(added))
@@ -143,6 +146,15 @@ class Comparer:
             was, now = table_name(versions.before, source), today and table_name(versions.now, today)
             if now and was != now:
                 yield f"It reads {'.'.join(now.parts)} in place of {'.'.join(was.parts)}. {_SAME_ROWS}"
+
+    def _dates_behind(self, key: str, searched: Searched) -> Iterator[str]:
+        """A date var often has a dummy default, which a scheduler replaces. That may explain the result."""
+        runs = self.runs(key)
+        was, now = (set(vars_in(text)) for text in runs.texts)
+        gave_no_rows = any(error.message == NO_ROWS for _, error in searched.failed)
+        names = was ^ now if searched.found else was | now if gave_no_rows and not searched.is_clean else ()
+        if dates := [f"{name} as {value}" for name, value in runs.dates(sorted(names))]:
+            yield f"The SQL ran with {listed(dates)}. If your runs use other dates, pass them with --vars."
 
     def _may_end_a_move(self, key: str) -> bool:
         """Whether it has a changed parent that only changed models read."""

@@ -25,6 +25,7 @@ from assay.synthesis.switches import switched
 _RUN_ID = "run_1"
 _MOST_RUNS = 6
 _BEFORE_THE_QUERY = ("sql_header", "pre-hook")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _TARGET_TEST = re.compile(r"\btarget\s*(?:\.name\b|\[.name.\])([^%}]*)")
 
 
@@ -99,6 +100,17 @@ class Runs:
         is_hidden = any(run.is_guessed for run in runs) and not any(run.differs for run in runs)
         if is_hidden and (self._macros or skeleton(self.texts[0]) != skeleton(self.texts[1])):
             yield "Its Jinja has changed, and it queries the warehouse to build its SQL."
+
+    def dates(self, names: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """Those of the vars that are dates, with their values. The new version's comes first."""
+        for name in names:
+            texts = (
+                context.renderer.render(node, NoWarehouse(), text=f"{{{{ var('{name}', '') }}}}").sql
+                for node, context in reversed(self._sides)
+            )
+            with suppress(AssayError):
+                if _DATE.match(value := next(filter(None, texts), "")):
+                    yield name, value
 
     def _unshown(self, arms: Sequence[tuple[Taken, Taken]], *, are_alike: bool) -> str | None:
         taken = [frozenset().union(*side) for side in zip(*arms, strict=True)]

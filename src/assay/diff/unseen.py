@@ -81,7 +81,9 @@ class Unseen:
         was, now = _storage(self._versions.before, old), _storage(self._versions.now, new)
         names = ["materialized"] if was.get("materialized") != now.get("materialized") else sorted(was | now)
         for name in (each for each in names if was.get(each) != now.get(each)):
-            values = (repr(each.config[name]) if each.config.get(name) else "not set" for each in (old, new))
+            values = [repr(each.config[name]) if each.config.get(name) else "not set" for each in (old, new)]
+            if values[0] == values[1] and "incremental_strategy" in names:
+                continue  # it only began or ceased to count, with the strategy
             yield (
                 f"Its `{name}` was {' and is now '.join(values)}. "
                 "assay does not compare what that does to the stored table."

@@ -11,13 +11,14 @@ from assay.synthesis.apart.judge import Judge
 from assay.synthesis.apart.mixing import without_nulls
 from assay.synthesis.apart.own_tests import OwnTest, broken_tests
 from assay.synthesis.apart.pair import Pair
-from assay.synthesis.apart.places import changed_ctes, counts_in_result
+from assay.synthesis.apart.places import changed_ctes, counts_in_result, spare_arms
 from assay.synthesis.apart.smallest import fails, smallest, with_columns_that_matter
 from assay.synthesis.limit import TimeLimit
 from assay.synthesis.space.example import Example
 from assay.synthesis.space.space import Space
 
 INPUTS, SECONDS = 120, 10.0
+NO_ROWS = "No input that was tried gave a row."
 _FURTHER = 15  # inputs after a difference, which may show other columns that differ
 _FOR_A_PLAINER = 60  # inputs after a difference that needs a NULL or is an error
 _MOST_PROBES = 20
@@ -72,6 +73,16 @@ def _is_odd(found: Difference, space: Space) -> bool:
     return fails(found) or without_nulls(space, found.given) != found.given
 
 
+def _has_idle_arm(candidates: Candidates, examples: Sequence[Example]) -> bool:
+    """The other selects give rows all the same, so the change would seem to have been reached."""
+    sides = zip(candidates.searches, reversed(candidates.searches), candidates.stretches, strict=True)
+    return any(
+        not counts_in_result(search.trials, arm, examples)
+        for search, other, stretches in sides
+        for arm in spare_arms(search.subject, other.subject, stretches)
+    )
+
+
 def _covered(candidates: Candidates, judge: Judge, *, is_found: bool) -> Covered:
     tried = [each for each in candidates.given if judge.old.has_run(each) and judge.new.has_run(each)]
     trials = {each: (judge.old.of(each), judge.new.of(each)) for each in tried}
@@ -88,13 +99,15 @@ def _covered(candidates: Candidates, judge: Judge, *, is_found: bool) -> Covered
     if not tried:
         obstacle = f"No input ran on both versions. {errors[0].message if errors else ''}".strip()
     elif not with_rows:
-        obstacle = "No input that was tried gave a row."
+        obstacle = NO_ROWS
     elif not judge.shared.keys() - judge.uncompared.keys():
         obstacle = "The two versions have no column in common that can be compared."
     elif reached and not any(reached):
         obstacle = "No input that was tried reached the changed SQL."
     elif aimed and errors and not any(each in trials for each in aimed):
         obstacle = f"No input that was made for the changed SQL ran on both versions. {errors[0].message}"
+    elif not is_found and _has_idle_arm(candidates, with_rows):
+        obstacle = "A union gained or lost a select, and no input that was tried got a row through it."
     return Covered(
         inputs=len(tried),
         inputs_with_rows=len(with_rows),

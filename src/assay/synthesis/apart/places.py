@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from assay.core.errors import AssayError
 from assay.execution.rewrite import spliced
-from assay.sql.outline.elements import Phrase
+from assay.sql.outline.elements import Phrase, until
 from assay.synthesis.build.aim import Aim
 from assay.synthesis.results import bag_of
 from assay.synthesis.space.example import Example
@@ -59,8 +59,25 @@ def changed_ctes(subject: Subject, stretches: Iterable[Stretch], aims: Sequence[
     return [b for b in dict.fromkeys(around) if not b or any(b[0] <= aim.start < b[1] for aim in aims)]
 
 
+def spare_arms(subject: Subject, other: Subject, stretches: Sequence[Stretch]) -> Iterator[Stretch]:
+    """The selects that only `subject` has, in a union that is also in `other`."""
+
+    def is_mostly_changed(arm: Stretch) -> bool:
+        changed = sum(max(min(arm[1], end) - max(arm[0], start), 0) for start, end in stretches)
+        return 2 * changed > arm[1] - arm[0]
+
+    own, theirs = (list(each.query.outline.queries()) for each in (subject, other))
+    if sum(len(each.operators) for each in own) <= sum(len(each.operators) for each in theirs):
+        return
+    for query in own:
+        selects = (until(arm, ("ORDER BY", "LIMIT")) for arm in query.arms)
+        arms = [(each[0].start, each[-1].end) for each in selects if each]
+        if len(changed := list(filter(is_mostly_changed, arms))) < len(arms):
+            yield from changed
+
+
 def counts_in_result(trials: Trials, body: Stretch | None, examples: Iterable[Example]) -> bool:
-    """Whether the result on any example is another once the CTE gives no rows."""
+    """Whether the result on any example is another once the CTE or select gives no rows."""
     ran = (trial for example in examples if (trial := trials.of(example)))
     if body is None:
         return any(trial.result.rows for trial in ran)
