@@ -146,6 +146,13 @@ MODELS = {
         ),
         "changed",
     ),
+    "never_matches": (
+        *(
+            f"select id, amount from {EVENTS} left join {ORDERS} on md5(order_id::text) = '{each}'"
+            for each in ("5f" * 16, "6e" * 16)
+        ),
+        "no_difference_found",
+    ),
     "loses_key": (*(f"select {d} id, n from {EVENTS}" for d in ("distinct", "")), "changed"),
     "staged": (f"select order_id as sale, amount from {ORDERS}", ..., None),
     "staged_lines": (f"select * from {LINES}", ..., None),
@@ -288,6 +295,14 @@ def test_any_kind_of_data_test_is_named_if_only_the_new_sql_can_fail_it(models):
         "no_zero",
     }
     assert broken["not_null on n, amount"] == [{"n": 0, "amount": None}]
+
+
+def test_it_says_when_no_input_made_a_changed_condition_true(models, project):
+    assert not models["trusts_link"]["searched"][0]["unreached"]
+    assert (
+        "Check this change by hand, since no input had"
+        in cli.run(project, "diff", "-s", "never_matches").stdout
+    )
 
 
 def test_an_edited_seed_shows_the_lines_that_it_gains_and_loses(project):

@@ -59,6 +59,7 @@ class Branches:
     probes: list[Probe] = field(default_factory=list)
     conditions: list[tuple[Phrase, Sequence[int]]] = field(default_factory=list)
     choices: list[tuple[Choice, Sequence[int]]] = field(default_factory=list)
+    matches: list[tuple[Phrase, Sequence[int]]] = field(default_factory=list)  # of joins
     unmatched: list[tuple[Select, Source, int]] = field(default_factory=list)
     arms: list[tuple[Select, int]] = field(default_factory=list)  # of unions
     # Two rows that meet: in a partition with these keys or, for None, in a group.
@@ -192,6 +193,7 @@ def _join(branches: Branches, select: Select, source: Source) -> None:
         branches.probes.append(Probe(select, only_if(test, number), (number,), "", source=""))
 
     add("matches", matched(other, source), f"{count('inner')} > 0")
+    branches.matches.append((source.phrase, [len(branches.found)]))
     if "RIGHT" not in kinds:
         add("left", unmatched(other, source), f"{count('left')} > {count('inner')}")
         if source in select.sources:

@@ -11,6 +11,7 @@ from assay.core.errors import AssayError, Unsupported
 from assay.diff.chains import Chains
 from assay.diff.data_tests import own_tests
 from assay.diff.runs import Run
+from assay.diff.unreached import unreached
 from assay.diff.versions import Versions
 from assay.execution.job import Job
 from assay.project.model import Node
@@ -126,9 +127,8 @@ class Search:
         tests = list(own_tests(versions, model, pair)) if with_tests else []
         started = time.thread_time()
         limit = TimeLimit(max(self._left, self._seconds * _LEAST_SHARE))
-        comparison = compare(
-            pair, seeds, tests, limit, only_adds=self._only_adds and run.is_usual and not chain
-        )
+        only_adds = self._only_adds and run.is_usual and not chain
+        comparison = compare(pair, seeds, tests, limit, only_adds=only_adds, unreached=unreached)
         self._left -= time.thread_time() - started
         if not comparison.could_compare:
             raise Unsupported(comparison.covered.obstacle or "")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice, takewhile
 
 from assay.synthesis.apart.findings import Comparison, Covered, Difference
@@ -11,11 +12,12 @@ from assay.synthesis.apart.judge import Judge
 from assay.synthesis.apart.mixing import without_nulls
 from assay.synthesis.apart.own_tests import OwnTest, broken_tests
 from assay.synthesis.apart.pair import Pair
-from assay.synthesis.apart.places import changed_ctes, counts_in_result, spare_arms
+from assay.synthesis.apart.places import Stretch, changed_ctes, counts_in_result, spare_arms
 from assay.synthesis.apart.smallest import fails, smallest, with_columns_that_matter
 from assay.synthesis.limit import TimeLimit
 from assay.synthesis.space.example import Example
 from assay.synthesis.space.space import Space
+from assay.synthesis.trials import Trials
 
 INPUTS, SECONDS = 120, 10.0
 NO_ROWS = "No input that was tried gave a row."
@@ -32,10 +34,12 @@ def compare(
     inputs: int = INPUTS,
     *,
     only_adds: bool = False,
+    unreached: Callable[[Trials, Sequence[Stretch], Sequence[Example]], Sequence[str]] | None = None,
 ) -> Comparison:
     """`seeds` are tried first. `tests` are the new model's own data tests.
 
     `only_adds` says that the rows and the shared columns have the same formulas, so fewer inputs will do.
+    `unreached` names the rows that the changed SQL asks for, and that none of the inputs has.
     """
     limit = limit or TimeLimit(SECONDS)
     candidates = Candidates(pair, seeds, len(seeds) + inputs, only_adds)
@@ -48,7 +52,11 @@ def compare(
     examples = in_time()
     found = next(filter(None, (judge.sure(each, is_counted=True) for each in examples)), None)
     if found is None:
-        return Comparison(None, _covered(candidates, judge, is_found=False))
+        covered = _covered(candidates, judge, is_found=False)
+        if unreached and not (covered.obstacle or only_adds):
+            lacking = unreached(new.trials, candidates.stretches[1], candidates.given)
+            covered = replace(covered, unreached=tuple(lacking))
+        return Comparison(None, covered)
     differing = dict.fromkeys(found.columns)
     found = smallest(found, judge)
     if _is_odd(found, pair.space):

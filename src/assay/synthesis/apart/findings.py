@@ -63,6 +63,7 @@ class Covered:
     doubted: int  # inputs on which the results differed only by a tie or another doubt
     hit_limit: bool
     obstacle: str | None = None  # a sentence. With one, finding no difference says nothing
+    unreached: tuple[str, ...] = ()  # rows that would make a changed condition true, and that no input had
 
 
 @dataclass(frozen=True)

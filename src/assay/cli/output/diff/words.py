@@ -122,6 +122,8 @@ class Report:
         yield f"{text}."
         if missed := total("places") - total("places_reached"):
             yield f"assay found no input that reaches {missed:,} of the {total('places'):,} changed parts."
+        if rows := list(dict.fromkeys(row for each in diff.covered for row in each.unreached)):
+            yield f"Check this change by hand, since no input had {self.names(rows)}."
         if uncompared := [name for each in diff.covered for name in each.uncompared]:
             yield f"Not compared, as their values cannot be known offline: {self.names(uncompared)}."
         if doubted := total("doubted"):
