@@ -46,6 +46,25 @@ def test_a_local_package_is_read_at_the_base_and_another_version_is_not_called_t
     assert statuses(diff(project)[1]) == {"uses_near": "changed", "uses_far": "unsupported"}
 
 
+def test_a_new_package_and_its_dispatch_rule_reach_only_the_models_that_call_its_macros(tmp_path):
+    lists_tables = "{% do run_query('select * from information_schema.tables') %} select 1 as n"
+    before = {
+        ".gitignore": "target/\nlogs/\ndbt_packages/\n",
+        "dbt_project.yml": "name: demo\nprofile: demo\n",
+        "models/sources.yml": SOURCES % "raw",
+        "models/joins_text.sql": f"""select {{{{ dbt.concat(['n', "'x'"]) }}}} as m from {EVENTS}""",
+        "models/lists_tables.sql": lists_tables,
+        "dbt_packages/far/dbt_project.yml": "name: far\n",
+        "dbt_packages/far/macros/concat.sql": "{% macro default__concat(fields) %}'same'{% endmacro %}",
+    }
+    after = {
+        "packages.yml": "packages: [{package: someone/far, version: 1.0.0}]",
+        "dbt_project.yml": before["dbt_project.yml"]
+        + "dispatch: [{macro_namespace: dbt, search_order: [far, dbt]}]\n",
+    }
+    assert statuses(diff(branch_of(tmp_path, before, after))[1]) == {"joins_text": "changed"}
+
+
 def test_snapshots_python_models_mended_models_and_moved_sources(tmp_path):
     python = "def model(dbt, session):\n    return session.sql('select %d')\n"
     before = {

@@ -26,10 +26,10 @@ from assay.workspace.revision import Revision
 # The base is read with today's packages and profile, so comparing the two cannot show what these change.
 _PACKAGES = ("packages.yml", "dependencies.yml", "package-lock.yml")
 _INSTALLED = (*_PACKAGES, "profiles.yml")
-# The keys of dbt_project.yml whose effect shows in nodes and vars, or is nothing.
+# The keys of dbt_project.yml whose effect shows in nodes, macros and vars, or is nothing.
 _TRACED_KEYS = frozenset(
     {"models", "seeds", "snapshots", "sources", "tests", "data_tests", "analyses", "exposures", "vars"}
-    | {"version", "clean-targets", "require-dbt-version", "on-run-end", "query-comment"}
+    | {"dispatch", "version", "clean-targets", "require-dbt-version", "on-run-end", "query-comment"}
 )
 
 
@@ -86,6 +86,10 @@ class Branch:
         """A sentence, if the change can reach any node."""
         if not self.files or self.why_incomparable:
             return self.why_incomparable
+        return self._why_untraced
+
+    @cached_property
+    def _why_untraced(self) -> str | None:
         if found := next((path for path in _settings(self.now) if path in self.files), None):
             return f"{found} has changed."
         if self.before.packages.keys() != self.now.packages.keys():
@@ -111,8 +115,15 @@ class Branch:
         if not self.files:
             return frozenset()
         if self.why_everything:
-            gone = self.before.nodes if self.has_before else ()
-            return frozenset({*self.now.nodes, *gone})
+            return self._every_node()
+        nodes = self.now.nodes.items() if self.names.names else ()
+        return self.rewritten | {key for key, node in nodes if self.names.build(node.config)}
+
+    @cached_property
+    def rewritten(self) -> frozenset[str]:
+        """The same, less those that only a materialization, the list of packages or the profile reaches."""
+        if not self.has_before or self._why_untraced:
+            return self._every_node()
         found = self._redefined | self._with_other_tests()
         return found | {key for key, node in self.now.nodes.items() if self._has_other_code(node)}
 
@@ -147,6 +158,9 @@ class Branch:
             key for key in both if (old[key].parents, old[key].entry) != (new[key].parents, new[key].entry)
         }
 
+    def _every_node(self) -> frozenset[str]:
+        return frozenset({*self.now.nodes, *(self.before.nodes if self.has_before else ())})
+
     def _has_other_code(self, node: Node) -> bool:
         has_own_file = not node.path.endswith((".yml", ".yaml"))
         if has_own_file and node.path in self.files:
@@ -154,7 +168,7 @@ class Branch:
         if not self.names.names:
             return False
         texts = [self.now.read(node.path)] if node.path.endswith(".sql") else []
-        return self.names.build(node.config) or any(map(self.names.reached_by, (*texts, repr(node.config))))
+        return any(map(self.names.reached_by, (*texts, repr(node.config))))
 
     def _with_other_tests(self) -> set[str]:
         if self.before.parse_key == self.now.parse_key:

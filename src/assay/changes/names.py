@@ -31,6 +31,7 @@ class ChangedNames:
             was, macro = before.macros.get(key), now.macros.get(key)
             if not (was and macro and was.sql.splitlines() == macro.sql.splitlines()):
                 self.names.update(name for each in (was, macro) if each for name in _names_of(each))
+        self.names.update(name for macro in _dispatched_anew(before, now) for name in _names_of(macro))
         self.any_differs = bool(self.names)  # a macro or a var
         if graph_differs:
             self.names.add("graph")
@@ -71,6 +72,17 @@ def _words(text: str) -> set[str]:
 def _names_of(macro: Macro) -> set[str]:
     """`postgres__cents` is called as `cents`."""
     return {macro.name, macro.name.partition("__")[2] or macro.name}
+
+
+def _dispatched_anew(before: Project, now: Project) -> Iterator[Macro]:
+    """The macros that a changed `dispatch` rule may put in place of its namespace's own, or take away."""
+    old, new = (each.packages[each.name].config.get("dispatch") or [] for each in (before, now))
+    for rule in [*old, *new] if old != new else ():
+        named = {now.name, *rule["search_order"]} - {rule["macro_namespace"]}
+        is_plain = named <= now.packages.keys()  # or else Jinja gives a name
+        for macro in now.macros.values():
+            if "__" in macro.name and (macro.package in named or not is_plain):
+                yield macro
 
 
 def _vars(project: Project) -> dict[tuple[str, ...], str]:

@@ -62,8 +62,11 @@ class Diff:
         """The models whose SQL may differ. Of the others, only those that `Branch` names are rendered."""
         versions = self.versions
         edited = {versions.key(key) for key in self._branch.edited if not self._describes_the_project(key)}
-        edited.update(child for key in self._edited_tables() for child in versions.children(key))
-        found = {key for key in edited if has_sql(versions.node(key)) and self._may_differ(key)}
+        readers = {child for key in self._edited_tables() for child in versions.children(key)}
+        # Both versions are read with today's packages, and a materialization changes no query.
+        own = {*map(versions.key, self._branch.rewritten), *readers}
+        with_sql = (key for key in edited | readers if has_sql(versions.node(key)))
+        found = {key for key in with_sql if self._may_differ(key, is_edited=key in own)}
         is_ephemeral = {key for key, node in versions.now.nodes.items() if node.materialized == "ephemeral"}
         return reach(found, lambda key: versions.children(key) if key in is_ephemeral else [])
 
@@ -84,11 +87,11 @@ class Diff:
     def _code_names(self) -> ChangedNames:
         return ChangedNames(self.versions.before, self.versions.now, graph_differs=False)
 
-    def _may_differ(self, key: str) -> bool:
+    def _may_differ(self, key: str, *, is_edited: bool) -> bool:
         old, new = self.versions.old(key), self.versions.new(key)
         if old is None or new is None or old.label != new.label or self._unseen.reasons(old, new):
             return True
-        return not self._comparer.runs(key).are_plainly_alike()
+        return is_edited and not self._comparer.runs(key).are_plainly_alike()
 
     def _edited_tables(self) -> set[str]:
         """The seeds and sources whose place, columns or rows may differ."""
