@@ -7,6 +7,8 @@ import sys
 from multiprocessing import Pipe
 from pathlib import Path
 
+from support.quick_dbt import REAL_DBT
+
 PATIENCE_SECONDS = 240  # an emulator's client retries an internal error for ever
 
 
@@ -19,7 +21,8 @@ class Remote:
         self._connection, theirs = Pipe()
         env = os.environ | {"PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}", "TZ": "UTC"}
         command, streams = [python, Path(__file__).with_name(script), str(theirs.fileno())], {}
-        if (python, script) == (Path(sys.executable), "dbt_worker.py"):  # dbt_server.py has it loaded
+        is_served = shutil.which("dbt") not in (None, str(REAL_DBT))  # a benchmark starts no dbt_server.py
+        if is_served and (python, script) == (Path(sys.executable), "dbt_worker.py"):  # it has that loaded
             command, streams = [shutil.which("dbt"), "--worker"], {"stdin": theirs.fileno()}
         with (folder / f"{script}.log").open("w") as log:
             self._process = subprocess.Popen(
