@@ -221,6 +221,12 @@ def test_a_computed_column_is_checked_though_it_has_no_branch(playground):
     assert any(row.get("loud") for row in expected) and not any("day" in row for row in expected)
 
 
+def test_a_wide_model_with_no_branch_gets_one_test(playground):
+    copies = ", ".join(f"id as copy_{n}" for n in range(9))
+    (found,) = find(playground, f"select {copies}, upper(code) as loud from {TYPED}").found
+    assert rows_of(found)[1][0]["loud"]
+
+
 def test_rows_found_in_time_are_credited_with_the_mutants_that_they_catch(playground, monkeypatch):
     seek = rendering.RenderingSearch._seek
 

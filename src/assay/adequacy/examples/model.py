@@ -68,14 +68,16 @@ def examples_for(model: Node, context: RunContext, known: Known, seconds: float 
         for checked in search.checked():
             ledger.enter(subject, checked, [WHOLE_MODEL, *arms])
         is_untested = not (ledger.found or known.branches or ledger.is_done)  # `plain` says why, if it fails
-        if (is_untested or any(map(ledger.is_open, [WHOLE_MODEL, *arms]))) and (plain := search.plain()):
+        needs_plain = is_untested or any(map(ledger.is_open, [WHOLE_MODEL, *arms]))
+        if needs_plain and (plain := search.plain(search.unchecked(ledger.columns))):
             ledger.enter(subject, plain, [WHOLE_MODEL, *arms])
         ledger.leave_out(search.mutant_judge.unviable)
         problem = problem or (search.problem if len(ledger.found) == before else None)
         refusal = refusal or search.refusal
     for subject, search in searches.items():
         is_wanted = ledger.found and not (known.branches or subject.is_timed or limit.is_over())
-        if is_wanted and (about := search.unchecked(ledger.columns)) and (plain := search.plain(about)):
+        about = search.unchecked(ledger.columns) if is_wanted else ()
+        if about and (plain := search.plain(about, is_brief=True)):
             ledger.enter(subject, plain, [], is_for_columns=True)
         for each in () if limit.is_over() or subject.is_timed else failures_in(search.search, context):
             raised.setdefault((each.error.position, each.error.message), each)

@@ -154,14 +154,14 @@ class RenderingSearch:
         names = [each.name.lower() for each in others if each and each.made_from and not each.passes]
         return names[:MOST_SHOWN]
 
-    def plain(self, about: Sequence[str] = ()) -> Checked | None:
+    def plain(self, about: Sequence[str], *, is_brief: bool = False) -> Checked | None:
         """For a rendering or for columns that need a test, though nothing in their SQL asks for one."""
         if (count := len(self._plain.result.rows)) > MOST_EXPECTED:
             self.problem = AssayError(
                 f"The model gives {count:,} rows, which is too many for a test to list."
             )
             return None
-        first = self._labels if about else self._outputs[:_MOST_PLAIN_COLUMNS]
+        first = self._labels if is_brief else self._outputs[:_MOST_PLAIN_COLUMNS]
         shown = list(dict.fromkeys([*first, *about]))
         wanted = bag_of(self._plain.result, shown)
         example = with_fewer_columns(
