@@ -230,6 +230,8 @@ def files(side):
         "dbt_project.yml": "name: demo\nprofile: demo\n"
         f"vars: {{least: {3 + side}, kept: 1, until: '2000-01-01'}}\n",
         "models/properties.yml": PROPERTIES,
+        # It selects no model, and must hide no change.
+        "selectors.yml": "selectors: [{name: nightly, default: true, definition: 'test_type:unit'}]",
         "macros/positive.sql": "{% test positive(model, column_name) %}"
         "select * from {{ model }} where {{ column_name }} <= 0{% endtest %}",
         "tests/no_zero.sql": f"select * from {ref('loosened')} where n = 0",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from assay.cli.loading import announce_parse, load, or_default
+from assay.cli.loading import announce_parse, load
 from assay.cli.options import format_option, project_options, selection_options, time_limit_option
 from assay.cli.output.baseline import how_to_commit
 from assay.cli.output.progress import with_progress
@@ -84,7 +84,6 @@ def command(
         )
     started = time.perf_counter()
     project = load(options)
-    select = or_default(project, select, exclude)
     branch = Branch(project, options, ref, announce_parse)
     diff = Diff(branch, seconds, records=save)
     diffs = diff.compare(_selection(diff.versions, select, exclude), with_progress)
