@@ -27,8 +27,9 @@ def unreached(trials: Trials, stretches: Sequence[Stretch], examples: Iterable[E
     }
     prober = None
     for trial in filter(None, map(trials.of, examples)) if wanted else ():
-        whole = parse(trial.job.rendered.sql, subject.dialect).outline  # its clock is stopped
-        prober = prober or Prober(whole, branches_of(whole).probes)
+        if prober is None:
+            whole = parse(trial.job.rendered.sql, subject.dialect).outline  # its clock is stopped
+            prober = Prober(whole, branches_of(whole).probes)
         with suppress(AssayError):  # past a limit
             engine = subject.engine.under(trial.job.session.over(LIKELIEST))
             wanted = wanted.difference(*prober.run(engine, trial.job.tables, numbers - wanted))

@@ -95,10 +95,8 @@ class Finder:
                 continue
             touched = (each for cell in way.changes[len(state.changes) :] for each in met.get(cell, ()))
             checked = dict.fromkeys([*broken[1:], *touched])
-            left, self._checks = (
-                [each for each in checked if not each.is_met(way)],
-                self._checks + len(checked),
-            )
+            self._checks += len(checked)
+            left = [each for each in checked if not each.is_met(way)]
             if not left:
                 yield way
             else:
